@@ -16,10 +16,12 @@
     <module>store/code</module>
     <module>store/symbols</module>
     <module>store/profile</module>
+    <module>store/history</module>
     <module>resolver</module>
     <module>ingest/jvm-agent</module>
     <module>ingest/sources</module>
     <module>ingest/host</module>
+    <module>deploy/web</module>
     <module>deploy/app</module>
     <module>deploy/bench</module>
   </modules>
@@ -54,6 +56,11 @@
         <groupId>org.agrona</groupId>
         <artifactId>agrona</artifactId>
         <version>2.6.0</version>
+      </dependency>
+      <dependency>
+        <groupId>com.github.ben-manes.caffeine</groupId>
+        <artifactId>caffeine</artifactId>
+        <version>3.2.2</version>
       </dependency>
       <dependency>
         <groupId>com.github.luben</groupId>

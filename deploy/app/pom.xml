@@ -25,7 +25,7 @@
     </dependency>
     <dependency>
       <groupId>dev.hotline</groupId>
-      <artifactId>hotline-store-profile</artifactId>
+      <artifactId>hotline-web</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

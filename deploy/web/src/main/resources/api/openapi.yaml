@@ -1,0 +1,426 @@
+openapi: 3.1.0
+info:
+  title: Hotline
+  version: "1"
+  description: |
+    Counts for each source line and column, over time. What is unknown is null, and never 0. Fields may be added.
+    A parameter that a route does not know is an error.
+paths:
+  /api/services:
+    get:
+      summary: Every service in the history, by name.
+      responses:
+        "200": { description: The services., content: { application/json: { schema: { $ref: "#/components/schemas/Services" } } } }
+        default: { $ref: "#/components/responses/Error" }
+  /api/labels:
+    get:
+      summary: The events, versions and labels that a service has in a time range.
+      parameters:
+        - $ref: "#/components/parameters/service"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+      responses:
+        "200": { description: The choices., content: { application/json: { schema: { $ref: "#/components/schemas/Labels" } } } }
+        default: { $ref: "#/components/responses/Error" }
+  /api/timeline:
+    get:
+      summary: Samples over time, in at most 720 steps.
+      parameters:
+        - $ref: "#/components/parameters/service"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/event"
+        - $ref: "#/components/parameters/unit"
+        - $ref: "#/components/parameters/version"
+        - $ref: "#/components/parameters/label"
+      responses:
+        "200": { description: The steps., content: { application/json: { schema: { $ref: "#/components/schemas/Timeline" } } } }
+        default: { $ref: "#/components/responses/Error" }
+  /api/top:
+    get:
+      summary: The hottest lines, functions or files. The rows are those of `hotline analyze`.
+      parameters:
+        - $ref: "#/components/parameters/service"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/event"
+        - $ref: "#/components/parameters/unit"
+        - $ref: "#/components/parameters/version"
+        - $ref: "#/components/parameters/label"
+        - { name: by, in: query, schema: { enum: [line, function, file], default: line } }
+        - { name: sort, in: query, description: The largest first., schema: { enum: [charged, self, total], default: charged } }
+        - { name: search, in: query, description: "Only rows with this text in `file:line:column`, the function or the module, in any case.", schema: { type: string } }
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200": { description: The rows., content: { application/json: { schema: { $ref: "#/components/schemas/Top" } } } }
+        default: { $ref: "#/components/responses/Error" }
+  /api/flame:
+    get:
+      summary: The stacks as one tree.
+      parameters:
+        - $ref: "#/components/parameters/service"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/event"
+        - $ref: "#/components/parameters/unit"
+        - $ref: "#/components/parameters/version"
+        - $ref: "#/components/parameters/label"
+        - { name: by, in: query, description: "What a frame is: a function in one kind of code, or a line and column.", schema: { enum: [function, line], default: function } }
+        - { name: limit, in: query, description: The most nodes. The narrowest are left out., schema: { type: integer, minimum: 1, maximum: 500000, default: 100000 } }
+      responses:
+        "200": { description: The tree., content: { application/json: { schema: { $ref: "#/components/schemas/Flame" } } } }
+        default: { $ref: "#/components/responses/Error" }
+  /api/calls:
+    get:
+      summary: The callers and callees of a line, a function or a file.
+      description: |
+        The frames that are meant have every one of the given fields, of which there must be at least one. An empty
+        value stands for null. For a row of `/api/top`, pass its `file`, `line` and `column` and its function's fields;
+        for a function, only the latter.
+      parameters:
+        - $ref: "#/components/parameters/service"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/event"
+        - $ref: "#/components/parameters/unit"
+        - $ref: "#/components/parameters/version"
+        - $ref: "#/components/parameters/label"
+        - { name: file, in: query, schema: { type: string } }
+        - { name: line, in: query, schema: { type: string, pattern: "^[0-9]*$" } }
+        - { name: column, in: query, schema: { type: string, pattern: "^[0-9]*$" } }
+        - { name: function, in: query, schema: { type: string } }
+        - { name: function_file, in: query, schema: { type: string } }
+        - { name: function_line, in: query, schema: { type: string, pattern: "^[0-9]*$" } }
+        - { name: function_column, in: query, schema: { type: string, pattern: "^[0-9]*$" } }
+        - { name: module, in: query, schema: { type: string } }
+        - { name: offset, in: query, schema: { type: string, pattern: "^(0x[0-9a-f]+)?$" } }
+        - { name: reason, in: query, schema: { type: string } }
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200": { description: The neighbours., content: { application/json: { schema: { $ref: "#/components/schemas/Calls" } } } }
+        default: { $ref: "#/components/responses/Error" }
+  /api/source:
+    get:
+      summary: One file's lines and columns, with its text if a source root has it.
+      parameters:
+        - $ref: "#/components/parameters/service"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/event"
+        - $ref: "#/components/parameters/unit"
+        - $ref: "#/components/parameters/version"
+        - $ref: "#/components/parameters/label"
+        - { name: file, in: query, required: true, description: As rows name it. A file with no samples in the selection has no text., schema: { type: string } }
+      responses:
+        "200": { description: The file., content: { application/json: { schema: { $ref: "#/components/schemas/Source" } } } }
+        default: { $ref: "#/components/responses/Error" }
+  /api/diff:
+    get:
+      summary: How each share of the samples changed, from a base to the selection.
+      description: |
+        The base is the selection with each given `base_` parameter in place of its own. With none, it is the time range
+        of the same length just before. Rows whose change is not noise come first, from the most grown to the most shrunk.
+      parameters:
+        - $ref: "#/components/parameters/service"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/event"
+        - $ref: "#/components/parameters/unit"
+        - $ref: "#/components/parameters/version"
+        - $ref: "#/components/parameters/label"
+        - { name: base_service, in: query, schema: { type: string } }
+        - { name: base_from, in: query, schema: { type: string } }
+        - { name: base_to, in: query, schema: { type: string } }
+        - { name: base_version, in: query, schema: { type: string } }
+        - { name: base_label, in: query, description: Replaces the selection's filter on the same name., schema: { type: array, items: { type: string } } }
+        - { name: by, in: query, schema: { enum: [line, function], default: line } }
+        - { name: count, in: query, schema: { enum: [charged, self, total], default: charged } }
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200": { description: The changes., content: { application/json: { schema: { $ref: "#/components/schemas/Diff" } } } }
+        default: { $ref: "#/components/responses/Error" }
+components:
+  parameters:
+    service: { name: service, in: query, required: true, schema: { type: string } }
+    from:
+      name: from
+      in: query
+      description: "A time such as `2026-03-01T14:00:00Z`, `now`, or `now-90m` with `s`, `m`, `h` or `d`. Default: an hour before `to`."
+      schema: { type: string }
+    to: { name: to, in: query, description: The range's end. It is widened to whole windows., schema: { type: string, default: now } }
+    event: { name: event, in: query, description: "Default: the first that `/api/labels` lists.", schema: { type: string } }
+    unit: { name: unit, in: query, description: Tells apart events of one name., schema: { type: string } }
+    version: { name: version, in: query, description: "Empty for processes that have none. Default: all.", schema: { type: string } }
+    label:
+      name: label
+      in: query
+      description: "`NAME=VALUE`, for a label that resolvers keep. All must hold. An empty value stands for no such label."
+      schema: { type: array, maxItems: 32, items: { type: string } }
+    limit: { name: limit, in: query, description: The most rows., schema: { type: integer, minimum: 1, maximum: 100000, default: 200 } }
+  responses:
+    Error:
+      description: 400 for a wrong query, 404 for no such route, 422 for one past a limit, and 503 with `Retry-After` while too many run.
+      content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
+  schemas:
+    Error:
+      type: object
+      required: [error, parameter]
+      properties:
+        error: { type: string, description: "The cause, and what to do." }
+        parameter: { type: [string, "null"] }
+    Notices:
+      description: Sentences for the reader, such as that the answer is cut, or that Kafka is out of reach.
+      type: array
+      items: { type: string }
+    Seen:
+      type: object
+      required: [name, first, last]
+      properties:
+        name: { type: string }
+        first: { type: string, format: date-time, description: The start of its first window. }
+        last: { type: string, format: date-time, description: The end of its last window. }
+    Services:
+      type: object
+      required: [services, notices]
+      properties:
+        services: { type: array, items: { $ref: "#/components/schemas/Seen" } }
+        notices: { $ref: "#/components/schemas/Notices" }
+    Event:
+      type: object
+      required: [name, unit, by_weight]
+      properties:
+        name: { type: string }
+        unit: { type: string, description: "Of the weights, such as `nanoseconds` or `bytes`." }
+        by_weight: { type: boolean, description: "Weights, and not samples, rank its rows and make its shares." }
+    Labels:
+      type: object
+      required: [events, versions, labels, notices]
+      properties:
+        events: { type: array, description: Those of the processor first., items: { $ref: "#/components/schemas/Event" } }
+        versions: { type: array, description: The oldest first., items: { $ref: "#/components/schemas/Seen" } }
+        labels:
+          type: array
+          items:
+            type: object
+            required: [name, values]
+            properties:
+              name: { type: string }
+              values: { type: array, maxItems: 1000, items: { type: string } }
+        notices: { $ref: "#/components/schemas/Notices" }
+    Selection:
+      description: What was read.
+      type: object
+      required: [service, from, to, event]
+      properties:
+        service: { type: string }
+        from: { type: string, format: date-time }
+        to: { type: string, format: date-time }
+        event: { description: Null if nothing matches., oneOf: [{ $ref: "#/components/schemas/Event" }, { type: "null" }] }
+    Timeline:
+      type: object
+      required: [selection, steps, notices]
+      properties:
+        selection: { $ref: "#/components/schemas/Selection" }
+        steps:
+          description: End to end, over the whole range. They are longer where windows are rolled up.
+          type: array
+          items:
+            type: object
+            required: [start, seconds, samples, weight]
+            properties:
+              start: { type: string, format: date-time }
+              seconds: { type: integer }
+              samples: { type: [integer, "null"], description: Null if nothing was reported. }
+              weight: { type: [integer, "null"] }
+        notices: { $ref: "#/components/schemas/Notices" }
+    Summary:
+      description: How far the counts can be trusted. Each number but `weight` is of samples.
+      type: object
+      required: [samples, weight, unresolved, without_symbols_by_module, without_line, inferred, uncertain, unconfirmed, broken, shed, down_sampled]
+      properties:
+        samples: { type: integer }
+        weight: { type: integer }
+        unresolved: { type: object, description: "By reason: `no symbols`, `no code at address` or `code lost`.", additionalProperties: { type: integer } }
+        without_symbols_by_module: { type: object, description: The largest first., additionalProperties: { type: integer } }
+        without_line: { type: integer }
+        inferred: { type: integer }
+        uncertain: { type: integer }
+        unconfirmed: { type: integer }
+        broken: { type: integer }
+        shed: { type: integer, description: These are in no other count. }
+        down_sampled: { type: integer, description: Those whose stacks are estimates. }
+    Site:
+      description: A place in code, with the columns of `hotline analyze`.
+      type: object
+      required: [file, line, column, function, function_file, function_line, function_column, kind, tier, inferred, uncertain, module, build_id, offset, reason]
+      properties:
+        file: { type: [string, "null"] }
+        line: { type: [integer, "null"] }
+        column: { type: [integer, "null"] }
+        function: { type: [string, "null"] }
+        function_file: { type: [string, "null"] }
+        function_line: { type: [integer, "null"] }
+        function_column: { type: [integer, "null"] }
+        kind: { type: string }
+        tier: { type: [string, "null"] }
+        inferred: { type: boolean }
+        uncertain: { type: boolean }
+        module: { type: [string, "null"] }
+        build_id: { type: [string, "null"] }
+        offset: { type: [string, "null"] }
+        reason: { type: [string, "null"] }
+    Counts:
+      type: object
+      required: [self, charged, total, self_weight, charged_weight, total_weight]
+      properties:
+        self: { type: integer }
+        charged: { type: integer }
+        total: { type: integer }
+        self_weight: { type: integer }
+        charged_weight: { type: integer }
+        total_weight: { type: integer }
+    Top:
+      type: object
+      required: [selection, summary, row_count, rows, notices]
+      properties:
+        selection: { $ref: "#/components/schemas/Selection" }
+        summary: { $ref: "#/components/schemas/Summary" }
+        row_count: { type: integer, description: Before the limit. }
+        rows:
+          type: array
+          items:
+            allOf:
+              - $ref: "#/components/schemas/Site"
+              - $ref: "#/components/schemas/Counts"
+              - { type: object, required: [deopt_reason], properties: { deopt_reason: { type: [string, "null"] } } }
+        notices: { $ref: "#/components/schemas/Notices" }
+    Flame:
+      description: The nodes are in columns. Each comes right before its subtree, and siblings are in the order of their names.
+      type: object
+      required: [selection, summary, frames, parents, node_frames, self, total, stacks_total, notices]
+      properties:
+        selection: { $ref: "#/components/schemas/Selection" }
+        summary: { $ref: "#/components/schemas/Summary" }
+        frames:
+          type: array
+          items:
+            allOf:
+              - $ref: "#/components/schemas/Site"
+              - { type: object, required: [inlined], properties: { inlined: { type: boolean, description: Into its parent. } } }
+        parents: { type: array, description: "A node's index, or -1 for an outermost frame.", items: { type: integer } }
+        node_frames: { type: array, description: An index into `frames`., items: { type: integer } }
+        self: { type: array, description: "Samples, or weight if the event is `by_weight`.", items: { type: integer } }
+        total: { type: array, description: "Likewise, with all beneath it, left out or not.", items: { type: integer } }
+        stacks_total: { type: integer, description: "Likewise, of all stacks: the graph's whole width." }
+        notices: { $ref: "#/components/schemas/Notices" }
+    Neighbour:
+      allOf:
+        - $ref: "#/components/schemas/Site"
+        - type: object
+          required: [samples, weight]
+          properties:
+            samples: { type: integer, description: "Those with this call in their stack, each once." }
+            weight: { type: integer }
+    Calls:
+      type: object
+      required: [selection, summary, samples, weight, callers, callees, notices]
+      properties:
+        selection: { $ref: "#/components/schemas/Selection" }
+        summary: { $ref: "#/components/schemas/Summary" }
+        samples: { type: integer, description: Those with such a frame in their stack. }
+        weight: { type: integer }
+        callers: { type: array, description: "The lines that called it, the largest first.", items: { $ref: "#/components/schemas/Neighbour" } }
+        callees: { type: array, description: "The functions that it called, the largest first.", items: { $ref: "#/components/schemas/Neighbour" } }
+        notices: { $ref: "#/components/schemas/Notices" }
+    Source:
+      type: object
+      required: [selection, summary, file, text, origin, missing, lines, notices]
+      properties:
+        selection: { $ref: "#/components/schemas/Selection" }
+        summary: { $ref: "#/components/schemas/Summary" }
+        file: { type: string }
+        text: { type: [array, "null"], description: "The file's lines, without their ends.", items: { type: string } }
+        origin: { type: [string, "null"], description: "Where the text is from, such as a path and a commit." }
+        missing: { type: [string, "null"], description: "Why there is no text, and what to do." }
+        lines: { type: array, description: "In order; only those that something is known of.", items: { $ref: "#/components/schemas/SourceLine" } }
+        notices: { $ref: "#/components/schemas/Notices" }
+    SourceLine:
+      allOf:
+        - $ref: "#/components/schemas/Counts"
+        - type: object
+          required: [line, inferred, columns, tiers, deoptimizations, methods, instructions]
+          properties:
+            line: { type: [integer, "null"], description: "Null for the file's samples that have no line, which come last." }
+            inferred: { type: boolean }
+            columns:
+              description: In order. JavaScript's count UTF-16 units, and native code's count bytes.
+              type: array
+              items:
+                allOf:
+                  - $ref: "#/components/schemas/Counts"
+                  - type: object
+                    required: [column, text_index]
+                    properties:
+                      column: { type: integer }
+                      text_index: { type: [integer, "null"], description: "Where it is in the line's text, in UTF-16 units from 0; null if the text has no such place." }
+            tiers:
+              description: The most charged first.
+              type: array
+              items:
+                allOf:
+                  - $ref: "#/components/schemas/Counts"
+                  - { type: object, required: [kind, tier], properties: { kind: { type: string }, tier: { type: [string, "null"] } } }
+            deoptimizations:
+              description: Those that happened here in the time range.
+              type: array
+              items: { type: object, required: [reason, count], properties: { reason: { type: [string, "null"] }, count: { type: integer } } }
+            methods:
+              description: A JVM's own counts for the methods that start here, since that JVM's start.
+              type: array
+              items: { type: object, required: [function, deoptimizations], properties: { function: { type: string }, deoptimizations: { type: [integer, "null"] } } }
+            instructions: { type: array, items: { $ref: "#/components/schemas/Instruction" } }
+    Instruction:
+      description: A JVM's own profile of a bytecode. It counts only until the method is fully optimized.
+      type: object
+      required: [type, bytecode_index, executions, outcomes, exception_seen]
+      properties:
+        type: { enum: [branch, switch, call, unknown] }
+        bytecode_index: { type: integer }
+        executions: { type: [integer, "null"] }
+        outcomes:
+          description: The likeliest first.
+          type: array
+          items:
+            type: object
+            required: [name, line, probability]
+            properties:
+              name: { type: string, description: "`next` or `jump`; `case 3` or `default`; or a receiver's class, or `other`." }
+              line: { type: [integer, "null"], description: Where a branch or a switch goes on. }
+              probability: { type: number }
+        exception_seen: { type: [boolean, "null"] }
+    Diff:
+      type: object
+      required: [selection, summary, base_selection, base_summary, row_count, rows, notices]
+      properties:
+        selection: { $ref: "#/components/schemas/Selection" }
+        summary: { $ref: "#/components/schemas/Summary" }
+        base_selection: { $ref: "#/components/schemas/Selection" }
+        base_summary: { $ref: "#/components/schemas/Summary" }
+        row_count: { type: integer, description: Before the limit. There are none if either side has no samples. }
+        rows:
+          type: array
+          items:
+            allOf:
+              - $ref: "#/components/schemas/Site"
+              - type: object
+                required: [base_line, base_samples, samples, base_share, share, change, margin, noise]
+                properties:
+                  base_line: { type: [integer, "null"], description: Its line in the base if that differs. }
+                  base_samples: { type: integer }
+                  samples: { type: integer }
+                  base_share: { type: number, description: From 0 to 1. }
+                  share: { type: number }
+                  change: { type: number, description: "`share` less `base_share`." }
+                  margin: { type: number, description: The largest change that sampling noise explains. }
+                  noise: { type: boolean }
+        notices: { $ref: "#/components/schemas/Notices" }
