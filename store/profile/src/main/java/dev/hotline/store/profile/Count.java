@@ -1,0 +1,26 @@
+package dev.hotline.store.profile;
+
+import dev.hotline.protocol.sink.Counts;
+
+/** Which of a row's counts is meant. */
+public enum Count {
+    CHARGED,
+    SELF,
+    TOTAL;
+
+    public long samples(Counts counts) {
+        return switch (this) {
+            case CHARGED -> counts.charged();
+            case SELF -> counts.self();
+            case TOTAL -> counts.total();
+        };
+    }
+
+    public long weight(Counts counts) {
+        return switch (this) {
+            case CHARGED -> counts.chargedWeight();
+            case SELF -> counts.selfWeight();
+            case TOTAL -> counts.totalWeight();
+        };
+    }
+}
