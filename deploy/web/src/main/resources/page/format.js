@@ -1,0 +1,76 @@
+// Numbers as text. What is unknown shows as a dash, and what is small but present never as zero.
+
+export const UNKNOWN = "–";
+
+const GROUPED = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+const THREE_DIGITS = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
+
+/** @type {Map<string, [number, string][]>} */
+const SCALES_BY_UNIT = new Map([
+  [
+    "nanoseconds",
+    [
+      [1, "ns"],
+      [1e3, "µs"],
+      [1e6, "ms"],
+      [1e9, "s"],
+      [60e9, "min"],
+      [3600e9, "h"],
+    ],
+  ],
+  [
+    "bytes",
+    [
+      [1, "B"],
+      [2 ** 10, "KiB"],
+      [2 ** 20, "MiB"],
+      [2 ** 30, "GiB"],
+      [2 ** 40, "TiB"],
+    ],
+  ],
+]);
+
+/** @param {number | null} count */
+export function formatCount(count) {
+  return count === null ? UNKNOWN : GROUPED.format(count);
+}
+
+/** @param {number} count @param {string} noun */
+export function plural(count, noun) {
+  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** @param {number} part @param {number} whole */
+export function shareOf(part, whole) {
+  return whole > 0 ? part / whole : null;
+}
+
+/** @param {number | null} share From 0 to 1. */
+export function formatShare(share) {
+  if (share === null) return UNKNOWN;
+  if (share === 0 || share === 1) return `${share * 100}%`;
+  if (share < 0.0005) return "<0.1%";
+  if (share >= 0.9995 && share < 1) return ">99.9%";
+  return `${(share * 100).toFixed(1)}%`;
+}
+
+/** A difference of two shares, in percentage points. @param {number} change */
+export function formatPoints(change) {
+  if (change === 0) return "0";
+  const points = Math.abs(change) * 100;
+  return (change > 0 ? "+" : "−") + (points < 0.005 ? "<0.01" : points.toFixed(2));
+}
+
+/** @param {number | null} weight @param {string} unit */
+export function formatWeight(weight, unit) {
+  if (weight === null) return UNKNOWN;
+  const scales = SCALES_BY_UNIT.get(unit);
+  if (scales === undefined) return `${formatCount(weight)} ${unit}`;
+  const [size, symbol] = scales.findLast(([least]) => weight >= least) ?? scales[0];
+  return `${THREE_DIGITS.format(weight / size)} ${symbol}`;
+}
+
+/** @param {number} rate */
+export function formatRate(rate) {
+  return THREE_DIGITS.format(rate);
+}

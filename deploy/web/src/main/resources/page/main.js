@@ -1,0 +1,165 @@
+// Turns the URL into requests, and their answers into the page.
+import { Reader } from "./api.js";
+import { createDiffView } from "./diff/view.js";
+import { byId, fill, h, prose } from "./dom.js";
+import { createFlameView } from "./flame/view.js";
+import { amend, currentState, startRouter } from "./router.js";
+import { drawExtras, startShortcuts } from "./shell/extras.js";
+import { failed, noSamples, noServices, unknownService } from "./shell/messages.js";
+import { drawPicker, drawRange } from "./shell/picker.js";
+import { drawQuality } from "./shell/quality.js";
+import { drawTabs } from "./shell/tabs.js";
+import { drawTimeline } from "./shell/timeline.js";
+import { createSourceView } from "./source/view.js";
+import { formatQuery, selectionQuery } from "./state.js";
+import { createTableView } from "./table/view.js";
+
+/** @import { State, ViewName } from "./state.js" */
+/** @import { Loaded, View } from "./view.js" */
+/**
+ * @typedef {{ status: "loading" }
+ *   | { status: "failed", error: unknown }
+ *   | { status: "empty", message: HTMLElement, notices: string[], loaded?: Loaded }
+ *   | { status: "ready", notices: string[], loaded: Loaded }} Outcome
+ */
+
+const EMPTY_POLL_MILLIS = 3000;
+
+/** @type {Record<ViewName, () => View>} */
+const CREATORS = {
+  flame: createFlameView,
+  lines: () => createTableView("line"),
+  functions: () => createTableView("function"),
+  files: () => createTableView("file"),
+  source: createSourceView,
+  diff: createDiffView,
+};
+
+/** @type {{ name: ViewName, view: View } | null} */
+let open = null;
+let reader = new Reader();
+let readerKey = "";
+let latestUpdate = 0;
+let pollTimer = 0;
+
+/** @param {ViewName} name */
+function openView(name) {
+  if (open?.name !== name) {
+    open?.view.close?.();
+    open = { name, view: CREATORS[name]() };
+    fill(byId("tools"), open.view.tools);
+    fill(byId("view"));
+  }
+  return open.view;
+}
+
+async function update() {
+  const state = currentState();
+  const thisUpdate = ++latestUpdate;
+  const isCurrent = () => thisUpdate === latestUpdate;
+  clearTimeout(pollTimer);
+  const key = formatQuery({ ...selectionQuery(state), view: state.view });
+  if (key !== readerKey) {
+    reader.close();
+    [reader, readerKey] = [new Reader(), key];
+  }
+  const view = openView(state.view);
+  drawTabs(state);
+  show({ status: "loading" }, state, view);
+  try {
+    const outcome = await load(state, view, isCurrent);
+    if (isCurrent()) show(outcome, state, view);
+  } catch (error) {
+    if (isCurrent()) show({ status: "failed", error }, state, view);
+  }
+}
+
+function refresh() {
+  readerKey = "";
+  update();
+}
+
+/**
+ * Draws the picker and the timeline as soon as it can, since they are the way out of a slow or a failed view.
+ * @param {State} state @param {View} view @param {() => boolean} isCurrent
+ * @returns {Promise<Outcome>}
+ */
+async function load(state, view, isCurrent) {
+  const { services, notices } = await reader.get("services", {});
+  if (!isCurrent()) return { status: "loading" };
+  const service = services.find(({ name }) => name === state.service);
+  if (service === undefined) {
+    if (state.service === null && services.length > 0) {
+      amend({ service: services.reduce((a, b) => (Date.parse(b.last) > Date.parse(a.last) ? b : a)).name });
+      return { status: "loading" };
+    }
+    drawPicker(state, services, null);
+    drawRange(state, null, null);
+    drawTimeline(null);
+    return {
+      status: "empty",
+      message: services.length === 0 ? noServices() : unknownService(state, services),
+      notices,
+    };
+  }
+
+  const [labels, timeline] = await Promise.allSettled([
+    reader.get("labels", { service: state.service, from: state.from, to: state.to }),
+    reader.get("timeline", selectionQuery(state)),
+  ]);
+  if (!isCurrent()) return { status: "loading" };
+  drawPicker(state, services, labels.status === "fulfilled" ? labels.value : null);
+  drawRange(state, service, timeline.status === "fulfilled" ? timeline.value.selection : null);
+  drawTimeline(timeline.status === "fulfilled" ? timeline.value : null);
+  if (labels.status === "rejected") throw labels.reason;
+  if (timeline.status === "rejected") throw timeline.reason;
+
+  const loaded = await view.load({ state, reader, services, labels: labels.value });
+  const allNotices = [...new Set([notices, labels.value.notices, timeline.value.notices, loaded.notices].flat())];
+  if (loaded.summary.samples > 0) return { status: "ready", notices: allNotices, loaded };
+  return { status: "empty", message: noSamples(state, service, labels.value), notices: allNotices, loaded };
+}
+
+/** @param {Outcome} outcome @param {State} state @param {View} view */
+function show(outcome, state, view) {
+  const main = byId("view");
+  document.body.dataset.status = outcome.status;
+  main.ariaBusy = String(outcome.status === "loading");
+  if (outcome.status === "loading") return;
+
+  const notices = outcome.status === "failed" ? [] : outcome.notices;
+  fill(
+    byId("notices"),
+    notices.map((notice) => h("p", {}, prose(notice))),
+  );
+  drawQuality(outcome.status === "failed" ? null : (outcome.loaded ?? null));
+  view.tools.hidden = outcome.status !== "ready";
+  switch (outcome.status) {
+    case "failed":
+      readerKey = ""; // A failure is no answer to keep.
+      fill(main, failed(outcome.error, state, refresh));
+      break;
+    case "empty":
+      if (!main.firstChild?.isEqualNode(outcome.message)) fill(main, outcome.message); // A command may be half selected.
+      if (state.to === null || state.to === "now") pollTimer = setTimeout(refreshIfIdle, EMPTY_POLL_MILLIS);
+      break;
+    case "ready":
+      if (!view.body.isConnected) fill(main, view.body);
+      outcome.loaded.draw();
+      break;
+  }
+}
+
+/** A redraw would close an open menu. */
+function refreshIfIdle() {
+  if (document.hidden || document.querySelector(":popover-open, select:focus")) {
+    pollTimer = setTimeout(refreshIfIdle, EMPTY_POLL_MILLIS);
+  } else {
+    refresh();
+  }
+}
+
+drawExtras(refresh);
+startShortcuts(refresh);
+startRouter(update);
+update();

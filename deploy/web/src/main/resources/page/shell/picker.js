@@ -1,0 +1,131 @@
+// The controls for the selection. A value from the URL is offered even if the range lacks it, so they never misstate it.
+import { dropdown, iconButton, rangeEditor, segments } from "../controls.js";
+import { byId, fill, h } from "../dom.js";
+import { currentState, go } from "../router.js";
+import { formatQuery, inService, selectionQuery, withLabel } from "../state.js";
+import { formatRange, movedRange, spelledRange } from "../time.js";
+
+/** @import { Labels, Seen, Selection } from "#api" */
+/** @import { State } from "../state.js" */
+
+const PRESETS = ["15m", "1h", "6h", "1d", "7d"];
+
+/** @type {{ key: string, labels: Labels | null } | null} */
+let drawn = null;
+
+/** @param {State} state @param {Seen[]} services @param {Labels | null} labels */
+export function drawPicker(state, services, labels) {
+  const key = formatQuery(selectionQuery(state));
+  if (labels !== null && drawn?.labels === labels && drawn.key === key) return;
+  drawn = { key, labels };
+  if (services.length === 0) {
+    fill(byId("picker"));
+    return;
+  }
+  const names = including(
+    services.map(({ name }) => name),
+    state.service,
+  );
+  const choices = names.map((name) => ({ text: name, value: name, chosen: name === state.service }));
+  fill(
+    byId("picker"),
+    dropdown("Service", choices, (name) => go(inService(currentState(), name))),
+    eventPicker(state, labels?.events ?? []),
+    versionPicker(state, labels?.versions ?? []),
+    labelPicker(state, labels?.labels ?? []),
+  );
+}
+
+/** @param {string[]} values @param {string | null} value */
+function including(values, value) {
+  return value === null || values.includes(value) ? values : [...values, value];
+}
+
+/** @param {State} state @param {Labels["events"]} events */
+function eventPicker(state, events) {
+  const current = events.find(({ name, unit }) => (state.event ?? name) === name && (state.unit ?? unit) === unit);
+  const choices = events.map((event) => {
+    const unit = events.some((other) => other !== event && other.name === event.name) ? event.unit : null;
+    const text = unit === null ? event.name : `${event.name} (${unit})`;
+    return { text, value: { event: event.name, unit }, chosen: event === current };
+  });
+  if (current === undefined && state.event !== null) {
+    choices.push({ text: state.event, value: { event: state.event, unit: state.unit }, chosen: true });
+  }
+  return choices.length > 0 && dropdown("Event", choices, go);
+}
+
+/** @param {State} state @param {Seen[]} versions */
+function versionPicker(state, versions) {
+  const names = including(versions.map(({ name }) => name).reverse(), state.version);
+  if (state.version === null && !names.some(Boolean)) return null;
+  const choices = [null, ...names].map((version) => ({
+    text: version === null ? "all" : version || "(none)",
+    value: { version },
+    chosen: version === state.version,
+  }));
+  return dropdown("Version", choices, go);
+}
+
+/** @param {State} state @param {Labels["labels"]} labels */
+function labelPicker(state, labels) {
+  const chips = state.label.map((filter) => {
+    const onclick = () => go({ label: state.label.filter((other) => other !== filter) });
+    return h(
+      "button",
+      { class: "chip", "aria-label": `Remove the filter ${filter}`, onclick },
+      h("span", { class: "clip" }, filter),
+      "×",
+    );
+  });
+  const choices = labels.flatMap(({ name, values }) =>
+    values.map((value) => ({
+      text: value || "(none)",
+      group: name,
+      value: withLabel(state.label, `${name}=${value}`),
+      chosen: false,
+    })),
+  );
+  const prompt = { text: "add…", value: state.label, chosen: true };
+  const add = choices.length > 0 && dropdown("Label", [prompt, ...choices], (label) => go({ label }));
+  if (add) add.classList.add("narrow");
+  return [add, ...chips];
+}
+
+/** @param {State} state @param {Seen | null} service @param {Selection | null} selection */
+export function drawRange(state, service, selection) {
+  if (service === null) {
+    fill(byId("range"));
+    return;
+  }
+  const range = spelledRange(state);
+  /** @param {string} text @param {string} title @param {string} from @param {string} to */
+  const preset = (text, title, from, to) => ({
+    text,
+    title,
+    value: { from, to: to === "now" ? null : to },
+    chosen: range.from === from && range.to === to,
+  });
+  const presets = [
+    ...PRESETS.map((length) => preset(length, `The last ${length}`, `now-${length}`, "now")),
+    preset("All", "From the service's first samples to its last", service.first, service.last),
+  ];
+  /** @param {string} glyph @param {string} label @param {number} startLengths @param {number} endLengths */
+  const mover = (glyph, label, startLengths, endLengths) =>
+    selection && iconButton(glyph, label, () => go(movedRange(selection, startLengths, endLengths, Date.now())));
+  const text = selection === null ? "Time range" : formatRange(selection);
+  const [edit, editor] = rangeEditor("range-editor", [text], range.from, range.to, (from, to) => go({ from, to }));
+  fill(
+    byId("range"),
+    segments("Presets", presets, go),
+    h(
+      "div",
+      { class: "joined" },
+      mover("‹", "Earlier", -0.5, -0.5),
+      edit,
+      mover("›", "Later", 0.5, 0.5),
+      mover("−", "Widen the range", -1, 1),
+    ),
+    editor,
+  );
+}

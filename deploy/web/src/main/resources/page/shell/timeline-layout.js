@@ -1,0 +1,55 @@
+// The timeline's geometry. Positions are fractions of its width and height.
+import { DAY_MILLIS, HOUR_MILLIS, MINUTE_MILLIS } from "../time.js";
+
+/** @import { Timeline } from "#api" */
+/** @typedef {{ fromMillis: number, toMillis: number, left: number, right: number, amount: number | null, rate: number | null }} Bar */
+
+const TICK_MILLIS = [
+  ...[1, 5, 15, 30].map((seconds) => seconds * 1000),
+  ...[1, 2, 5, 10, 15, 30].map((minutes) => minutes * MINUTE_MILLIS),
+  ...[1, 2, 3, 6, 12].map((hours) => hours * HOUR_MILLIS),
+  ...[1, 2, 7, 14, 28, 91, 364].map((days) => days * DAY_MILLIS),
+];
+
+/** Heights are amounts a second, since steps differ in length. @param {Timeline["steps"]} steps @param {boolean} byWeight @returns {Bar[]} */
+export function layOutBars(steps, byWeight) {
+  if (steps.length === 0) return [];
+  const startMillis = Date.parse(steps[0].start);
+  const last = steps[steps.length - 1];
+  const lengthMillis = Date.parse(last.start) + last.seconds * 1000 - startMillis;
+  return steps.map((step) => {
+    const fromMillis = Date.parse(step.start);
+    const toMillis = fromMillis + step.seconds * 1000;
+    const amount = byWeight ? step.weight : step.samples;
+    return {
+      fromMillis,
+      toMillis,
+      left: (fromMillis - startMillis) / lengthMillis,
+      right: (toMillis - startMillis) / lengthMillis,
+      amount,
+      rate: amount === null ? null : amount / step.seconds,
+    };
+  });
+}
+
+/** The nearest bar's index, so that a drag may leave the chart. @param {Bar[]} bars @param {number} position */
+export function barAt(bars, position) {
+  const index = bars.findIndex(({ right }) => position < right);
+  return index === -1 ? bars.length - 1 : index;
+}
+
+/**
+ * Round times on the reader's clock.
+ * @param {number} fromMillis @param {number} toMillis @param {number} maxCount @param {number} zoneMillis Ahead of UTC.
+ */
+export function layOutTicks(fromMillis, toMillis, maxCount, zoneMillis) {
+  const lengthMillis = toMillis - fromMillis;
+  const gapMillis = TICK_MILLIS.find((gap) => lengthMillis / gap <= maxCount) ?? lengthMillis / maxCount;
+  const ticks = [];
+  const firstMillis = Math.ceil((fromMillis + zoneMillis) / gapMillis) * gapMillis - zoneMillis;
+  for (let millis = firstMillis; millis < toMillis; millis += gapMillis) {
+    const isDay = gapMillis >= DAY_MILLIS || (millis + zoneMillis) % DAY_MILLIS === 0;
+    ticks.push({ millis, left: (millis - fromMillis) / lengthMillis, isDay });
+  }
+  return ticks;
+}

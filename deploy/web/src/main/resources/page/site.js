@@ -1,0 +1,68 @@
+// How a place in code is named, told from others, and linked to its source.
+import { hashText, inView } from "./state.js";
+
+/** @import { Site } from "#api" */
+/** @import { Query, State } from "./state.js" */
+
+/** `file:line:column` as far as it is known, or else the module and the offset. @param {Site} site */
+export function locationOf({ file, line, column, module, offset }) {
+  if (file !== null) return [file, line, line === null ? null : column].filter((part) => part !== null).join(":");
+  return [module, offset].filter((part) => part !== null).join("+") || null;
+}
+
+/** @param {Site} site */
+export function nameOf(site) {
+  if (site.function) return site.function;
+  if (site.reason !== null) return `(${site.reason})`;
+  return site.file === null && site.function_file === null ? "(unknown)" : "(anonymous)";
+}
+
+/** For where there is room for one name. It adds the place where a name alone tells nothing. @param {Site} site @param {boolean} withPlace */
+export function labelOf(site, withPlace) {
+  const place = locationOf(site);
+  return place === null || (site.function && !withPlace) ? nameOf(site) : `${nameOf(site)} ${splitPath(place).name}`;
+}
+
+/** @param {string} path */
+export function splitPath(path) {
+  const nameIndex = path.lastIndexOf("/") + 1;
+  return { folder: path.slice(0, nameIndex), name: path.slice(nameIndex) };
+}
+
+/** @param {Site} site */
+export function doubtsOf(site) {
+  return [site.inferred ? ["inferred"] : [], site.uncertain ? ["uncertain"] : []].flat();
+}
+
+/** @param {Site} site */
+export function hashSite(site) {
+  return hashText(JSON.stringify([site.file, site.line, site.column, site.kind, site.tier, functionQuery(site)]));
+}
+
+/** @param {Site} site @returns {Query} */
+function functionQuery(site) {
+  const named = /** @type {const} */ (["function", "function_file", "function_line", "function_column"]);
+  const query = Object.fromEntries(named.map((name) => [name, site[name] ?? ""]));
+  return site.function ? query : { ...query, module: site.module ?? "", reason: site.reason ?? "" };
+}
+
+/** The frames that a table's row stands for, as `/api/calls` takes them. @param {Site} site @param {"line" | "function" | "file"} by @returns {Query} */
+export function callsQuery(site, by) {
+  if (by === "file") return site.file === null ? { file: "", module: site.module ?? "" } : { file: site.file };
+  if (by === "function") return functionQuery(site);
+  return {
+    ...functionQuery(site),
+    file: site.file ?? "",
+    line: site.line ?? "",
+    column: site.column ?? "",
+    offset: site.offset,
+  };
+}
+
+/** Null if no file is known. @param {State} state @param {Site} site @returns {State | null} */
+export function sourceState(state, site) {
+  const file = site.file ?? site.function_file;
+  if (file === null) return null;
+  const line = site.line ?? (file === site.function_file ? site.function_line : null);
+  return { ...inView(state, "source"), file, line: line?.toString() ?? null, column: site.column?.toString() ?? null };
+}

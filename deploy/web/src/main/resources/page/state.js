@@ -1,0 +1,106 @@
+// What the URL holds. Its parameters have the API's names, and null stands for one that is absent.
+
+export const VIEWS = /** @type {const} */ (["flame", "lines", "functions", "files", "source", "diff"]);
+
+const SELECTION = /** @type {const} */ (["from", "to", "event", "unit", "version"]);
+const BASE = /** @type {const} */ (["base_service", "base_from", "base_to", "base_version"]);
+const OF_ONE_VIEW = /** @type {const} */ ([
+  "by",
+  "count",
+  "sort",
+  "limit",
+  "search",
+  "zoom",
+  "row",
+  "file",
+  "line",
+  "column",
+]);
+const SINGLES = /** @type {const} */ (["service", ...SELECTION, ...BASE, ...OF_ONE_VIEW]);
+
+/** @typedef {(typeof VIEWS)[number]} ViewName */
+/** @typedef {Record<(typeof SINGLES)[number], string | null> & { view: ViewName, label: string[], base_label: string[] }} State */
+/** @typedef {Record<string, string | number | string[] | null>} Query */
+
+/** @type {Partial<State>} */
+export const NO_BASE = { base_service: null, base_from: null, base_to: null, base_version: null, base_label: [] };
+/** @type {Partial<State>} */
+export const NO_FILTERS = { event: null, unit: null, version: null, label: [] };
+
+/** @param {string} search @returns {State} */
+export function parseState(search) {
+  const parameters = new URLSearchParams(search);
+  return /** @type {State} */ ({
+    ...Object.fromEntries(SINGLES.map((name) => [name, parameters.get(name)])),
+    view: oneOf(parameters.get("view"), VIEWS),
+    label: parameters.getAll("label"),
+    base_label: parameters.getAll("base_label"),
+  });
+}
+
+/** @param {State} state */
+export function formatState({ service, view, ...rest }) {
+  return `?${formatQuery({ service, view, ...rest })}`;
+}
+
+/** An empty value is kept, since the API takes it for "has none". @param {Query} query */
+export function formatQuery(query) {
+  return Object.entries(query)
+    .flatMap(([name, values]) => [values ?? []].flat().map((value) => `${name}=${encode(String(value))}`))
+    .join("&");
+}
+
+/** Leaves paths and times legible. @param {string} text */
+function encode(text) {
+  return new URLSearchParams({ v: text }).toString().slice(2).replaceAll("%2F", "/").replaceAll("%3A", ":");
+}
+
+/** Another view of the same selection and base. @param {State} state @param {ViewName} view @returns {State} */
+export function inView(state, view) {
+  return { ...state, ...Object.fromEntries(OF_ONE_VIEW.map((name) => [name, null])), view };
+}
+
+/** Filters, files and rows mean nothing in another service. @param {State} state @param {string} service @returns {State} */
+export function inService(state, service) {
+  return { ...inView(state, state.view), ...NO_FILTERS, ...NO_BASE, service };
+}
+
+/** @param {State} state @returns {Query} */
+export function selectionQuery({ service, from, to, event, unit, version, label }) {
+  return { service, from, to, event, unit, version, label };
+}
+
+/** @param {State} state @returns {Query} */
+export function baseQuery({ base_service, base_from, base_to, base_version, base_label }) {
+  return { base_service, base_from, base_to, base_version, base_label };
+}
+
+/** @param {string} filter `NAME=VALUE` */
+export function labelName(filter) {
+  return filter.split("=", 1)[0];
+}
+
+/** Puts a filter in place of any on the same name. @param {string[]} filters @param {string} filter */
+export function withLabel(filters, filter) {
+  return [...filters.filter((other) => labelName(other) !== labelName(filter)), filter];
+}
+
+/**
+ * @template {string} T
+ * @param {string | null} value @param {readonly T[]} allowed The first is the default.
+ */
+export function oneOf(value, allowed) {
+  return allowed.find((candidate) => candidate === value) ?? allowed[0];
+}
+
+/** @param {string | null} text */
+export function positiveInteger(text) {
+  return text !== null && /^[1-9]\d{0,8}$/.test(text) ? Number(text) : null;
+}
+
+/** A short name for a row or a frame, which outlasts changes to the counts. FNV-1a. @param {string} text */
+export function hashText(text) {
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  return hash >>> 0;
+}

@@ -1,0 +1,76 @@
+// Time ranges as the API spells them, and times as the reader's clock shows them.
+
+/** @typedef {{ from: string | null, to: string | null }} Range */
+
+export const MINUTE_MILLIS = 60_000;
+export const HOUR_MILLIS = 60 * MINUTE_MILLIS;
+export const DAY_MILLIS = 24 * HOUR_MILLIS;
+
+/** @type {Record<string, number>} */
+const MILLIS_BY_SUFFIX = { d: DAY_MILLIS, h: HOUR_MILLIS, m: MINUTE_MILLIS, s: 1000 };
+
+const DAY = new Intl.DateTimeFormat("en-US", { month: "short", day: "numeric" });
+const MINUTE = new Intl.DateTimeFormat("en-US", { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+const SECOND = new Intl.DateTimeFormat("en-US", { timeStyle: "medium", hourCycle: "h23" });
+
+/** @param {number} millis */
+export function isoTime(millis) {
+  return new Date(millis).toISOString().replace(/\.\d+Z$/, "Z");
+}
+
+/** A time relative to now stays so, and a shared link with it. @param {string} time @param {number} byMillis */
+export function earlier(time, byMillis) {
+  const relative = /^now(?:-(\d+)([smhd]))?$/.exec(time);
+  if (relative === null) return Number.isNaN(Date.parse(time)) ? time : isoTime(Date.parse(time) - byMillis);
+  const agoMillis = byMillis + (relative[1] ? Number(relative[1]) * MILLIS_BY_SUFFIX[relative[2]] : 0);
+  const suffix = Object.keys(MILLIS_BY_SUFFIX).find((key) => agoMillis % MILLIS_BY_SUFFIX[key] === 0) ?? "s";
+  return `now-${Math.round(agoMillis / MILLIS_BY_SUFFIX[suffix])}${suffix}`;
+}
+
+/** Fills in the API's defaults. @param {Range} range */
+export function spelledRange({ from, to }) {
+  return { from: from ?? earlier(to ?? "now", HOUR_MILLIS), to: to ?? "now" };
+}
+
+/** The end of what was seen, no longer than `maxMillis`. @param {{ first: string, last: string }} seen @param {number} maxMillis */
+export function lastStretch({ first, last }, maxMillis) {
+  return { from: isoTime(Math.max(Date.parse(first), Date.parse(last) - maxMillis)), to: last };
+}
+
+/**
+ * Moves each end by a multiple of the range's length, and stops at the present.
+ * @param {{ from: string, to: string }} range In absolute times.
+ * @param {number} startLengths @param {number} endLengths @param {number} nowMillis
+ */
+export function movedRange({ from, to }, startLengths, endLengths, nowMillis) {
+  const [fromMillis, toMillis] = [Date.parse(from), Date.parse(to)];
+  const lengthMillis = toMillis - fromMillis;
+  const endMillis = toMillis + endLengths * lengthMillis;
+  const excessMillis = Math.max(0, endMillis - Math.max(nowMillis, toMillis));
+  return {
+    from: isoTime(fromMillis + startLengths * lengthMillis - excessMillis),
+    to: isoTime(endMillis - excessMillis),
+  };
+}
+
+/** @param {number} millis */
+export function formatDay(millis) {
+  return DAY.format(millis);
+}
+
+/** @param {number} millis */
+export function formatClock(millis) {
+  return (millis % MINUTE_MILLIS === 0 ? MINUTE : SECOND).format(millis);
+}
+
+/** @param {number} millis */
+export function formatTime(millis) {
+  return `${formatDay(millis)}, ${formatClock(millis)}`;
+}
+
+/** @param {{ from: string, to: string }} range In absolute times. */
+export function formatRange({ from, to }) {
+  const [fromMillis, toMillis] = [Date.parse(from), Date.parse(to)];
+  const sameDay = toMillis - fromMillis < DAY_MILLIS && formatDay(fromMillis) === formatDay(toMillis);
+  return `${formatTime(fromMillis)} – ${sameDay ? formatClock(toMillis) : formatTime(toMillis)}`;
+}

@@ -1,0 +1,25 @@
+// What the shell and a view know of each other.
+
+/** @import { Labels, Seen, Summary } from "#api" */
+/** @import { Reader } from "./api.js" */
+/** @import { State } from "./state.js" */
+
+/** @typedef {{ state: State, reader: Reader, services: Seen[], labels: Labels }} Context */
+
+/**
+ * @typedef {object} Loaded
+ * @property {Summary} summary
+ * @property {Summary} [baseSummary]
+ * @property {string[]} notices
+ * @property {() => void} draw Called once the body is in the page, unless there are no samples or the state has moved on.
+ */
+
+/**
+ * @typedef {object} View It lasts while its tab is open, so the focus and the scroll position outlast a change of state.
+ * @property {HTMLElement} tools
+ * @property {HTMLElement} body
+ * @property {(context: Context) => Promise<Loaded>} load Called for every change of state. It draws nothing.
+ * @property {() => void} [close]
+ */
+
+export {};

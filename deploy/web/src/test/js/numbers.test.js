@@ -1,0 +1,69 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import {
+  formatCount,
+  formatPoints,
+  formatShare,
+  formatWeight,
+  shareOf,
+  UNKNOWN,
+} from "../../main/resources/page/format.js";
+import { measureOf } from "../../main/resources/page/measure.js";
+import { doubtsIn } from "../../main/resources/page/shell/doubts.js";
+import { counts, summary } from "./fixtures.js";
+
+test("what is unknown is never shown as zero", () => {
+  for (const text of [formatCount(null), formatWeight(null, "bytes"), formatShare(shareOf(0, 0))])
+    assert.equal(text, UNKNOWN);
+});
+
+test("only nothing is 0% and only everything is 100%", () => {
+  assert.deepEqual([0, 1e-9, 0.0005, 0.1234, 0.99999, 1].map(formatShare), [
+    "0%",
+    "<0.1%",
+    "0.1%",
+    "12.3%",
+    ">99.9%",
+    "100%",
+  ]);
+});
+
+test("a change keeps its sign, however small", () => {
+  assert.deepEqual([0.1234, -0.005, 1e-9, 0].map(formatPoints), ["+12.34", "−0.50", "+<0.01", "0"]);
+});
+
+test("a weight is scaled if its unit is known", () => {
+  assert.equal(formatWeight(1_500_000, "nanoseconds"), "1.5 ms");
+  assert.equal(formatWeight(3 * 2 ** 20, "bytes"), "3 MiB");
+  assert.equal(formatWeight(0, "bytes"), "0 B");
+  assert.equal(formatWeight(12345, "constructor"), "12,345 constructor");
+});
+
+test("weights make the shares only for an event that is ranked by them", () => {
+  const shown = (by_weight) => {
+    const measure = measureOf({
+      selection: { event: { unit: "bytes", by_weight } },
+      summary: summary({ weight: 400 }),
+    });
+    const amount = measure.of(counts(10), "charged");
+    return [measure.spelled(amount), measure.percent(amount)];
+  };
+  assert.deepEqual(shown(false), ["10 samples", "10.0%"]);
+  assert.deepEqual(shown(true), ["100 B", "25.0%"]);
+});
+
+test("shed samples are a share of all that were taken, since they are in no other count", () => {
+  assert.equal(doubtsIn(summary({ samples: 75, shed: 25 })).find(({ name }) => name === "shed").share, 0.25);
+});
+
+test("unresolved samples are summed, with the largest reason first and the modules named", () => {
+  const [doubt] = doubtsIn(
+    summary({ unresolved: { "code lost": 5, "no symbols": 20 }, without_symbols_by_module: { "/lib/libz.so": 20 } }),
+  );
+  assert.deepEqual([doubt.share, doubt.brief], [0.25, "no symbols, code lost"]);
+  assert.equal(doubt.reasons.at(-1), "Without symbols: libz.so 20.0%.");
+});
+
+test("with no samples, no doubt has a share", () => {
+  for (const { share } of doubtsIn(summary({ samples: 0 }))) assert.equal(share, null);
+});
