@@ -2,6 +2,7 @@ package dev.hotline.resolver;
 
 import dev.hotline.protocol.NativeTable;
 import dev.hotline.protocol.code.MappedModule;
+import dev.hotline.protocol.sink.FileMapping;
 import dev.hotline.protocol.wire.NativeTableInfo;
 import dev.hotline.store.code.table.Table;
 import dev.hotline.store.symbols.Symbols;
@@ -11,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A mapping's table, which is acquired when a sample first lands in it. */
 final class MappedTable {
-    /** The file offset and the size are 0 unless the module has file offsets, when they are needed to place it. */
-    record Key(MappedModule module, long fileOffset, long sizeBytes) {}
+    /** The mapping is null unless the module has file offsets, when it is needed to place them. */
+    record Key(MappedModule module, @Nullable FileMapping mapping) {}
 
     private final Key key;
     private final Symbols symbols;
@@ -35,7 +36,7 @@ final class MappedTable {
         String buildId = key.module.buildId();
         if (settled || buildId == null) return true;
         info = symbols.best(buildId);
-        if (info != null && shiftFor(info).isPresent()) {
+        if (info != null && NativeTable.shiftOf(info, key.mapping).isPresent()) {
             Symbols.Lookup lookup = symbols.acquire(buildId);
             if (lookup == Symbols.NotFound.FETCHING) return false;
             if (lookup instanceof Symbols.Found found) use(found);
@@ -46,20 +47,13 @@ final class MappedTable {
 
     private void use(Symbols.Found found) {
         info = found.info();
-        OptionalLong shift = shiftFor(found.info());
+        OptionalLong shift = NativeTable.shiftOf(found.info(), key.mapping);
         if (shift.isEmpty()) {
             found.stored().release();
             return;
         }
         tableOffsetMinusModuleOffset = shift.getAsLong();
         frames = new TableFrames(found.stored(), key.module.kind(), null, false, key.module.path());
-    }
-
-    private OptionalLong shiftFor(NativeTableInfo table) {
-        long base = Math.max(0, table.getBaseAddress());
-        if (!key.module.fileOffsets()) return OptionalLong.of(-base);
-        OptionalLong start = NativeTable.addressOfMapping(table.getMainSegment(), key.fileOffset, key.sizeBytes);
-        return start.isEmpty() ? start : OptionalLong.of(start.getAsLong() - key.fileOffset - base);
     }
 
     /** Null if there are no symbols, or no sample has landed here yet. */

@@ -46,16 +46,8 @@ final class Sites {
         Position at = site.position();
         SourceFunction function = functions.computeIfAbsent(at.function(), first -> first);
         String file = Objects.equals(at.file(), function.file()) ? function.file() : at.file();
-        return new Site(
-                new Position(
-                        function, file, at.line(), at.column(), at.bytecodeIndex(), at.hidden(), at.inferred(), null),
-                site.kind(),
-                site.tier(),
-                site.uncertain(),
-                site.module(),
-                site.buildId(),
-                site.offset(),
-                site.reason());
+        return site.withPosition(new Position(
+                function, file, at.line(), at.column(), at.bytecodeIndex(), at.hidden(), at.inferred(), null));
     }
 
     Site get(int id) {

@@ -76,7 +76,12 @@ abstract sealed class Target {
         int unresolvedFrameAt(long offset, Sites sites) {
             MappedModule module = table.key().module();
             // An offset into anonymous memory means nothing outside its process.
-            return Frame.of(module.path() == null ? Sites.NO_CODE_ID : sites.idOf(Site.inModule(module, offset)), 0);
+            return Frame.of(
+                    module.path() == null
+                            ? Sites.NO_CODE_ID
+                            : sites.idOf(
+                                    Site.inModule(module, offset, table.key().mapping())),
+                    0);
         }
     }
 }

@@ -6,6 +6,7 @@ import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.TableName;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.MappedModule;
+import dev.hotline.protocol.sink.FileMapping;
 import dev.hotline.protocol.wire.CodeEvent;
 import dev.hotline.resolver.space.AddressSpace;
 import dev.hotline.store.code.StoredTable;
@@ -69,9 +70,8 @@ final class Targets {
                         mapping.getBuildId().isEmpty() ? null : mapping.getBuildId(),
                         Kind.ofWireNumber(mapping.getKindValue()),
                         mapping.getFileOffsets());
-        MappedTable.Key key = module.fileOffsets()
-                ? new MappedTable.Key(module, mapping.getModuleOffset(), sizeBytes)
-                : new MappedTable.Key(module, 0, 0);
+        MappedTable.Key key = new MappedTable.Key(
+                module, module.fileOffsets() ? new FileMapping(mapping.getModuleOffset(), sizeBytes) : null);
         Target.Mapped target =
                 mapped.computeIfAbsent(key, _ -> withNewId(id -> new Target.Mapped(id, new MappedTable(key, symbols))));
         TableFrames held = target.table.frames();

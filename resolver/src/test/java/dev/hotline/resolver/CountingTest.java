@@ -224,7 +224,7 @@ class CountingTest {
             return List.of(new Resolved(Site.unresolved(Reason.NO_CODE_AT_ADDRESS), false, found == null));
         }
         if (found.content() instanceof MappedModule module)
-            return List.of(new Resolved(Site.inModule(module, found.offset()), false, false));
+            return List.of(new Resolved(Site.inModule(module, found.offset(), null), false, false));
         Compiled code = (Compiled) found.content();
         Position position = code.rows.isEmpty()
                 ? Position.somewhereIn(code.function)

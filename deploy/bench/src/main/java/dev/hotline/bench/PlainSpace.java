@@ -68,7 +68,7 @@ final class PlainSpace {
                 - mapping.event.getAddress()
                 + mapping.event.getMapping().getModuleOffset();
         List<Site> chain = mapping.table == null ? List.of() : mapping.table.chainAt(offset - mapping.baseAddress);
-        return chain.isEmpty() ? List.of(Site.inModule(mapping.module, offset)) : chain;
+        return chain.isEmpty() ? List.of(Site.inModule(mapping.module, offset, null)) : chain;
     }
 
     static boolean covers(CodeEvent event, long address) {

@@ -1,9 +1,11 @@
 package dev.hotline.protocol;
 
 import com.google.protobuf.ByteString;
+import dev.hotline.protocol.sink.FileMapping;
 import dev.hotline.protocol.wire.MainSegment;
 import dev.hotline.protocol.wire.NativeTableInfo;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** A binary's table: a serialized {@code CodeTable} in which position 0 marks a gap. */
 public record NativeTable(NativeTableInfo info, ByteString wireTable) {
@@ -32,6 +34,18 @@ public record NativeTable(NativeTableInfo info, ByteString wireTable) {
                                 - (main.getAddress() & -pageBytes))
                 .mapToLong(pageBytes -> main.getAddress() & -pageBytes)
                 .findFirst();
+    }
+
+    /**
+     * What turns a frame's module offset into an offset in this table, or empty if the mapping cannot be placed.
+     *
+     * @param mapping null if module offsets are ELF addresses
+     */
+    public static OptionalLong shiftOf(NativeTableInfo table, @Nullable FileMapping mapping) {
+        long base = Math.max(0, table.getBaseAddress());
+        if (mapping == null) return OptionalLong.of(-base);
+        OptionalLong start = addressOfMapping(table.getMainSegment(), mapping.fileOffset(), mapping.sizeBytes());
+        return start.isEmpty() ? start : OptionalLong.of(start.getAsLong() - mapping.fileOffset() - base);
     }
 
     /** Of two tables for one build id. The first wins a tie. */

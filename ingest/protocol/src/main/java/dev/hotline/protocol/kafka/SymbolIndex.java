@@ -23,7 +23,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 
-/** What {@code hotline.symbols} holds, read into memory. For use by one thread. */
+/** What {@code hotline.symbols} holds, read into memory. One thread catches up, and any may ask. */
 public final class SymbolIndex implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(50);
     private static final Duration PATIENCE = Duration.ofSeconds(60);
@@ -63,7 +63,7 @@ public final class SymbolIndex implements AutoCloseable {
         }
     }
 
-    private void read(ConsumerRecord<byte[], byte[]> record) {
+    private synchronized void read(ConsumerRecord<byte[], byte[]> record) {
         String key = record.key() == null ? "" : new String(record.key(), UTF_8);
         String buildId = key.substring(0, Math.max(0, key.lastIndexOf('/')));
         NavigableMap<String, SymbolsEntry> entries = byBuildId.computeIfAbsent(buildId, unused -> new TreeMap<>());
@@ -82,14 +82,14 @@ public final class SymbolIndex implements AutoCloseable {
     }
 
     /** The best first. */
-    public List<SymbolsEntry> entriesOf(String buildId) {
+    public synchronized List<SymbolsEntry> entriesOf(String buildId) {
         return byBuildId.getOrDefault(buildId, Collections.emptyNavigableMap()).values().stream()
                 .sorted(Comparator.comparingInt(entry -> -entry.getTable().getQuality()))
                 .toList();
     }
 
     /** Changes whenever an entry does. */
-    public long version() {
+    public synchronized long version() {
         return version;
     }
 

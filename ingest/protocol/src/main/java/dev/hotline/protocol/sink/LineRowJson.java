@@ -80,7 +80,10 @@ public final class LineRowJson {
                     values.get("module"),
                     values.get("build_id"),
                     offset == null ? null : Long.parseUnsignedLong(offset.replace("0x", ""), 16),
-                    Reason.ofLabel(values.get("reason")));
+                    Reason.ofLabel(values.get("reason")),
+                    values.containsKey("mapping_size")
+                            ? new FileMapping(count("mapping_offset"), count("mapping_size"))
+                            : null);
         }
 
         Counts counts() {

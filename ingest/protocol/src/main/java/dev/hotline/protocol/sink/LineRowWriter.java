@@ -39,6 +39,8 @@ public final class LineRowWriter {
         MODULE,
         BUILD_ID,
         OFFSET,
+        MAPPING_OFFSET,
+        MAPPING_SIZE,
         REASON,
         SELF,
         CHARGED,
@@ -117,6 +119,10 @@ public final class LineRowWriter {
         text(Field.BUILD_ID, site.buildId());
         // As text, since JSON readers round numbers above 2^53.
         if (site.offset() != null) text(Field.OFFSET, "0x" + Long.toHexString(site.offset()));
+        if (site.mapping() != null) {
+            number(Field.MAPPING_OFFSET, site.mapping().fileOffset());
+            number(Field.MAPPING_SIZE, site.mapping().sizeBytes());
+        }
         if (site.reason() != null) text(Field.REASON, site.reason().label());
     }
 

@@ -1,5 +1,7 @@
 package dev.hotline.protocol.sink;
 
+import java.util.stream.IntStream;
+
 /** A prefix tree of stacks, and what its frames' numbers stand for. */
 public interface MergedStacks {
     int NO_PARENT = -1;
@@ -15,4 +17,13 @@ public interface MergedStacks {
     boolean isInlined(int frame);
 
     boolean downSampled();
+
+    /** The samples whose stacks are estimates. */
+    default long downSampledCount() {
+        return downSampled()
+                ? IntStream.range(0, tree().nodeCount())
+                        .mapToLong(tree()::samples)
+                        .sum()
+                : 0;
+    }
 }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param position without the call that it was inlined into, which is a site of its own
  * @param uncertain named by a source that has no times
+ * @param mapping set if the offset is one in the module's file, and not an ELF address
  */
 public record Site(
         Position position,
@@ -21,9 +22,22 @@ public record Site(
         @Nullable String module,
         @Nullable String buildId,
         @Nullable Long offset,
-        @Nullable Reason reason) {
+        @Nullable Reason reason,
+        @Nullable FileMapping mapping) {
     /** For a row that only reports shed samples. */
     public static final Site NOWHERE = resolved(Position.UNKNOWN, Kind.UNKNOWN, null, false);
+
+    public Site(
+            Position position,
+            Kind kind,
+            @Nullable String tier,
+            boolean uncertain,
+            @Nullable String module,
+            @Nullable String buildId,
+            @Nullable Long offset,
+            @Nullable Reason reason) {
+        this(position, kind, tier, uncertain, module, buildId, offset, reason, null);
+    }
 
     public static Site resolved(Position position, Kind kind, @Nullable String tier, boolean uncertain) {
         return new Site(position, kind, tier, uncertain, null, null, null, null);
@@ -46,16 +60,23 @@ public record Site(
     public Site wholeLine() {
         Position at = position;
         if (at.bytecodeIndex() == null) return this;
-        Position line =
-                new Position(at.function(), at.file(), at.line(), at.column(), null, at.hidden(), at.inferred(), null);
-        return new Site(line, kind, tier, uncertain, module, buildId, offset, reason);
+        return withPosition(
+                new Position(at.function(), at.file(), at.line(), at.column(), null, at.hidden(), at.inferred(), null));
+    }
+
+    public Site withCode(Kind otherKind, @Nullable String otherTier) {
+        return new Site(position, otherKind, otherTier, uncertain, module, buildId, offset, reason, mapping);
+    }
+
+    public Site withPosition(Position other) {
+        return new Site(other, kind, tier, uncertain, module, buildId, offset, reason, mapping);
     }
 
     public static Site unresolved(Reason reason) {
         return new Site(Position.UNKNOWN, Kind.UNKNOWN, null, false, null, null, null, reason);
     }
 
-    public static Site inModule(MappedModule module, long offset) {
+    public static Site inModule(MappedModule module, long offset, @Nullable FileMapping mapping) {
         return new Site(
                 Position.UNKNOWN,
                 module.kind(),
@@ -64,6 +85,7 @@ public record Site(
                 module.path(),
                 module.buildId(),
                 offset,
-                Reason.NO_SYMBOLS);
+                Reason.NO_SYMBOLS,
+                mapping);
     }
 }

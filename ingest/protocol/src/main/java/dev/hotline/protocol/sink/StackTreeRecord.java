@@ -80,7 +80,8 @@ public final class StackTreeRecord implements MergedStacks {
                 text(site.getModule()),
                 text(site.getBuildId()),
                 site.hasOffset() ? site.getOffset() : null,
-                Reason.ofLabel(text(site.getReason())));
+                Reason.ofLabel(text(site.getReason())),
+                site.hasMappingSize() ? new FileMapping(site.getMappingOffset(), site.getMappingSize()) : null);
     }
 
     private @Nullable String text(int reference) throws BadRecordException {

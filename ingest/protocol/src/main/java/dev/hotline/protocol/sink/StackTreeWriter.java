@@ -115,6 +115,9 @@ public final class StackTreeWriter {
                 .setReason(site.reason() == null ? 0 : text(site.reason().label()));
         if (position.bytecodeIndex() != null) wire.setBytecodeIndex(position.bytecodeIndex());
         if (site.offset() != null) wire.setOffset(site.offset());
+        if (site.mapping() != null)
+            wire.setMappingOffset(site.mapping().fileOffset())
+                    .setMappingSize(site.mapping().sizeBytes());
         StackTree.Site built = wire.build();
         tree.addSites(built);
         boundBytes += built.getSerializedSize() + 2L;

@@ -87,7 +87,10 @@ class StackTreeWriterTest {
     private static List<Site> sites(int count, int nameChars) {
         return IntStream.range(0, count)
                 .mapToObj(i -> i % 5 == 4
-                        ? Site.inModule(new MappedModule("libc", "ab", Kind.NATIVE), i - 4L)
+                        ? Site.inModule(
+                                new MappedModule("libc", "ab", Kind.NATIVE),
+                                i - 4L,
+                                i % 2 == 0 ? null : new FileMapping(0, 4096L * i))
                         : Site.resolved(
                                 new Position(
                                         SourceFunction.named(i + "測".repeat(nameChars)),

@@ -1,6 +1,5 @@
 package dev.hotline.store.profile;
 
-import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.sink.Counts;
 import dev.hotline.protocol.sink.MergedStacks;
@@ -9,8 +8,11 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -19,51 +21,78 @@ import org.jspecify.annotations.Nullable;
 public final class EventProfile {
     private record Key(Site site, @Nullable String deoptReason) {}
 
-    private final String name;
-    private final String unit;
+    private final EventType type;
     private final boolean showsHidden;
     private final Map<Key, Counts> lines = new HashMap<>();
-    private final StackProfile stacks = new StackProfile();
+    private StackProfile stacks = new StackProfile();
 
-    EventProfile(String name, String unit, boolean showsHidden) {
+    public EventProfile(EventType type, boolean showsHidden) {
+        this.type = type;
         this.showsHidden = showsHidden;
-        this.name = name;
-        this.unit = unit;
     }
 
-    void add(Site site, @Nullable String deoptReason, Counts counts) {
+    public void add(Site site, @Nullable String deoptReason, Counts counts) {
         lines.merge(new Key(site, deoptReason), counts, Counts::plus);
     }
 
-    void add(MergedStacks tree) {
+    public void add(MergedStacks tree) {
         stacks.add(tree);
     }
 
+    /**
+     * Gives frames that had no symbols their lines. Self and charged come from the rows, and totals from the stacks.
+     *
+     * @param chains for each such site, its position and then each call that it was inlined into
+     */
+    public void resolve(Map<Site, List<Site>> chains) {
+        if (chains.isEmpty()) return;
+        Map<Site, Counts> fromStacks = stacks.replace(
+                        frame -> frame.inPlaceOf(chains.getOrDefault(frame.site(), List.of())))
+                .totals(site -> site);
+        stacks = stacks.replace(
+                frame -> chains.containsKey(frame.site()) ? frame.inPlaceOf(chains.get(frame.site())) : List.of(frame));
+        Map<Key, List<Counts>> parts = new HashMap<>();
+        lines.entrySet().removeIf(line -> {
+            List<Site> chain = chains.getOrDefault(line.getKey().site, List.of());
+            Counts counts = line.getValue();
+            for (Site site : new LinkedHashSet<>(chain)) {
+                parts.computeIfAbsent(new Key(site, line.getKey().deoptReason), _ -> new ArrayList<>())
+                        .add(counts);
+                counts = Counts.ZERO.withTotal(counts.total(), counts.totalWeight());
+            }
+            return !chain.isEmpty();
+        });
+        parts.forEach((key, counts) ->
+                lines.merge(key, sum(counts, fromStacks.getOrDefault(key.site, Counts.ZERO)), Counts::plus));
+    }
+
+    public EventType type() {
+        return type;
+    }
+
     public String name() {
-        return name;
+        return type.name();
     }
 
     public String unit() {
-        return unit;
+        return type.unit();
     }
 
-    /** Whether its samples stand for very different amounts, as of bytes or of waiting, so that their weights rank rows. */
     public boolean ranksByWeight() {
-        return unit.equals("bytes")
-                || (unit.equals("nanoseconds") && !name.startsWith("cpu") && !name.startsWith("task-clock"));
+        return type.ranksByWeight();
     }
 
     public boolean isOfProcessor() {
-        return !ranksByWeight() && !name.equals(Labels.DEOPT_EVENT);
+        return type.isOfProcessor();
     }
 
     /** Whether the compiler and the collector were sampled too. The JDK's recorder samples Java threads alone. */
     public boolean hasSplit() {
-        return isOfProcessor() && !name.equals("execution") && !name.equals("cpu-time");
+        return isOfProcessor() && !name().equals("execution") && !name().equals("cpu-time");
     }
 
     public Summary summary() {
-        return Summary.of(all().toList(), stacks.downSampled());
+        return Summary.of(all().toList(), stacks.downSampledCount());
     }
 
     /** One row for each site, the hottest first. */
@@ -114,27 +143,38 @@ public final class EventProfile {
 
     /** The hottest first. A row has the kind and the tier of most of its samples, and its total comes from the stacks. */
     public List<Row> rows(Grouping grouping) {
-        Map<Site, Counts> totals = stacks.totals(grouping::keyOf);
-        Map<Site, List<Row>> groups = sampled().collect(Collectors.groupingBy(line -> grouping.keyOf(line.site())));
+        return rows(_ -> true, grouping::keyOf);
+    }
+
+    List<Row> rows(Predicate<Site> wanted, UnaryOperator<Site> keyOf) {
+        Map<Site, Counts> totals = stacks.totals(site -> wanted.test(site) ? keyOf.apply(site) : null);
+        Map<Site, List<Row>> groups = sampled()
+                .filter(line -> wanted.test(line.site()))
+                .collect(Collectors.groupingBy(line -> keyOf.apply(line.site())));
         List<Row> rows = new ArrayList<>();
         groups.forEach((key, group) -> rows.add(sum(key, group, totals.getOrDefault(key, Counts.ZERO))));
         rows.sort(Row.hottestFirst(ranksByWeight()));
         return rows;
     }
 
+    /** Stacks that were down-sampled only estimate a total. It is held between that of the largest part and of them all. */
+    private static Counts sum(List<Counts> parts, Counts fromStacks) {
+        Counts sum = parts.stream().reduce(Counts.ZERO, Counts::plus);
+        long total = Math.max(sum.charged(), Math.min(fromStacks.total(), sum.total()));
+        long totalWeight = Math.max(sum.chargedWeight(), Math.min(fromStacks.totalWeight(), sum.totalWeight()));
+        for (Counts part : parts) {
+            total = Math.max(total, part.total());
+            totalWeight = Math.max(totalWeight, part.totalWeight());
+        }
+        return sum.withTotal(total, totalWeight);
+    }
+
     private static Row sum(Site key, List<Row> lines, Counts fromStacks) {
-        Counts sum = Counts.ZERO;
-        // Stacks that were down-sampled may miss a rare site. No total is below that of one of its lines, though.
-        long total = fromStacks.total();
-        long totalWeight = fromStacks.totalWeight();
         Map<Site, Counts> byTier = new HashMap<>();
         boolean uncertain = false;
         boolean inferred = false;
         boolean hidden = true;
         for (Row line : lines) {
-            sum = sum.plus(line.counts());
-            total = Math.max(total, line.counts().total());
-            totalWeight = Math.max(totalWeight, line.counts().totalWeight());
             uncertain |= line.site().uncertain();
             hidden &= line.site().position().hidden();
             inferred |= line.site().position().inferred();
@@ -161,13 +201,16 @@ public final class EventProfile {
                 key.buildId(),
                 null,
                 key.reason());
-        return new Row(
-                site, null, sum.withTotal(Math.max(total, sum.charged()), Math.max(totalWeight, sum.chargedWeight())));
+        return new Row(site, null, sum(lines.stream().map(Row::counts).toList(), fromStacks));
     }
 
     /** The hottest first, each built as it is read. */
     public Stream<Stack> stacks() {
-        return stacks.byLine(showsHidden).hottestFirst(ranksByWeight());
+        return shownStacks().hottestFirst(ranksByWeight());
+    }
+
+    StackProfile shownStacks() {
+        return stacks.byLine(showsHidden);
     }
 
     /** From the stacks, and so empty without them. */

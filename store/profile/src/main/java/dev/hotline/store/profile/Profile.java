@@ -16,9 +16,8 @@ import java.util.TreeSet;
 
 /** The sum of any number of rows and trees, over all their windows and labels. Events are kept apart. */
 public final class Profile implements CountSink {
-    private record EventKey(String name, String unit) {}
 
-    private final Map<EventKey, EventProfile> events = new HashMap<>();
+    private final Map<EventType, EventProfile> events = new HashMap<>();
     private final Set<String> services = new TreeSet<>();
     private final VmProfiles vmProfiles = new VmProfiles();
     private final boolean showsHidden;
@@ -52,15 +51,13 @@ public final class Profile implements CountSink {
         services.add(series.service());
         lastWindowStartMillis = Math.max(lastWindowStartMillis, series.windowStartMillis());
         return events.computeIfAbsent(
-                new EventKey(series.event(), series.unit()), key -> new EventProfile(key.name, key.unit, showsHidden));
+                new EventType(series.event(), series.unit()), type -> new EventProfile(type, showsHidden));
     }
 
     /** Those that sample the processor first, and then by name. */
     public List<EventProfile> events() {
         return events.values().stream()
-                .sorted(Comparator.comparing((EventProfile event) -> !event.isOfProcessor())
-                        .thenComparing(EventProfile::name)
-                        .thenComparing(EventProfile::unit))
+                .sorted(Comparator.comparing(EventProfile::type))
                 .toList();
     }
 

@@ -39,7 +39,11 @@ public record Row(Site site, @Nullable String deoptReason, Counts counts) {
     };
 
     static Comparator<Row> hottestFirst(boolean byWeight) {
-        return Comparator.<Row>comparingLong(row -> byWeight ? -row.counts.chargedWeight() : -row.counts.charged())
+        return largestFirst(Count.CHARGED, byWeight);
+    }
+
+    public static Comparator<Row> largestFirst(Count count, boolean byWeight) {
+        return Comparator.<Row>comparingLong(row -> byWeight ? -count.weight(row.counts) : -count.samples(row.counts))
                 .thenComparing(Row::site, BY_PLACE)
                 .thenComparing((a, b) -> Objects.compare(a.deoptReason, b.deoptReason, TEXT));
     }

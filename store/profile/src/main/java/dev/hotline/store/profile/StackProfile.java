@@ -13,19 +13,20 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Any number of trees of stacks, merged into one. */
 final class StackProfile {
     private final SiteTree tree = new SiteTree();
     private final List<Stack.Frame> frames = new ArrayList<>();
     private final Map<Stack.Frame, Integer> frameIds = new HashMap<>();
-    private boolean downSampled;
+    private long downSampledCount;
 
     void add(MergedStacks stacks) {
-        downSampled |= stacks.downSampled();
+        downSampledCount += stacks.downSampledCount();
         SiteTree added = stacks.tree();
         int[] ids = new int[stacks.frameCount()];
         Arrays.fill(ids, -1);
@@ -74,32 +75,44 @@ final class StackProfile {
         return merged;
     }
 
-    boolean downSampled() {
-        return downSampled;
+    /** With any number of frames, the innermost first, in place of each. */
+    StackProfile replace(Function<Stack.Frame, List<Stack.Frame>> replacement) {
+        StackProfile merged = new StackProfile();
+        merged.downSampledCount = downSampledCount;
+        int[][] ids = frames.stream()
+                .map(frame -> replacement.apply(frame).reversed().stream()
+                        .mapToInt(merged::idOf)
+                        .toArray())
+                .toArray(int[][]::new);
+        int[] mergedNodes = new int[tree.nodeCount()];
+        for (int node = 0; node < mergedNodes.length; node++) {
+            int parent = tree.parent(node);
+            int own = parent == MergedStacks.NO_PARENT ? parent : mergedNodes[parent];
+            for (int id : ids[tree.frame(node)]) own = merged.tree.child(own, id);
+            mergedNodes[node] = own;
+            if (own != MergedStacks.NO_PARENT && tree.samples(node) > 0)
+                merged.tree.add(own, tree.samples(node), tree.weight(node));
+        }
+        return merged;
     }
 
-    /** For each key, the samples that have it anywhere in their stack. */
-    Map<Site, Counts> totals(UnaryOperator<Site> keyOf) {
-        Map<Site, Integer> keyIds = new HashMap<>();
-        int[] keyOfFrame = frames.stream()
-                .mapToInt(frame -> keyIds.computeIfAbsent(keyOf.apply(frame.site()), _ -> keyIds.size()))
-                .toArray();
-        long[] samples = new long[keyIds.size()];
-        long[] weights = new long[keyIds.size()];
-        int[] lastLeaf = new int[keyIds.size()];
-        Arrays.fill(lastLeaf, MergedStacks.NO_PARENT);
-        leaves().forEach(leaf -> {
-            for (int node = leaf; node != MergedStacks.NO_PARENT; node = tree.parent(node)) {
-                int key = keyOfFrame[tree.frame(node)];
-                if (lastLeaf[key] == leaf) continue;
-                lastLeaf[key] = leaf;
-                samples[key] += tree.samples(leaf);
-                weights[key] += tree.weight(leaf);
-            }
-        });
-        Map<Site, Counts> totals = new HashMap<>();
-        keyIds.forEach((key, id) -> totals.put(key, Counts.ZERO.withTotal(samples[id], weights[id])));
-        return totals;
+    long downSampledCount() {
+        return downSampledCount;
+    }
+
+    SiteTree tree() {
+        return tree;
+    }
+
+    /** By the numbers that the tree has for them. */
+    List<Stack.Frame> frames() {
+        return frames;
+    }
+
+    /** For each key but null, the samples that have it anywhere in their stack. */
+    Map<Site, Counts> totals(Function<Site, @Nullable Site> keyOf) {
+        StackTotals totals = new StackTotals(this, keyOf);
+        return totals.sum(node -> totals.keyOfFrame(tree.frame(node)));
     }
 
     private IntStream leaves() {
@@ -107,11 +120,7 @@ final class StackProfile {
     }
 
     Stream<Stack> hottestFirst(boolean byWeight) {
-        int[] ranks = new int[frames.size()];
-        List<Stack.Frame> inOrder = frames.stream()
-                .sorted(Comparator.comparing(Stack.Frame::site, Row.BY_PLACE).thenComparing(Stack.Frame::inlined))
-                .toList();
-        for (int rank = 0; rank < ranks.length; rank++) ranks[idOf(inOrder.get(rank))] = rank;
+        int[] ranks = ranks(Row.BY_PLACE);
         return leaves()
                 .boxed()
                 .sorted(Comparator.<Integer>comparingLong(leaf -> byWeight ? -tree.weight(leaf) : -tree.samples(leaf))
@@ -119,6 +128,16 @@ final class StackProfile {
                 .toList()
                 .stream()
                 .map(this::stackAt);
+    }
+
+    /** Each frame's place in this order. */
+    int[] ranks(Comparator<Site> order) {
+        int[] ranks = new int[frames.size()];
+        List<Stack.Frame> inOrder = frames.stream()
+                .sorted(Comparator.comparing(Stack.Frame::site, order).thenComparing(Stack.Frame::inlined))
+                .toList();
+        for (int rank = 0; rank < ranks.length; rank++) ranks[idOf(inOrder.get(rank))] = rank;
+        return ranks;
     }
 
     private int compareFrames(int firstLeaf, int secondLeaf, int[] ranks) {

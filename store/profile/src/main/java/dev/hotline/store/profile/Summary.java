@@ -16,6 +16,7 @@ import java.util.TreeMap;
  * @param withoutSymbolsByModule the part of {@link Reason#NO_SYMBOLS} in each module, the largest first
  * @param withoutLineByModule likewise, for the part of {@code withoutLine} that is in native code
  * @param uncertain those named by a source that has no times
+ * @param downSampled those whose stacks are estimates
  */
 public record Summary(
         long samples,
@@ -30,8 +31,8 @@ public record Summary(
         long unconfirmed,
         long broken,
         long shed,
-        boolean stacksDownSampled) {
-    static Summary of(List<Row> lines, boolean stacksDownSampled) {
+        long downSampled) {
+    static Summary of(List<Row> lines, long downSampled) {
         Map<Reason, Long> unresolved = new EnumMap<>(Reason.class);
         Map<String, Long> withoutSymbolsByModule = new TreeMap<>();
         Map<String, Long> withoutLineByModule = new TreeMap<>();
@@ -69,7 +70,7 @@ public record Summary(
                 sum.unconfirmed(),
                 sum.broken(),
                 sum.shed(),
-                stacksDownSampled);
+                downSampled);
     }
 
     private static Map<String, Long> largestFirst(Map<String, Long> samples) {
@@ -78,6 +79,10 @@ public record Summary(
                 .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
                 .forEach(entry -> sorted.put(entry.getKey(), entry.getValue()));
         return sorted;
+    }
+
+    public boolean stacksDownSampled() {
+        return downSampled > 0;
     }
 
     public long unresolvedSamples() {
