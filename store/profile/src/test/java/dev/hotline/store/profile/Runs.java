@@ -1,0 +1,34 @@
+package dev.hotline.store.profile;
+
+import dev.hotline.protocol.code.Kind;
+import dev.hotline.protocol.code.Position;
+import dev.hotline.protocol.code.SourceFunction;
+import dev.hotline.protocol.sink.Counts;
+import dev.hotline.protocol.sink.LineRow;
+import dev.hotline.protocol.sink.Series;
+import dev.hotline.protocol.sink.Site;
+import java.util.Map;
+
+/** Makes up profiles to compare. */
+final class Runs {
+    private Runs() {}
+
+    static Site site(String file, String function, int functionLine, int line) {
+        return Site.resolved(
+                Position.at(new SourceFunction(function, file, functionLine, 1), file, line, null),
+                Kind.NATIVE,
+                null,
+                false);
+    }
+
+    static Counts counts(long samples, long weight) {
+        return new Counts(samples, samples, samples, weight, weight, weight, 0, 0, 0);
+    }
+
+    static EventProfile of(String unit, Map<Site, Counts> rows) {
+        Profile profile = new Profile();
+        Series series = new Series(0, "shop", "", Map.of(), "event", unit);
+        rows.forEach((site, counts) -> profile.line(new LineRow(series, site, counts)));
+        return profile.events().getFirst();
+    }
+}
