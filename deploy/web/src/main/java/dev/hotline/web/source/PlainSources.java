@@ -1,0 +1,55 @@
+package dev.hotline.web.source;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Finds a recorded file among a tree's own files. */
+final class PlainSources {
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final Pattern PACKAGE = Pattern.compile("(?m)^\uFEFF?[ \\t]*+package\\s++([\\p{L}\\p{N}_$.`]++)");
+    private static final String MANIFEST = "package.json";
+
+    private final SourceLimits limits;
+
+    PlainSources(SourceLimits limits) {
+        this.limits = limits;
+    }
+
+    List<Candidate> find(FileName name, Tree tree) throws IOException {
+        List<Candidate> found = new ArrayList<>();
+        for (String file : tree.filesNamed(name.last())) {
+            Fit fit = Fit.of(name, tree, file);
+            if (fit == null) continue;
+            Candidate.Text text = () -> new String(tree.read(file, limits.fileBytes()), UTF_8);
+            if (name.form() == FileName.Form.JVM && !declaresPackage(text.read(), name)) continue;
+            if (name.form() == FileName.Form.WEBPACK && !file.startsWith("node_modules/") && isOtherProject(tree, name))
+                continue;
+            found.add(new Candidate(tree, fit, tree.describe(file), text));
+        }
+        return found;
+    }
+
+    /** A path alone does not tell {@code util/List.java} from the end of {@code shop/util/List.java}. */
+    private static boolean declaresPackage(String text, FileName name) {
+        String recorded = String.join(".", name.parts().subList(0, name.parts().size() - 1));
+        Matcher clause = PACKAGE.matcher(text);
+        String declared = clause.find() ? clause.group(1).replace("`", "") : "";
+        // Scala may name a package in several clauses.
+        return recorded.equals(declared) || (name.last().endsWith(".scala") && recorded.startsWith(declared + "."));
+    }
+
+    /** Webpack's namespace is the package's name, and every package has a {@code src/index.js}. */
+    private boolean isOtherProject(Tree tree, FileName name) throws IOException {
+        if (name.project().isEmpty() || !tree.filesNamed(MANIFEST).contains(MANIFEST)) return false;
+        String own = JSON.readTree(tree.read(MANIFEST, limits.fileBytes()))
+                .path("name")
+                .asText();
+        return !own.equals(name.project());
+    }
+}

@@ -1,0 +1,5 @@
+/** Internal: finds the text of a file that a profile names, within the folders that the user has given. */
+@NullMarked
+package dev.hotline.web.source;
+
+import org.jspecify.annotations.NullMarked;
