@@ -7,6 +7,7 @@ import dev.hotline.producer.ProcessLabels;
 import dev.hotline.producer.sink.MemorySink;
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.NativeTable;
+import dev.hotline.protocol.sink.CountSink;
 import dev.hotline.resolver.InProcessResolver;
 import dev.hotline.resolver.ResolverSettings;
 import dev.hotline.sources.capture.Capture;
@@ -65,30 +66,37 @@ final class Analysis {
     }
 
     Profile resolve(Capture capture, String service, Console console) throws IOException {
+        Profile profile = report.newProfile();
+        resolve(capture, service, report.view.needsStacks(), profile, console);
+        return profile;
+    }
+
+    void resolve(Capture capture, String service, boolean needsStacks, CountSink sink, Console console)
+            throws IOException {
         capture.keepOnly(filter());
         List<NativeTable> tables = reading.readSymbols(capture, console);
-        long stackBudget = report.view.needsStacks() || capture.hasBytecode()
+        long stackBudget = needsStacks || capture.hasBytecode()
                 ? ResolverSettings.ALL_STACKS
                 : report.needsStacks() ? STACKS_FOR_THE_SPLIT : ResolverSettings.NO_STACKS;
-        Profile profile = report.newProfile();
+        Instant end = Instant.now();
         capture.vmProfilesByPid()
-                .forEach((pid, methods) -> methods.forEach(method -> profile.vmProfiles()
-                        .add(method.toBuilder()
+                .forEach((pid, methods) -> Captures.dated(methods, end)
+                        .forEach(method -> sink.vmProfile(method.toBuilder()
+                                .setService(service)
                                 .addAllLabels(Labels.toWire(Map.of("pid", pid.toString())))
                                 .build())));
         try (Progress progress = new Progress(console, "Resolving", capture.sampleCount(), null);
                 InProcessResolver resolver = new InProcessResolver(
-                        new ResolverSettings(Set.of(), stackBudget), tables, profile, console::warn);
+                        new ResolverSettings(Set.of(), stackBudget), tables, sink, console::warn);
                 HotlineProducer producer =
                         HotlineProducer.builder().blocking().writeTo(new MemorySink(resolver::receive))) {
-            capture.replay(producer, new ProcessLabels(service, "", Map.of()), Instant.now(), progress::step);
+            capture.replay(producer, new ProcessLabels(service, "", Map.of()), end, progress::step);
         }
-        if (profile.events().isEmpty() && capture.sampleCount() > 0)
-            console.warn("no sample of the recording passes the filters. " + capture.describeChoices());
-        return profile;
     }
 
     void print(Profile profile, Capture capture, Console console) throws IOException {
+        if (profile.events().isEmpty() && capture.sampleCount() > 0)
+            console.warn("no sample of the recording passes the filters. " + capture.describeChoices());
         report.print(profile, Captures.sourcesOf(capture), !reading.noSymbols, console);
     }
 }

@@ -30,12 +30,16 @@ final class BrokerCommand implements Subcommand {
 
     @Override
     public void run(Console console) throws IOException {
-        // Nothing else would tell of a failure inside Kafka, such as a full disk.
-        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "error");
+        showKafkaErrors();
         try (StopSignal stop = new StopSignal();
                 EmbeddedBroker broker = EmbeddedBroker.start(port, dataFolder)) {
             console.say("Kafka is ready at " + broker.bootstrap() + ". Ctrl-C stops it.");
             stop.await();
         }
+    }
+
+    /** Nothing else would tell of a failure inside Kafka, such as a full disk. */
+    static void showKafkaErrors() {
+        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "error");
     }
 }

@@ -1,9 +1,15 @@
 package dev.hotline.app;
 
 import dev.hotline.app.output.SourceText;
+import dev.hotline.protocol.wire.MethodProfile;
 import dev.hotline.sources.capture.Capture;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** What the commands that read a capture have in common. */
 final class Captures {
@@ -17,5 +23,23 @@ final class Captures {
 
     static SourceText sourcesOf(Capture capture) throws IOException {
         return new SourceText(capture.recordedFolder(), capture.folder(), capture.end());
+    }
+
+    /** Its own folder, the one that it was recorded in, and for a JVM, which names no folders, the working one. */
+    static List<Path> sourceRootsOf(Capture capture) throws IOException {
+        return Stream.of(capture.folder().toString(), capture.recordedFolder(), capture.hasBytecode() ? "." : null)
+                .filter(Objects::nonNull)
+                .map(folder -> Path.of(folder).toAbsolutePath())
+                .filter(folder ->
+                        Files.isDirectory(folder) && folder.normalize().getParent() != null)
+                .toList();
+    }
+
+    /** Each JVM's own profiles, as taken at {@code end}. */
+    static List<MethodProfile> dated(List<MethodProfile> methods, Instant end) {
+        return methods.stream()
+                .map(method ->
+                        method.toBuilder().setUnixMillis(end.toEpochMilli()).build())
+                .toList();
     }
 }

@@ -94,12 +94,23 @@ final class Converters {
     static final class StoreSize implements ITypeConverter<Long> {
         @Override
         public Long convert(String text) {
-            Matcher parts = Pattern.compile("(?i)(\\d{1,6})([MG])(i?B)?").matcher(text);
-            long bytes = parts.matches()
-                    ? Long.parseLong(parts.group(1)) << (parts.group(2).equalsIgnoreCase("M") ? 20 : 30)
-                    : 0;
-            if (bytes < TableStore.MIN_SHARED_BYTES) throw expected(text, "a size from 4M up, such as 512M or 2G");
-            return bytes;
+            return size(text, TableStore.MIN_SHARED_BYTES);
         }
+    }
+
+    static final class HistorySize implements ITypeConverter<Long> {
+        @Override
+        public Long convert(String text) {
+            return size(text, 256 << 20);
+        }
+    }
+
+    private static long size(String text, long minBytes) {
+        Matcher parts = Pattern.compile("(?i)(\\d{1,6})([MG])(i?B)?").matcher(text);
+        long bytes = parts.matches()
+                ? Long.parseLong(parts.group(1)) << (parts.group(2).equalsIgnoreCase("M") ? 20 : 30)
+                : 0;
+        if (bytes < minBytes) throw expected(text, "a size from " + (minBytes >> 20) + "M up, such as 512M or 2G");
+        return bytes;
     }
 }

@@ -6,8 +6,8 @@ import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProcessLabels;
 import dev.hotline.protocol.kafka.Cluster;
 import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.protocol.sink.CountSink;
 import dev.hotline.resolver.ResolverSettings;
-import dev.hotline.resolver.kafka.ResolverLoop;
 import dev.hotline.sources.JitOptions;
 import dev.hotline.sources.capture.Capture;
 import dev.hotline.store.code.TableStore;
@@ -15,7 +15,6 @@ import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Profile;
 import dev.hotline.store.profile.Stack;
 import dev.hotline.store.profile.kafka.SinkReader;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,17 +23,17 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(
         name = "demo",
         header = "Send a real recording through Kafka, and print its hottest lines.",
         description = "Broker, resolver and store run in this process, and leave nothing behind.%n",
         footerHeading = "%nExamples:%n",
-        footer = {"  hotline demo", "  hotline demo --by stack"})
+        footer = {"  hotline demo", "  hotline demo --web", "  hotline demo --by stack"})
 final class DemoCommand implements Subcommand {
     private static final String CAPTURE = "deploy/examples/routes";
     private static final long STORE_BYTES = 16 << 20;
@@ -44,62 +43,72 @@ final class DemoCommand implements Subcommand {
     @Mixin
     ReportOptions report = new ReportOptions();
 
+    @Option(names = "--web", description = "Also show the result on the page, until Ctrl-C.")
+    boolean showsPage;
+
+    @Mixin
+    WebOptions web = new WebOptions();
+
     @Override
     public void run(Console console) throws IOException, InterruptedException {
         Path home = Path.of(System.getProperty("hotline.home", ""));
         Capture capture = new Capture(home.resolve(CAPTURE), JitOptions.DEFAULT, console::warn);
+        Profile profile = new Profile();
+        try (ResultPage page = showsPage ? new ResultPage(web, capture, profile, console) : null) {
+            if (!sendThroughKafka(
+                    capture, page == null ? profile : page, () -> isWhole(profile, capture.sampleCount()), console))
+                return;
+            console.say("");
+            report.print(profile, Captures.sourcesOf(capture), /* soughtSymbols= */ false, console);
+            if (page != null) page.serve();
+        }
+    }
+
+    /** Returns false if it was stopped. */
+    private static boolean sendThroughKafka(Capture capture, CountSink sink, BooleanSupplier hasAll, Console console)
+            throws IOException, InterruptedException {
         Path sharedMemory = Path.of("/dev/shm");
         Path temporary = Path.of(System.getProperty("java.io.tmpdir"));
+        ResolverSettings settings = new ResolverSettings(Set.of(), ResolverSettings.DEFAULT_STACK_BUDGET);
         console.say("Starting a Kafka broker and a resolver ...");
         try (StopSignal stop = new StopSignal();
                 ScratchFolder data = ScratchFolder.in(temporary);
                 ScratchFolder tables = ScratchFolder.in(Files.isWritable(sharedMemory) ? sharedMemory : temporary);
                 EmbeddedBroker broker = EmbeddedBroker.start(EmbeddedBroker.ANY_PORT, data.path());
                 TableStore store =
-                        TableStore.shared(tables.path(), STORE_BYTES, TableStore.halfTheHeapBytes(), console::warn)) {
-            Cluster cluster = Cluster.at(broker.bootstrap());
-            ResolverSettings settings = new ResolverSettings(Set.of(), ResolverSettings.DEFAULT_STACK_BUDGET);
-            ResolverLoop loop = new ResolverLoop(
-                    cluster, store, settings, FLUSH_INTERVAL, new SimpleMeterRegistry(), console::warn);
-            CompletableFuture<Void> resolver =
-                    CompletableFuture.runAsync(loop::run, task -> new Thread(task, "resolver").start());
-            try {
-                console.say("Publishing " + CAPTURE + ", a recording of Node.js ...");
-                try (HotlineProducer producer =
-                        HotlineProducer.builder().blocking().connect(broker.bootstrap())) {
-                    capture.replay(
-                            producer,
-                            new ProcessLabels(Captures.serviceOf(capture), "", Map.of()),
-                            Instant.now(),
-                            () -> {});
-                }
-                Profile profile =
-                        readAll(cluster, capture.sampleCount(), () -> stop.isRequested() || resolver.isDone(), console);
-                if (stop.isRequested() || resolver.isDone()) return;
-                console.say("");
-                report.print(profile, Captures.sourcesOf(capture), /* soughtSymbols= */ false, console);
-            } finally {
-                loop.stop();
-                resolver.join();
+                        TableStore.shared(tables.path(), STORE_BYTES, TableStore.halfTheHeapBytes(), console::warn);
+                BackgroundResolver resolver = new BackgroundResolver(
+                        Cluster.at(broker.bootstrap()), store, settings, FLUSH_INTERVAL, console)) {
+            console.say("Publishing " + CAPTURE + ", a recording of Node.js ...");
+            try (HotlineProducer producer = HotlineProducer.builder().blocking().connect(broker.bootstrap())) {
+                capture.replay(
+                        producer,
+                        new ProcessLabels(Captures.serviceOf(capture), "", Map.of()),
+                        Instant.now(),
+                        () -> {});
             }
+            readUntil(
+                    () -> stop.isRequested() || resolver.hasEnded() || hasAll.getAsBoolean(),
+                    Cluster.at(broker.bootstrap()),
+                    sink,
+                    console);
+            return !stop.isRequested();
         }
     }
 
     /** Reads until both sinks have every sample. */
-    private static Profile readAll(Cluster cluster, long sampleCount, BooleanSupplier stopped, Console console)
+    private static void readUntil(BooleanSupplier isDone, Cluster cluster, CountSink sink, Console console)
             throws IOException, InterruptedException {
         long deadlineNanos = System.nanoTime() + TIMEOUT.toNanos();
-        Profile profile = new Profile();
         try (SinkReader reader =
                 new SinkReader(cluster, Instant.EPOCH, List.of(Topic.LINES, Topic.STACKS), _ -> true, console::warn)) {
-            while (!stopped.getAsBoolean() && !isWhole(profile, sampleCount)) {
+            while (!isDone.getAsBoolean()) {
                 if (System.nanoTime() - deadlineNanos > 0)
                     throw new IOException("the resolver did not finish within two minutes");
                 Thread.sleep(FLUSH_INTERVAL);
-                reader.readAvailable(profile, (_, _) -> {});
+                reader.readAvailable(sink, (_, _) -> {});
             }
         }
-        return profile;
     }
 
     private static boolean isWhole(Profile profile, long sampleCount) {

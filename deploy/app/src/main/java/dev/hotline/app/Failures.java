@@ -2,6 +2,7 @@ package dev.hotline.app;
 
 import dev.hotline.producer.ProducerException;
 import dev.hotline.store.code.StoreFullException;
+import dev.hotline.store.history.HistoryException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -34,7 +35,7 @@ final class Failures {
             case StoreFullException _ ->
                 failure.getMessage()
                         + ". Raise a resolver's --store-size, or the heap, as with HOTLINE_JAVA_OPTS=-Xmx8g.";
-            case IOException _ -> failure.getMessage();
+            case IOException _, HistoryException _ -> failure.getMessage();
             default -> null;
         };
     }

@@ -93,8 +93,10 @@ public final class Hotline {
         commands.put("demo", DemoCommand::new);
         commands.put("record", RecordCommand::new);
         commands.put("analyze", AnalyzeCommand::new);
+        commands.put("up", UpCommand::new);
         commands.put("broker", BrokerCommand::new);
         commands.put("resolver", ResolverCommand::new);
+        commands.put("serve", ServeCommand::new);
         commands.put("agent", AgentCommand::new);
         commands.put("publish", PublishCommand::new);
         commands.put("top", TopCommand::new);

@@ -84,7 +84,8 @@ final class PublishCommand implements Subcommand {
         }
         capture.vmProfilesByPid().forEach((pid, methods) -> {
             ProcessLabels jvm = Capture.labelsOfProcess(firstHost, pid, "java");
-            VmProfilePublisher.publish(cluster, jvm.service(), jvm.version(), jvm.labels(), methods);
+            VmProfilePublisher.publish(
+                    cluster, jvm.service(), jvm.version(), jvm.labels(), Captures.dated(methods, end));
         });
         console.say(
                 String.format(Locale.ROOT, "Published %,d samples as service %s.", sampleCount, firstHost.service()));

@@ -3,7 +3,6 @@ package dev.hotline.app;
 import dev.hotline.app.output.Console;
 import dev.hotline.protocol.kafka.Cluster;
 import dev.hotline.protocol.kafka.Topic;
-import dev.hotline.resolver.ResolverSettings;
 import dev.hotline.resolver.kafka.MetricsServer;
 import dev.hotline.resolver.kafka.ResolverLoop;
 import dev.hotline.store.code.TableStore;
@@ -11,10 +10,7 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashSet;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -33,21 +29,8 @@ final class ResolverCommand implements Subcommand {
     @Mixin
     KafkaOptions kafka = new KafkaOptions();
 
-    @Option(
-            names = "--store",
-            paramLabel = "DIR",
-            defaultValue = "/dev/shm/hotline-${sys:user.name}",
-            description = "The folder of the shared tables, best in memory. Default: ${DEFAULT-VALUE}.")
-    Path storeFolder = Path.of("");
-
-    @Option(
-            names = "--store-size",
-            paramLabel = "SIZE",
-            defaultValue = "512M",
-            converter = Converters.StoreSize.class,
-            description =
-                    "The most that the folder may hold, for all its resolvers together. Default: ${DEFAULT-VALUE}.")
-    long storeBytes;
+    @Mixin
+    ResolverOptions resolving = new ResolverOptions();
 
     @Option(
             names = "--http",
@@ -72,23 +55,6 @@ final class ResolverCommand implements Subcommand {
             description = "How often counts are committed. Default: ${DEFAULT-VALUE}; 60s suits a large fleet.")
     Duration flushInterval = Duration.ZERO;
 
-    @Option(
-            names = "--stack-budget",
-            paramLabel = "N",
-            defaultValue = "" + ResolverSettings.DEFAULT_STACK_BUDGET,
-            converter = Converters.ZeroOrMore.class,
-            description =
-                    "The samples of a service, partition and minute whose stacks are kept exactly; 0 keeps no stacks."
-                            + " Default: ${DEFAULT-VALUE}.")
-    long stackBudget;
-
-    @Option(
-            names = "--keep-label",
-            paramLabel = "NAME",
-            split = ",",
-            description = "Count each value of this label apart, as for host, pid or thread.")
-    Set<String> keptLabels = new HashSet<>();
-
     @Override
     public void run(Console console) throws IOException {
         Cluster cluster = kafka.cluster();
@@ -96,19 +62,13 @@ final class ResolverCommand implements Subcommand {
         try (MetricsServer metrics = httpPort == null
                         ? null
                         : new MetricsServer(new InetSocketAddress(httpHost, httpPort), registry);
-                TableStore store =
-                        TableStore.shared(storeFolder, storeBytes, TableStore.halfTheHeapBytes(), console::warn)) {
-            ResolverLoop loop = new ResolverLoop(
-                    cluster,
-                    store,
-                    new ResolverSettings(keptLabels, stackBudget),
-                    flushInterval,
-                    registry,
-                    console::warn);
+                TableStore store = resolving.openStore(console)) {
+            ResolverLoop loop =
+                    new ResolverLoop(cluster, store, resolving.settings(), flushInterval, registry, console::warn);
             try (StopSignal stop = new StopSignal()) {
                 stop.onRequest(loop::stop);
                 console.say("Resolving " + cluster.name(Topic.SAMPLES) + " at " + cluster.bootstrap()
-                        + ", with tables in " + storeFolder
+                        + ", with tables in " + resolving.storeFolder
                         + (metrics == null
                                 ? ""
                                 : " and metrics at http://" + httpHost + ":" + metrics.port() + "/metrics")

@@ -33,6 +33,10 @@ class ArchitectureTest {
                 .definedBy("dev.hotline.store.symbols..")
                 .layer("profile")
                 .definedBy("dev.hotline.store.profile..")
+                .layer("history")
+                .definedBy("dev.hotline.store.history..")
+                .layer("web")
+                .definedBy("dev.hotline.web..")
                 .layer("resolver")
                 .definedBy("dev.hotline.resolver..")
                 .layer("broker")
@@ -59,6 +63,10 @@ class ArchitectureTest {
                 .mayOnlyAccessLayers("protocol")
                 .whereLayer("symbols")
                 .mayOnlyAccessLayers("code", "protocol")
+                .whereLayer("history")
+                .mayOnlyAccessLayers("profile", "symbols", "code", "protocol")
+                .whereLayer("web")
+                .mayOnlyAccessLayers("history", "profile", "protocol")
                 .whereLayer("resolver")
                 .mayOnlyAccessLayers("symbols", "code", "protocol")
                 .check(CLASSES);
@@ -71,6 +79,7 @@ class ArchitectureTest {
                 .resideInAnyPackage(
                         "dev.hotline.store.code..",
                         "dev.hotline.store.symbols",
+                        "dev.hotline.store.history",
                         "dev.hotline.resolver",
                         "dev.hotline.resolver.batch",
                         "dev.hotline.resolver.space")

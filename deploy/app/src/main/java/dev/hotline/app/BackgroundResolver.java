@@ -1,0 +1,37 @@
+package dev.hotline.app;
+
+import dev.hotline.app.output.Console;
+import dev.hotline.protocol.kafka.Cluster;
+import dev.hotline.resolver.ResolverSettings;
+import dev.hotline.resolver.kafka.ResolverLoop;
+import dev.hotline.store.code.TableStore;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+
+/** A resolver on a thread of its own. Closing stops it, and throws what it failed with. */
+final class BackgroundResolver implements AutoCloseable {
+    private final ResolverLoop loop;
+    private final CompletableFuture<Void> run;
+
+    BackgroundResolver(
+            Cluster cluster, TableStore store, ResolverSettings settings, Duration flushInterval, Console console) {
+        loop = new ResolverLoop(cluster, store, settings, flushInterval, new SimpleMeterRegistry(), console::warn);
+        run = CompletableFuture.runAsync(loop::run, task -> new Thread(task, "resolver").start());
+    }
+
+    boolean hasEnded() {
+        return run.isDone();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Closing reports the failure.
+    void onEnd(Runnable action) {
+        run.whenComplete((_, _) -> action.run());
+    }
+
+    @Override
+    public void close() {
+        loop.stop();
+        run.join();
+    }
+}

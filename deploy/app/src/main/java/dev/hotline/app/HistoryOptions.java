@@ -1,0 +1,49 @@
+package dev.hotline.app;
+
+import dev.hotline.store.history.Retention;
+import java.time.Duration;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** How much a history keeps, and how it is served. */
+final class HistoryOptions {
+    @Mixin
+    WebOptions web = new WebOptions();
+
+    @Option(
+            names = "--retention",
+            paramLabel = "TIME",
+            defaultValue = "30d",
+            converter = Converters.Span.class,
+            description = "How long counts are kept. Default: ${DEFAULT-VALUE}.")
+    Duration age = Duration.ZERO;
+
+    @Option(
+            names = "--minute-retention",
+            paramLabel = "TIME",
+            defaultValue = "2d",
+            converter = Converters.Span.class,
+            description = "How long they are kept by the minute, and not only by the hour. Default: ${DEFAULT-VALUE}.")
+    Duration minutesAge = Duration.ZERO;
+
+    @Option(
+            names = "--history-size",
+            paramLabel = "SIZE",
+            defaultValue = "20G",
+            converter = Converters.HistorySize.class,
+            description =
+                    "Past this size, the oldest minutes go, and then the oldest hours. Default: ${DEFAULT-VALUE}.")
+    long maxBytes;
+
+    @Option(
+            names = "--history-memory",
+            paramLabel = "SIZE",
+            defaultValue = "1G",
+            converter = Converters.HistorySize.class,
+            description = "The database's memory, beside the Java heap. Default: ${DEFAULT-VALUE}.")
+    long memoryBytes;
+
+    Retention retention() {
+        return new Retention(age, minutesAge, maxBytes);
+    }
+}

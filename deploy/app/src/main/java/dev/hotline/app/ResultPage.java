@@ -1,0 +1,101 @@
+package dev.hotline.app;
+
+import dev.hotline.app.output.Console;
+import dev.hotline.protocol.sink.CountSink;
+import dev.hotline.protocol.sink.LineRow;
+import dev.hotline.protocol.sink.MergedStacks;
+import dev.hotline.protocol.sink.Series;
+import dev.hotline.protocol.wire.MethodProfile;
+import dev.hotline.sources.capture.Capture;
+import dev.hotline.store.history.History;
+import dev.hotline.store.history.HistoryWriter;
+import dev.hotline.store.history.LateSymbols;
+import dev.hotline.store.history.Seen;
+import dev.hotline.store.history.Snapshot;
+import dev.hotline.store.symbols.TablesAtHand;
+import dev.hotline.web.WebServer;
+import dev.hotline.web.source.SourceRoots;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The page for one capture's result, from a history in memory. It takes the counts on their way to another sink. */
+final class ResultPage implements CountSink, AutoCloseable {
+    private final WebOptions options;
+    private final Console console;
+    private final CountSink other;
+    private final SourceRoots sources;
+    private final History history;
+    private final HistoryWriter writer;
+
+    ResultPage(WebOptions options, Capture capture, CountSink other, Console console) throws IOException {
+        this.options = options;
+        this.console = console;
+        this.other = other;
+        sources =
+                new SourceRoots(options.sourceRoots.isEmpty() ? Captures.sourceRootsOf(capture) : options.sourceRoots);
+        history = History.inMemory();
+        writer = history.writer(console::warn);
+    }
+
+    @Override
+    public void line(LineRow row) {
+        other.line(row);
+        writer.line(row);
+    }
+
+    @Override
+    public void stacks(Series series, MergedStacks stacks) {
+        other.stacks(series, stacks);
+        writer.stacks(series, stacks);
+    }
+
+    @Override
+    public void vmProfile(MethodProfile snapshot) {
+        other.vmProfile(snapshot);
+        writer.vmProfile(snapshot);
+    }
+
+    /** Until the process is told to stop. */
+    void serve() throws IOException {
+        writer.commit(Map.of());
+        LateSymbols none = new LateSymbols(new TablesAtHand(List.of()));
+        List<Seen> services;
+        try (Snapshot snapshot = history.snapshot(none)) {
+            services = snapshot.services();
+        }
+        if (services.isEmpty()) throw new IOException("there are no samples to show on a page.");
+        Seen service = services.getFirst();
+        try (StopSignal stop = new StopSignal();
+                WebServer server = options.start(0, new WebServer.Content(history, none, sources, List::of), console)) {
+            String url = server.url() + "?service=" + URLEncoder.encode(service.name(), StandardCharsets.UTF_8)
+                    + "&from=" + service.first() + "&to=" + service.last();
+            console.say("\nThe page is at " + url + " until Ctrl-C.");
+            if (console.errIsTerminal()) openInBrowser(url);
+            stop.await();
+        }
+    }
+
+    private void openInBrowser(String url) {
+        boolean isMac = System.getProperty("os.name", "").startsWith("Mac");
+        if (!isMac && Stream.of("DISPLAY", "WAYLAND_DISPLAY").noneMatch(console.environment()::containsKey)) return;
+        try {
+            new ProcessBuilder(isMac ? "open" : "xdg-open", url)
+                    .redirectErrorStream(true)
+                    .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                    .start();
+        } catch (IOException e) {
+            console.say("Open it in a browser.");
+        }
+    }
+
+    @Override
+    public void close() {
+        try (history) {
+            writer.close();
+        }
+    }
+}

@@ -1,0 +1,71 @@
+package dev.hotline.app;
+
+import dev.hotline.app.output.Console;
+import dev.hotline.broker.EmbeddedBroker;
+import dev.hotline.protocol.kafka.Cluster;
+import dev.hotline.store.code.TableStore;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "up",
+        header = "Run a broker, a resolver, the history and the page in one process.",
+        footerHeading = "%nExample:%n",
+        footer = {"  hotline up --source-root .", "  hotline publish CAPTURE --bootstrap 127.0.0.1:9092"})
+final class UpCommand implements Subcommand {
+    @Option(
+            names = "--port",
+            paramLabel = "P",
+            defaultValue = "9092",
+            converter = Converters.Port.class,
+            description = "Kafka's port, for producers; 0 takes a free one. Default: ${DEFAULT-VALUE}.")
+    int port;
+
+    @Option(
+            names = "--data",
+            paramLabel = "DIR",
+            defaultValue = "hotline-data",
+            description =
+                    "The folder for Kafka's records and the history, which a later run takes up again. Default: ${DEFAULT-VALUE}.")
+    Path dataFolder = Path.of("");
+
+    @Mixin
+    HistoryOptions history = new HistoryOptions();
+
+    @Option(
+            names = "--flush",
+            paramLabel = "TIME",
+            defaultValue = "5s",
+            converter = Converters.Span.class,
+            description = "How often counts are committed. Default: ${DEFAULT-VALUE}.")
+    Duration flushInterval = Duration.ZERO;
+
+    @Mixin
+    ResolverOptions resolving = new ResolverOptions();
+
+    @Override
+    public void run(Console console) throws IOException, InterruptedException {
+        BrokerCommand.showKafkaErrors();
+        console.say("Starting, with data in " + dataFolder + " ...");
+        try (StopSignal signal = new StopSignal();
+                EmbeddedBroker broker = EmbeddedBroker.start(port, dataFolder.resolve("kafka"));
+                TableStore store = resolving.openStore(console)) {
+            Cluster cluster = Cluster.at(broker.bootstrap());
+            try (BackgroundResolver resolver =
+                    new BackgroundResolver(cluster, store, resolving.settings(), flushInterval, console)) {
+                Serving.run(cluster, dataFolder, history, console, (url, stop) -> {
+                    signal.onRequest(stop);
+                    resolver.onEnd(stop);
+                    console.say("Kafka is ready at " + broker.bootstrap()
+                            + ". Send it a recording with `hotline publish CAPTURE --bootstrap " + broker.bootstrap()
+                            + "`.");
+                    console.say("The page is at " + url + ". Ctrl-C stops it.");
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package dev.hotline.web;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.hotline.store.history.Selected;
+import dev.hotline.store.history.Selection;
+import dev.hotline.store.history.Snapshot;
+
+/** What there is to choose from. */
+final class CatalogRoutes {
+    private static final int MAX_LABEL_VALUES = 1000;
+
+    private CatalogRoutes() {}
+
+    static Route.Query services(Parameters parameters) {
+        return history -> Json.object().set("services", Json.array(history.services().stream(), Json::of));
+    }
+
+    static Route.Query labels(Parameters parameters) {
+        Selection range = parameters.range();
+        return history -> {
+            Snapshot.Choices choices = history.choices(range);
+            ObjectNode json = Json.object();
+            json.set("events", Json.array(choices.events().stream(), Json::of));
+            json.set("versions", Json.array(choices.versions().stream(), Json::of));
+            ArrayNode labels = json.putArray("labels");
+            choices.labels().forEach((name, values) -> {
+                labels.addObject()
+                        .put("name", name)
+                        .putPOJO(
+                                "values",
+                                values.stream().limit(MAX_LABEL_VALUES).toList());
+                if (values.size() > MAX_LABEL_VALUES)
+                    history.notices()
+                            .add("The label " + name + " has " + values.size() + " values, of which the first "
+                                    + MAX_LABEL_VALUES + " are listed.");
+            });
+            return json;
+        };
+    }
+
+    static Route.Query timeline(Parameters parameters) {
+        Selection selection = parameters.selection();
+        return history -> {
+            Selected selected = history.select(selection);
+            return Json.object()
+                    .<ObjectNode>set("selection", Json.of(selected))
+                    .set(
+                            "steps",
+                            Json.array(
+                                    selected.timeline().stream(),
+                                    step -> Json.object()
+                                            .put("start", step.start().toString())
+                                            .put("seconds", step.length().toSeconds())
+                                            .put("samples", step.samples())
+                                            .put("weight", step.weight())));
+        };
+    }
+}

@@ -1,0 +1,187 @@
+package dev.hotline.web;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.hotline.protocol.code.Position;
+import dev.hotline.protocol.sink.Site;
+import dev.hotline.store.history.Selected;
+import dev.hotline.store.history.Selection;
+import dev.hotline.store.profile.Calls;
+import dev.hotline.store.profile.Count;
+import dev.hotline.store.profile.Diff;
+import dev.hotline.store.profile.EventProfile;
+import dev.hotline.store.profile.EventType;
+import dev.hotline.store.profile.Flame;
+import dev.hotline.store.profile.Grouping;
+import dev.hotline.store.profile.Row;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The views of one selection's counts and stacks, and the difference between two. */
+final class ProfileRoutes {
+    private static final int DEFAULT_ROWS = 200;
+    private static final int MAX_ROWS = 100_000;
+    private static final int DEFAULT_NODES = 100_000;
+    private static final int MAX_NODES = 500_000;
+    private static final List<Count> COUNTS = List.of(Count.CHARGED, Count.SELF, Count.TOTAL);
+
+    private ProfileRoutes() {}
+
+    static Route.Query top(Parameters parameters) {
+        Selection selection = parameters.selection();
+        Grouping by = parameters.choice("by", List.of(Grouping.LINE, Grouping.FUNCTION, Grouping.FILE));
+        Count sort = parameters.choice("sort", COUNTS);
+        String search =
+                Objects.requireNonNullElse(parameters.text("search"), "").toLowerCase(Locale.ROOT);
+        int limit = parameters.limit(DEFAULT_ROWS, MAX_ROWS);
+        return history -> {
+            Selected selected = history.select(selection);
+            EventProfile profile = by == Grouping.LINE ? selected.profileForLines() : selected.profile();
+            List<Row> rows = (by == Grouping.LINE ? profile.lines() : profile.rows(by))
+                    .stream()
+                            .filter(row ->
+                                    search.isEmpty() || searchedText(row.site()).contains(search))
+                            .sorted(Row.largestFirst(sort, profile.ranksByWeight()))
+                            .toList();
+            return Json.about(selected, profile)
+                    .put("row_count", rows.size())
+                    .set(
+                            "rows",
+                            Json.array(
+                                    rows.stream().limit(limit),
+                                    row -> Json.with(Json.of(row.site()), row.counts())
+                                            .put("deopt_reason", row.deoptReason())));
+        };
+    }
+
+    private static String searchedText(Site site) {
+        Position at = site.position();
+        String place = Stream.of(at.file(), at.line(), at.column())
+                .filter(Objects::nonNull)
+                .map(String::valueOf)
+                .collect(Collectors.joining(":"));
+        return String.join("\n", place, Objects.toString(at.function().name(), ""), Objects.toString(site.module(), ""))
+                .toLowerCase(Locale.ROOT);
+    }
+
+    static Route.Query flame(Parameters parameters) {
+        Selection selection = parameters.selection();
+        Grouping by = parameters.choice("by", List.of(Grouping.FUNCTION, Grouping.LINE));
+        int limit = parameters.limit(DEFAULT_NODES, MAX_NODES);
+        return history -> {
+            Selected selected = history.select(selection);
+            EventProfile profile = selected.profile();
+            Flame flame = new Flame(profile, by, limit);
+            if (flame.leftOutCount() > 0) {
+                history.notices()
+                        .add(String.format(
+                                Locale.ROOT,
+                                "The graph has its %,d widest frames; %,d narrower ones are left out. Their callers keep their width.",
+                                flame.parents().length,
+                                flame.leftOutCount()));
+            }
+            return Json.about(selected, profile)
+                    .<ObjectNode>set(
+                            "frames",
+                            Json.array(
+                                    flame.frames().stream(),
+                                    frame -> Json.of(frame.site()).put("inlined", frame.inlined())))
+                    .putPOJO("parents", flame.parents())
+                    .putPOJO("node_frames", flame.nodeFrames())
+                    .putPOJO("self", flame.self())
+                    .putPOJO("total", flame.total())
+                    .put("stacks_total", flame.wholeWidth());
+        };
+    }
+
+    static Route.Query calls(Parameters parameters) {
+        Selection selection = parameters.selection();
+        Map<String, String> fields = new HashMap<>();
+        for (String name : List.of(
+                "file",
+                "line",
+                "column",
+                "function",
+                "function_file",
+                "function_line",
+                "function_column",
+                "module",
+                "offset",
+                "reason")) {
+            String value = name.endsWith("line") || name.endsWith("column")
+                    ? parameters.matching(name, "[0-9]*", "a whole number")
+                    : name.equals("offset")
+                            ? parameters.matching(name, "(0x[0-9a-f]+)?", "an offset such as 0x1f40")
+                            : parameters.text(name);
+            if (value != null) fields.put(name, value);
+        }
+        int limit = parameters.limit(DEFAULT_ROWS, MAX_ROWS);
+        parameters.refuseOthers();
+        if (fields.isEmpty())
+            throw new BadQueryException(
+                    "function", "give a function, a file or another field of the frames that are meant.");
+        return history -> {
+            Selected selected = history.select(selection);
+            EventProfile profile = selected.profile();
+            Calls calls = Calls.of(profile, site -> {
+                ObjectNode json = Json.of(site);
+                return fields.entrySet().stream()
+                        .allMatch(field -> json.path(field.getKey()).asText("").equals(field.getValue()));
+            });
+            if (Math.max(calls.callers().size(), calls.callees().size()) > limit)
+                history.notices().add("Only the largest " + limit + " callers and callees are listed.");
+            Function<Row, ObjectNode> neighbour = row -> Json.of(row.site())
+                    .put("samples", row.counts().total())
+                    .put("weight", row.counts().totalWeight());
+            return Json.about(selected, profile)
+                    .put("samples", calls.all().total())
+                    .put("weight", calls.all().totalWeight())
+                    .<ObjectNode>set(
+                            "callers", Json.array(calls.callers().stream().limit(limit), neighbour))
+                    .set("callees", Json.array(calls.callees().stream().limit(limit), neighbour));
+        };
+    }
+
+    static Route.Query diff(Parameters parameters) {
+        Selection selection = parameters.selection();
+        Selection givenBase = parameters.base();
+        Grouping by = parameters.choice("by", List.of(Grouping.LINE, Grouping.FUNCTION));
+        Count count = parameters.choice("count", COUNTS);
+        int limit = parameters.limit(DEFAULT_ROWS, MAX_ROWS);
+        return history -> {
+            Selected now = history.select(selection);
+            Selection base = givenBase != null
+                    ? givenBase
+                    : selection.between(now.from().minus(Duration.between(now.from(), now.to())), now.from());
+            EventType event = now.event();
+            Selected before = history.select(event == null ? base : base.withEvent(event));
+            EventProfile nowProfile = now.profile();
+            EventProfile baseProfile = before.profile();
+            List<Diff.Change> changes = event == null || before.event() == null
+                    ? List.of()
+                    : Diff.between(baseProfile, nowProfile, by, count);
+            ObjectNode json = Json.about(now, nowProfile).put("row_count", changes.size());
+            json.set("base_selection", Json.of(before));
+            json.set("base_summary", Json.of(baseProfile.summary()));
+            return json.set(
+                    "rows",
+                    Json.array(
+                            changes.stream().limit(limit),
+                            change -> Json.of(change.site())
+                                    .put("base_line", change.baseLine())
+                                    .put("base_samples", change.baseSamples())
+                                    .put("samples", change.samples())
+                                    .put("base_share", change.baseShare())
+                                    .put("share", change.share())
+                                    .put("change", change.change())
+                                    .put("margin", change.margin())
+                                    .put("noise", change.isNoise())));
+        };
+    }
+}

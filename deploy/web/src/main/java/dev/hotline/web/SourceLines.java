@@ -1,0 +1,132 @@
+package dev.hotline.web;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.hotline.protocol.code.Kind;
+import dev.hotline.protocol.code.Position;
+import dev.hotline.protocol.sink.Counts;
+import dev.hotline.protocol.wire.InstructionProfile;
+import dev.hotline.protocol.wire.MethodProfile;
+import dev.hotline.store.profile.FileLine;
+import dev.hotline.store.profile.Row;
+import java.nio.charset.StandardCharsets;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers all that is known of each line of a file. */
+final class SourceLines {
+    private static final int NO_LINE = Integer.MAX_VALUE;
+
+    private final List<String> text;
+    private final SortedMap<Integer, ObjectNode> lines = new TreeMap<>();
+    private boolean lieOutsideText;
+
+    SourceLines(List<String> text) {
+        this.text = text;
+    }
+
+    private ObjectNode lineAt(@Nullable Integer number) {
+        return lines.computeIfAbsent(Objects.requireNonNullElse(number, NO_LINE), _ -> {
+            ObjectNode line = Json.with(Json.object().put("line", number).put("inferred", false), Counts.ZERO);
+            List.of("columns", "tiers", "deoptimizations", "methods", "instructions")
+                    .forEach(line::putArray);
+            return line;
+        });
+    }
+
+    void add(FileLine counted) {
+        Position at = counted.all().site().position();
+        Integer number = at.line();
+        String lineText = number != null && number <= text.size() ? text.get(number - 1) : null;
+        lieOutsideText |= number != null && lineText == null;
+        ObjectNode line = Json.with(lineAt(number), counted.all().counts()).put("inferred", at.inferred());
+        for (Row row : counted.columns()) {
+            int column = Objects.requireNonNull(row.site().position().column());
+            Integer index = lineText == null
+                    ? null
+                    : indexIn(lineText, column, row.site().kind());
+            lieOutsideText |= index == null;
+            Json.with(
+                    line.withArrayProperty("columns")
+                            .addObject()
+                            .put("column", column)
+                            .put("text_index", index),
+                    row.counts());
+        }
+        for (Row row : counted.tiers()) {
+            Json.with(
+                    line.withArrayProperty("tiers")
+                            .addObject()
+                            .put("kind", row.site().kind().label())
+                            .put("tier", row.site().tier()),
+                    row.counts());
+        }
+    }
+
+    /** Compilers count a column in bytes. V8 puts a function's return just past its last character. */
+    private static @Nullable Integer indexIn(String line, int column, Kind kind) {
+        if (kind != Kind.NATIVE && kind != Kind.KERNEL) return column - 1 <= line.length() ? column - 1 : null;
+        byte[] bytes = line.getBytes(StandardCharsets.UTF_8);
+        return column - 1 <= bytes.length ? new String(bytes, 0, column - 1, StandardCharsets.UTF_8).length() : null;
+    }
+
+    /** A line has a row for each reason, kind and tier. */
+    void addDeoptimizations(Row row) {
+        ArrayNode all = lineAt(row.site().position().line()).withArrayProperty("deoptimizations");
+        ObjectNode ofReason = all.valueStream()
+                .map(ObjectNode.class::cast)
+                .filter(each -> Objects.equals(each.path("reason").textValue(), row.deoptReason()))
+                .findAny()
+                .orElseGet(() -> all.addObject().put("reason", row.deoptReason()));
+        ofReason.put("count", ofReason.path("count").asLong() + row.counts().self());
+    }
+
+    void add(MethodProfile method) {
+        if (method.hasFunctionLine()) {
+            lineAt(method.getFunctionLine())
+                    .withArrayProperty("methods")
+                    .addObject()
+                    .put("function", method.getFunction())
+                    .put("deoptimizations", method.hasDeoptimizations() ? (Integer) method.getDeoptimizations() : null);
+        }
+        for (InstructionProfile instruction : method.getInstructionsList()) {
+            if (instruction.hasLine())
+                lineAt(instruction.getLine()).withArrayProperty("instructions").add(toJson(instruction));
+        }
+    }
+
+    private static ObjectNode toJson(InstructionProfile instruction) {
+        String type = switch (instruction.getType()) {
+            case TYPE_BRANCH -> "branch";
+            case TYPE_SWITCH -> "switch";
+            case TYPE_CALL -> "call";
+            case TYPE_UNKNOWN, UNRECOGNIZED -> "unknown";
+        };
+        return Json.object()
+                .put("type", type)
+                .put("bytecode_index", instruction.getBytecodeIndex())
+                .put("executions", instruction.hasExecutions() ? (Long) instruction.getExecutions() : null)
+                .put("exception_seen", instruction.hasExceptionSeen() ? (Boolean) instruction.getExceptionSeen() : null)
+                .set(
+                        "outcomes",
+                        Json.array(
+                                instruction.getOutcomesList().stream()
+                                        .sorted(Comparator.comparingDouble(outcome -> -outcome.getProbability())),
+                                outcome -> Json.object()
+                                        .put("name", outcome.getName())
+                                        .put("line", outcome.hasLine() ? (Integer) outcome.getLine() : null)
+                                        .put("probability", outcome.getProbability())));
+    }
+
+    boolean lieOutsideText() {
+        return lieOutsideText;
+    }
+
+    ArrayNode toJson() {
+        return Json.array(lines.values().stream(), line -> line);
+    }
+}

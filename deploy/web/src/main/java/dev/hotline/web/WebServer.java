@@ -1,0 +1,173 @@
+package dev.hotline.web;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.hotline.store.history.History;
+import dev.hotline.store.history.HistoryException;
+import dev.hotline.store.history.LateSymbols;
+import dev.hotline.store.history.QueryLimitException;
+import dev.hotline.store.history.Snapshot;
+import dev.hotline.web.source.SourceRoots;
+import io.javalin.Javalin;
+import io.javalin.config.JavalinConfig;
+import io.javalin.http.ContentType;
+import io.javalin.http.Context;
+import io.javalin.http.HttpStatus;
+import io.javalin.http.staticfiles.Location;
+import io.javalin.util.JavalinException;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Serves the API and the page, from when it is made until it is closed. */
+public final class WebServer implements AutoCloseable {
+    /** A query takes all cores and much of the heap, and ingestion must go on beside it. */
+    private static final int MAX_QUERIES = 2;
+
+    private static final Duration MAX_WAIT = Duration.ofSeconds(10);
+    /** A URL may name a function of a thousand characters twice over, and 32 labels. */
+    private static final int MAX_HEADER_BYTES = 64 << 10;
+
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final Map<String, String> HEADERS = Map.of(
+            "Content-Security-Policy",
+                    "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'",
+            "X-Content-Type-Options", "nosniff",
+            "Referrer-Policy", "no-referrer",
+            "Cache-Control", "no-cache");
+
+    /** {@code notices} gives what every answer should say now, such as that Kafka is out of reach. */
+    public record Content(History history, LateSymbols symbols, SourceRoots sources, Supplier<List<String>> notices) {}
+
+    private final Content content;
+    private final Consumer<String> warnings;
+    private final Semaphore queries = new Semaphore(MAX_QUERIES, true);
+    private final Javalin server;
+    private final String host;
+
+    /** Port 0 takes a free one. */
+    public WebServer(String host, int port, Content content, Consumer<String> warnings) throws IOException {
+        this.host = host;
+        this.content = content;
+        this.warnings = warnings;
+        server = Javalin.create(this::configure);
+        try {
+            server.start(host, port);
+        } catch (JavalinException e) {
+            Throwable root = e;
+            while (root.getCause() != null) root = root.getCause();
+            throw new IOException(
+                    "cannot listen on " + host + ":" + port + ": "
+                            + Objects.requireNonNullElse(root.getMessage(), "no such address")
+                            + ". Name another port with --http.",
+                    e);
+        }
+    }
+
+    private void configure(JavalinConfig config) {
+        config.startup.showJavalinBanner = false;
+        config.startup.showOldJavalinVersionWarning = false;
+        config.startup.startupWatcherEnabled = false;
+        config.jetty.modifyHttpConfiguration(http -> http.setRequestHeaderSize(MAX_HEADER_BYTES));
+        config.staticFiles.add(files -> {
+            files.directory = "/page";
+            files.location = Location.CLASSPATH;
+            files.headers = HEADERS;
+        });
+        config.routes.before(context -> HEADERS.forEach(context::header));
+        config.routes.get(
+                "/api/openapi.yaml",
+                context -> context.contentType("application/yaml")
+                        .result(Objects.requireNonNull(WebServer.class.getResourceAsStream("/api/openapi.yaml"))));
+        Map<String, Route> routes = Map.of(
+                "services",
+                CatalogRoutes::services,
+                "labels",
+                CatalogRoutes::labels,
+                "timeline",
+                CatalogRoutes::timeline,
+                "top",
+                ProfileRoutes::top,
+                "flame",
+                ProfileRoutes::flame,
+                "calls",
+                ProfileRoutes::calls,
+                "diff",
+                ProfileRoutes::diff,
+                "source",
+                new SourceRoute(content.sources()));
+        routes.forEach((name, route) -> config.routes.get("/api/" + name, context -> answer(route, context)));
+        config.routes.exception(
+                BadQueryException.class,
+                (e, context) -> fail(context, HttpStatus.BAD_REQUEST, e.getMessage(), e.parameter));
+        config.routes.exception(
+                QueryLimitException.class,
+                (e, context) -> fail(context, HttpStatus.UNPROCESSABLE_CONTENT, e.getMessage(), null));
+        config.routes.exception(Exception.class, (e, context) -> {
+            warnings.accept(context.path() + " failed: " + e);
+            fail(
+                    context,
+                    HttpStatus.INTERNAL_SERVER_ERROR,
+                    e instanceof HistoryException ? e.getMessage() : "The server failed; its log has the cause.",
+                    null);
+        });
+        config.routes.error(
+                HttpStatus.NOT_FOUND,
+                context -> fail(
+                        context,
+                        HttpStatus.NOT_FOUND,
+                        "There is no such route. The page is at /, and /api/openapi.yaml lists the others.",
+                        null));
+    }
+
+    private void answer(Route route, Context context) throws IOException, InterruptedException {
+        Parameters parameters = new Parameters(context.queryParamMap(), Instant.now());
+        Route.Query query = route.read(parameters);
+        parameters.refuseOthers();
+        if (!queries.tryAcquire(MAX_WAIT.toSeconds(), TimeUnit.SECONDS)) {
+            fail(
+                    context.header("Retry-After", Long.toString(MAX_WAIT.toSeconds())),
+                    HttpStatus.SERVICE_UNAVAILABLE,
+                    "Too many queries are running. Try again in a moment.",
+                    null);
+            return;
+        }
+        try (Snapshot history = content.history().snapshot(content.symbols())) {
+            ObjectNode json = query.answer(history);
+            history.notices().addAll(content.notices().get());
+            context.contentType(ContentType.APPLICATION_JSON)
+                    .result(JSON.writeValueAsBytes(json.putPOJO("notices", history.notices())));
+        } finally {
+            queries.release();
+        }
+    }
+
+    private static void fail(Context context, HttpStatus status, @Nullable String cause, @Nullable String parameter) {
+        context.status(status)
+                .contentType(ContentType.APPLICATION_JSON)
+                .result(Json.object()
+                        .put("error", cause)
+                        .put("parameter", parameter)
+                        .toString()
+                        .getBytes(StandardCharsets.UTF_8));
+    }
+
+    /** Of the page, with a slash at the end. */
+    public String url() {
+        return "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + server.port() + "/";
+    }
+
+    @Override
+    public void close() {
+        server.stop();
+    }
+}

@@ -1,0 +1,81 @@
+package dev.hotline.store.history;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.Properties;
+import java.util.function.Consumer;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
+
+/** Counts over time. One thread writes, and any number read, each from a snapshot of its own. */
+public final class History implements AutoCloseable {
+    public static final String FILE_NAME = "history.duckdb";
+
+    private final Sql root;
+    private final SitePages sites = new SitePages();
+
+    private History(String location, long memoryBytes) throws IOException {
+        Properties settings = new Properties();
+        settings.setProperty("autoinstall_known_extensions", "false");
+        settings.setProperty("autoload_known_extensions", "false");
+        settings.setProperty("memory_limit", memoryBytes + "B");
+        settings.setProperty("jdbc_stream_results", "true");
+        // In memory there is no folder of ours to spill into.
+        if (location.isEmpty()) settings.setProperty("temp_directory", "");
+        try {
+            root = new Sql(
+                    new DuckDBDriver()
+                            .connect("jdbc:duckdb:" + location, settings)
+                            .unwrap(DuckDBConnection.class),
+                    null);
+        } catch (SQLException e) {
+            throw new IOException(
+                    location + ": "
+                            + (String.valueOf(e.getMessage()).contains("Could not set lock")
+                                    ? "another process has this history open. Stop it, or name another folder with --data."
+                                    : "cannot open it as a history: " + e.getMessage()),
+                    e);
+        }
+        try {
+            Schema.migrate(root, Schema.migrations());
+        } catch (HistoryException e) {
+            root.close();
+            throw new IOException(location + ": " + e.getMessage(), e);
+        }
+    }
+
+    /** {@code memoryBytes} are for the database's cache and queries, beside the heap. */
+    public static History open(Path folder, long memoryBytes) throws IOException {
+        Path file = Files.createDirectories(folder).resolve(FILE_NAME).toAbsolutePath();
+        // The driver would take what follows for settings.
+        if (file.toString().contains(";"))
+            throw new IOException(folder + ": a history's path cannot have a semicolon.");
+        return new History(file.toString(), memoryBytes);
+    }
+
+    public static History inMemory() throws IOException {
+        return new History("", Runtime.getRuntime().maxMemory());
+    }
+
+    /** There may be one at a time. */
+    public HistoryWriter writer(Consumer<String> warnings) {
+        return new HistoryWriter(root.another(null), warnings);
+    }
+
+    /** For the writer's thread, between its commits. */
+    public Upkeep upkeep(Retention retention, Consumer<String> notes) {
+        return new Upkeep(root, retention, notes);
+    }
+
+    /** What is committed now. */
+    public Snapshot snapshot(LateSymbols symbols) {
+        return new Snapshot(root, sites, symbols);
+    }
+
+    @Override
+    public void close() {
+        root.close();
+    }
+}

@@ -1,0 +1,99 @@
+package dev.hotline.store.history;
+
+import dev.hotline.protocol.Labels;
+import dev.hotline.store.profile.EventType;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** The history as it was at one moment, for one query on one thread. */
+public final class Snapshot implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    /** The events of the processor come first. */
+    public record Choices(List<EventType> events, List<Seen> versions, SortedMap<String, SortedSet<String>> labels) {}
+
+    private final Sql sql;
+    /** Sites are looked up while rows stream from the other connection. */
+    private final Sql siteSql;
+
+    private final SitePages sites;
+    private final LateSymbols symbols;
+    private final Set<String> notices = new LinkedHashSet<>();
+
+    Snapshot(Sql root, SitePages sites, LateSymbols symbols) {
+        this.sites = sites;
+        this.symbols = symbols;
+        sql = root.another(PATIENCE);
+        siteSql = root.another(PATIENCE);
+        sql.run("BEGIN");
+    }
+
+    /** By name. */
+    public List<Seen> services() {
+        return sql.list(
+                """
+                SELECT service, min(first), max(last) FROM series
+                JOIN (SELECT series, min(minute) AS first, max(minute) AS last FROM totals GROUP BY series) ON id = series
+                GROUP BY service ORDER BY service""",
+                row -> new Seen(row.getString(1), Minutes.startOf(row.getInt(2)), Minutes.startOf(row.getInt(3) + 1)));
+    }
+
+    /** All that the selection's service has in its time range. */
+    public Choices choices(Selection selection) {
+        List<StoredSeries> all = StoredSeries.allOf(
+                sql, selection.service(), Span.of(selection.from(), selection.to(), State.read(sql)));
+        SortedMap<String, SortedSet<String>> labels = new TreeMap<>();
+        all.forEach(series -> series.labels()
+                .forEach((name, value) ->
+                        labels.computeIfAbsent(name, _ -> new TreeSet<>()).add(value)));
+        labels.remove(Labels.DEOPT_REASON);
+        return new Choices(
+                all.stream().map(StoredSeries::event).distinct().sorted().toList(),
+                StoredSeries.versionsOf(all),
+                labels);
+    }
+
+    public Selected select(Selection selection) {
+        Span span = Span.of(selection.from(), selection.to(), State.read(sql));
+        List<StoredSeries> matching = StoredSeries.allOf(sql, selection.service(), span).stream()
+                .filter(series -> selection.has(series.event())
+                        && selection.has(series.version().name(), series.labels()))
+                .toList();
+        EventType event = matching.stream()
+                .map(StoredSeries::event)
+                .min(Comparator.naturalOrder())
+                .orElse(null);
+        if (event != null
+                && (span.from() != Minutes.at(selection.from()) || span.to() != Minutes.atOrAfter(selection.to()))) {
+            notices.add("Before " + Minutes.startOf(span.state().minutesFrom())
+                    + " the history has only whole hours, so the time range is widened.");
+        }
+        return new Selected(
+                sql,
+                selection,
+                span,
+                event,
+                matching.stream().filter(series -> series.event().equals(event)).toList(),
+                () -> new ProfileReader(
+                        sql, (book, id) -> sites.get(siteSql, book, id), all -> symbols.chainsOf(all, notices::add)));
+    }
+
+    /** What the reader should know of the answers so far. More may be added. */
+    public Set<String> notices() {
+        return notices;
+    }
+
+    @Override
+    public void close() {
+        try (sql) {
+            siteSql.close();
+        }
+    }
+}

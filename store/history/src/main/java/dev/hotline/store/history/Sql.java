@@ -1,0 +1,113 @@
+package dev.hotline.store.history;
+
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.duckdb.DuckDBAppender;
+import org.duckdb.DuckDBConnection;
+import org.jspecify.annotations.Nullable;
+
+/** One connection, for one thread. Users' text goes in only as parameters. */
+final class Sql implements AutoCloseable {
+    interface RowAction {
+        void accept(ResultSet row) throws SQLException;
+    }
+
+    interface RowMapper<T> {
+        T apply(ResultSet row) throws SQLException;
+    }
+
+    interface Work {
+        void run() throws SQLException;
+    }
+
+    private final DuckDBConnection connection;
+    private final @Nullable Duration patience;
+    private final long startNanos = System.nanoTime();
+
+    Sql(DuckDBConnection connection, @Nullable Duration patience) {
+        this.connection = connection;
+        this.patience = patience;
+    }
+
+    /** Another connection to the same database, all of whose work must be done within {@code otherPatience}. */
+    Sql another(@Nullable Duration otherPatience) {
+        try {
+            return new Sql(connection.duplicate(), otherPatience);
+        } catch (SQLException e) {
+            throw new HistoryException(e);
+        }
+    }
+
+    /** A sum that stops at the largest number, so that one absurd weight cannot fail every roll-up. */
+    static String sum(String column) {
+        return "coalesce(try_cast(sum(" + column + ") AS BIGINT), " + Long.MAX_VALUE + ")";
+    }
+
+    void run(String statement, Object... parameters) {
+        attempt(() -> {
+            try (PreparedStatement prepared = prepare(statement, parameters)) {
+                prepared.execute();
+            }
+        });
+    }
+
+    /** Rows are streamed, so the action may not use this connection. */
+    void forEach(String query, RowAction action, Object... parameters) {
+        attempt(() -> {
+            try (PreparedStatement prepared = prepare(query, parameters);
+                    ResultSet rows = prepared.executeQuery()) {
+                while (rows.next()) {
+                    checkPatience();
+                    action.accept(rows);
+                }
+            }
+        });
+    }
+
+    <T> List<T> list(String query, RowMapper<T> mapper, Object... parameters) {
+        List<T> all = new ArrayList<>();
+        forEach(query, row -> all.add(mapper.apply(row)), parameters);
+        return all;
+    }
+
+    private PreparedStatement prepare(String statement, Object[] parameters) throws SQLException {
+        checkPatience();
+        PreparedStatement prepared = connection.prepareStatement(statement);
+        if (patience != null)
+            prepared.setQueryTimeout(
+                    (int) patience.minusNanos(System.nanoTime() - startNanos).toSeconds() + 1);
+        for (int at = 0; at < parameters.length; at++) prepared.setObject(at + 1, parameters[at]);
+        return prepared;
+    }
+
+    /** It joins the open transaction only if a statement has run in that. */
+    DuckDBAppender appender(String table) throws SQLException {
+        return connection.createAppender(table);
+    }
+
+    void attempt(Work work) {
+        try {
+            work.run();
+        } catch (SQLException e) {
+            checkPatience();
+            if (patience != null && String.valueOf(e.getMessage()).contains("Out of Memory Error"))
+                throw new QueryLimitException("The query needs more memory than the database may use.");
+            throw new HistoryException(e);
+        }
+    }
+
+    private void checkPatience() {
+        if (patience != null && System.nanoTime() - startNanos > patience.toNanos())
+            throw new QueryLimitException("The query took more than " + patience.toSeconds() + " seconds.");
+    }
+
+    /** What is not committed is undone. */
+    @Override
+    public void close() {
+        attempt(connection::close);
+    }
+}

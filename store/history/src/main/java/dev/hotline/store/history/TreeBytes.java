@@ -1,0 +1,66 @@
+package dev.hotline.store.history;
+
+import com.github.luben.zstd.Zstd;
+import com.google.protobuf.CodedInputStream;
+import dev.hotline.protocol.ColumnWriter;
+import dev.hotline.protocol.sink.MergedStacks;
+import dev.hotline.protocol.sink.SiteTree;
+import java.io.IOException;
+import java.util.function.IntUnaryOperator;
+
+/**
+ * A tree as the history stores it: these varints, compressed with zstd.
+ *
+ * <pre>
+ * node count | estimated samples | each node's distance to its parent | each one's frame | each one's samples | weights
+ * </pre>
+ *
+ * A frame is twice its site's number, plus 1 if it was inlined. Only a node with samples has a weight.
+ */
+final class TreeBytes {
+    private static final int ZSTD_LEVEL = 1;
+
+    private TreeBytes() {}
+
+    static byte[] write(SiteTree tree, IntUnaryOperator storedFrameOf, long estimatedCount) {
+        int nodeCount = tree.nodeCount();
+        ColumnWriter out = new ColumnWriter(6 * nodeCount);
+        out.add(nodeCount);
+        out.add(estimatedCount);
+        for (int node = 0; node < nodeCount; node++) out.add(node - tree.parent(node));
+        for (int node = 0; node < nodeCount; node++) out.add(storedFrameOf.applyAsInt(tree.frame(node)));
+        for (int node = 0; node < nodeCount; node++) out.add(tree.samples(node));
+        for (int node = 0; node < nodeCount; node++) {
+            if (tree.samples(node) != 0) out.add(tree.weight(node));
+        }
+        return Zstd.compress(out.toByteString().toByteArray(), ZSTD_LEVEL);
+    }
+
+    /** Adds a stored tree to {@code sum}, and returns how many of its samples have estimated stacks. */
+    static long addTo(SiteTree sum, byte[] stored, IntUnaryOperator frameOf) {
+        CodedInputStream in =
+                CodedInputStream.newInstance(Zstd.decompress(stored, (int) Zstd.getFrameContentSize(stored)));
+        try {
+            int[] nodes = new int[in.readRawVarint32()];
+            long estimatedCount = in.readRawVarint64();
+            for (int node = 0; node < nodes.length; node++) nodes[node] = node - in.readRawVarint32();
+            for (int node = 0; node < nodes.length; node++) {
+                int parent = nodes[node];
+                nodes[node] = sum.child(
+                        parent == MergedStacks.NO_PARENT ? parent : nodes[parent],
+                        frameOf.applyAsInt(in.readRawVarint32()));
+            }
+            int leafCount = 0;
+            for (int node : nodes) {
+                long samples = in.readRawVarint64();
+                if (samples == 0) continue;
+                sum.add(node, samples, 0);
+                nodes[leafCount++] = node;
+            }
+            for (int leaf = 0; leaf < leafCount; leaf++) sum.add(nodes[leaf], 0, in.readRawVarint64());
+            return estimatedCount;
+        } catch (IOException e) {
+            throw new HistoryException(e);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package dev.hotline.store.history;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Rolls up the hours that have ended, and drops what is too old or too much. */
+public final class Upkeep {
+    /** Most of an hour's rows have come by then. */
+    private static final int SETTLING_MINUTES = 5;
+    /** Of the limit, so that it is not met again at once. */
+    private static final double TARGET_SHARE = 0.9;
+
+    private final Sql root;
+    private final Retention retention;
+    private final Consumer<String> notes;
+
+    Upkeep(Sql root, Retention retention, Consumer<String> notes) {
+        this.root = root;
+        this.retention = retention;
+        this.notes = notes;
+    }
+
+    public void run(Instant now) {
+        try (Sql sql = root.another(null)) {
+            long usedBytes = usedBytes();
+            sql.run("BEGIN");
+            State state = State.read(sql);
+            int rolledTo = Math.max(state.rolledTo(), Minutes.down(Minutes.at(now) - SETTLING_MINUTES, Minutes.HOUR));
+            RollUp.run(sql, state, rolledTo);
+            int keptFrom = Math.clamp(
+                    Minutes.down(Minutes.at(now.minus(retention.age())), Minutes.HOUR), state.keptFrom(), rolledTo);
+            int minutesFrom = Math.clamp(
+                    Minutes.down(Minutes.at(now.minus(retention.minutesAge())), Minutes.HOUR),
+                    Math.max(keptFrom, state.minutesFrom()),
+                    rolledTo);
+            // What ages out now is measured by the next run.
+            if (usedBytes > retention.maxBytes()
+                    && endOfExcess(sql, state.minutesFrom(), minutesFrom, usedBytes) == state.minutesFrom()) {
+                int fewerMinutesFrom = endOfExcess(sql, minutesFrom, rolledTo, usedBytes);
+                int fewerHoursFrom = fewerMinutesFrom > minutesFrom
+                        ? keptFrom
+                        : endOfExcess(sql, keptFrom, Math.min(minutesFrom, rolledTo - Minutes.HOUR), usedBytes);
+                if (fewerHoursFrom > keptFrom)
+                    notes.accept("the history is past its size of " + (retention.maxBytes() >> 20)
+                            + " MiB, so all before " + Minutes.startOf(fewerHoursFrom) + " is dropped.");
+                minutesFrom = fewerMinutesFrom;
+                keptFrom = fewerHoursFrom;
+            }
+            drop(sql, state, minutesFrom, keptFrom);
+            sql.run("COMMIT");
+        }
+    }
+
+    /** Rows that were deleted count until a checkpoint. */
+    public long usedBytes() {
+        try (Sql sql = root.another(null)) {
+            sql.run("CHECKPOINT");
+            return sql.list("SELECT used_blocks * block_size FROM pragma_database_size()", row -> row.getLong(1))
+                    .getFirst();
+        }
+    }
+
+    /** The end of the oldest hours that make up the excess, if all with counts are alike. */
+    private int endOfExcess(Sql sql, int from, int to, long usedBytes) {
+        List<Integer> hours = sql.list(
+                "SELECT DISTINCT minute - minute % 60 FROM totals WHERE minute >= ? AND minute < ? ORDER BY 1",
+                row -> row.getInt(1), from, to);
+        int count =
+                (int) Math.ceil(hours.size() * (1 - TARGET_SHARE * (double) retention.maxBytes() / (double) usedBytes));
+        return count == 0 ? from : hours.get(count - 1) + Minutes.HOUR;
+    }
+
+    private static void drop(Sql sql, State before, int minutesFrom, int keptFrom) {
+        for (String table : List.of("minute_lines", "minute_trees"))
+            sql.run("DELETE FROM " + table + " WHERE minute < ?", minutesFrom);
+        for (String table : List.of("hour_lines", "hour_trees", "totals", "vm_profiles"))
+            sql.run("DELETE FROM " + table + " WHERE minute < ?", keptFrom);
+        sql.run("""
+                DELETE FROM vm_profiles WHERE minute >= $1 AND minute < $2 AND rowid NOT IN (
+                  SELECT arg_max(rowid, unix_millis) FROM vm_profiles WHERE minute >= $1 AND minute < $2
+                  GROUP BY minute // 60, service, version, labels, file, method)""", before.minutesFrom(), minutesFrom);
+        int firstDay = Minutes.down(keptFrom, Minutes.DAY);
+        if (firstDay > before.keptFrom()) {
+            sql.run("DELETE FROM sites WHERE book IN (SELECT book FROM series WHERE day < ?)", firstDay);
+            sql.run("DELETE FROM series WHERE day < ?", firstDay);
+        }
+        sql.run("UPDATE state SET minutes_from = ?, kept_from = ?", minutesFrom, keptFrom);
+    }
+}
