@@ -42,6 +42,15 @@ final class Converters {
         }
     }
 
+    static final class NameAndValue implements ITypeConverter<FilterOptions.Label> {
+        @Override
+        public FilterOptions.Label convert(String text) {
+            int equals = text.indexOf('=');
+            if (equals < 1) throw expected(text, "NAME=VALUE");
+            return new FilterOptions.Label(text.substring(0, equals), text.substring(equals + 1));
+        }
+    }
+
     static final class Port implements ITypeConverter<Integer> {
         @Override
         public Integer convert(String text) {

@@ -15,10 +15,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -29,7 +25,8 @@ import picocli.CommandLine.Option;
         footerHeading = "%nExamples:%n",
         footer = {
             "  hotline top --bootstrap localhost:9092",
-            "  hotline top --bootstrap localhost:9092 --service shop --since 5m --follow"
+            "  hotline top --bootstrap localhost:9092 --service shop --since 5m --follow",
+            "  hotline top --bootstrap localhost:9092 --service-version 1.4.2 --label host=web-1"
         })
 final class TopCommand implements Subcommand {
     private static final Duration FOLLOW_INTERVAL = Duration.ofSeconds(2);
@@ -40,9 +37,8 @@ final class TopCommand implements Subcommand {
     @Mixin
     ReportOptions report = new ReportOptions();
 
-    @Option(names = "--service", paramLabel = "NAME", description = "Only this service. Default: all, summed.")
-    @Nullable
-    String service;
+    @Mixin
+    FilterOptions filter = new FilterOptions();
 
     @Option(
             names = "--since",
@@ -59,19 +55,14 @@ final class TopCommand implements Subcommand {
     public void run(Console console) throws IOException, InterruptedException {
         Cluster cluster = kafka.cluster();
         Instant start = Instant.now().minus(since);
-        Set<String> seenServices = new TreeSet<>();
-        Predicate<String> wanted = name -> {
-            seenServices.add(name);
-            return service == null || service.equals(name);
-        };
         Profile profile = report.newProfile();
         List<Topic> topics = List.of(Topic.LINES, Topic.STACKS, Topic.VM_PROFILES);
-        try (SinkReader reader = new SinkReader(cluster, start, topics, wanted, console::warn)) {
+        try (SinkReader reader = new SinkReader(cluster, start, topics, filter::accepts, console::warn)) {
             try (Progress progress = new Progress(console, "Reading", 0, null)) {
                 reader.readAvailable(profile, progress::set);
             }
             print(profile, console);
-            explainGaps(profile, seenServices, cluster, console);
+            explainGaps(profile, cluster, console);
             while (follow) {
                 Thread.sleep(FOLLOW_INTERVAL);
                 if (reader.readAvailable(profile, (_, _) -> {})) print(profile, console);
@@ -86,23 +77,23 @@ final class TopCommand implements Subcommand {
         report.print(profile, new SourceText(null, Path.of(""), profile.end()), /* soughtSymbols= */ true, console);
     }
 
-    private void explainGaps(Profile profile, Set<String> seenServices, Cluster cluster, Console console) {
+    private void explainGaps(Profile profile, Cluster cluster, Console console) {
         long backlog = Backlog.batches(cluster).orElse(0);
         if (backlog > 0) {
             console.say(backlog
                     + " batches of samples are not counted yet. A running resolver commits them at its next flush.");
         }
-        if (report.view == View.VM) return;
+        String whyNoMatch = filter.whyNoMatch();
+        if (report.view == View.VM && !profile.vmProfiles().methods().isEmpty()) return;
         if (!profile.events().isEmpty()) {
             if (report.view.needsStacks()
                     && profile.events().stream()
                             .anyMatch(event -> event.stacks().findAny().isEmpty())) {
                 console.warn("there are no stacks, as with a resolver's --stack-budget 0, so totals are too low.");
             }
-        } else if (!seenServices.isEmpty()) {
-            console.say("No counts for service " + service + " in that time. There are some for: "
-                    + String.join(", ", seenServices));
-        } else if (backlog == 0) {
+        } else if (whyNoMatch != null) {
+            console.say(whyNoMatch);
+        } else if (backlog == 0 && report.view != View.VM) {
             console.say("No counts in that time. Run `hotline resolver` and `hotline publish`, or widen --since.");
         }
     }

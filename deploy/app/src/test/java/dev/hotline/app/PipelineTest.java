@@ -160,6 +160,34 @@ class PipelineTest {
     }
 
     @Test
+    void topKeepsOnlyTheGivenVersionAndLabelsOrSaysWhyNot() throws Exception {
+        Run.of(on(cluster, "publish", Run.DEMO, "--service-version", "1", "--label", "zone=a,tier=web,team=x"))
+                .succeeded();
+        Run.of(on(cluster, "publish", Run.DEMO, "--label", "zone=b")).succeeded();
+        try (Child _ = resolver("--keep-label", "zone,tier")) {
+            awaitCounted();
+        }
+
+        String once = Run.of("analyze", Run.DEMO, "--format", "tsv", "--by", "function")
+                .out();
+        for (String flags : List.of(
+                "--service-version=1", "--service-version=", "--label=zone=a --label=tier=web", "--label=tier="))
+            assertThat(top("--format=tsv --by=function " + flags).out())
+                    .as(flags)
+                    .isEqualTo(once);
+        assertThat(top("--service-version=2").err()).contains("version 2 in that time. There are some for: (none), 1");
+        assertThat(top("--label=zone=c").err()).contains("zone c in that time. There are some for: a, b");
+        assertThat(top("--label=team=x").err()).contains("only with --keep-label team");
+        assertThat(top("--label=zone=a --label=zone=b").err()).contains("all those labels at once");
+        assertThat(top("--label=zone=c --by=vm").err()).contains("There are some for: a, b");
+        assertThat(Run.of(on(cluster, "top", "--label", "zone")).err()).contains("expected NAME=VALUE");
+    }
+
+    private Run top(String flags) {
+        return Run.of(on(cluster, (Object[]) ("top " + flags).split(" ", -1))).succeeded();
+    }
+
+    @Test
     void rowsHoldAcrossRolloversWhenTheCodeConsumerLags() throws Exception {
         Path churn = Run.sharedCapture("node-churn");
         Child.hotline(folder, on(cluster, "publish", lastingHours(churn)))

@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.hotline.protocol.BadRecordException;
+import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.kafka.Cluster;
 import dev.hotline.protocol.kafka.Topic;
 import dev.hotline.protocol.sink.CountSink;
 import dev.hotline.protocol.sink.LineRow;
 import dev.hotline.protocol.sink.LineRowJson;
+import dev.hotline.protocol.sink.Series;
 import dev.hotline.protocol.sink.StackTreeRecord;
 import dev.hotline.protocol.wire.MethodProfile;
 import java.time.Duration;
@@ -36,17 +38,31 @@ public final class SinkReader implements AutoCloseable {
     private static final Duration TIMEOUT = Duration.ofSeconds(15);
     private static final Duration POLL = Duration.ofMillis(100);
 
+    /**
+     * Whose a record is.
+     *
+     * @param isCounted a resolver wrote it, with only the labels that it keeps; a JVM's own profile has them all
+     */
+    public record Origin(String service, String version, Map<String, String> labels, boolean isCounted) {
+        private static Origin of(Series series) {
+            return new Origin(series.service(), series.version(), series.labels(), true);
+        }
+
+        private static Origin of(MethodProfile method) {
+            return new Origin(method.getService(), method.getVersion(), Labels.fromWire(method.getLabelsList()), false);
+        }
+    }
+
     private final Cluster cluster;
-    private final Predicate<String> wanted;
+    private final Predicate<Origin> wanted;
     private final Consumer<String> warnings;
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final List<Topic> topics;
     private final long sinceMillis;
     private final Set<TopicPartition> partitions = new HashSet<>();
 
-    /** {@code wanted} tests a service's name. */
     public SinkReader(
-            Cluster cluster, Instant since, List<Topic> topics, Predicate<String> wanted, Consumer<String> warnings) {
+            Cluster cluster, Instant since, List<Topic> topics, Predicate<Origin> wanted, Consumer<String> warnings) {
         this.cluster = cluster;
         this.wanted = wanted;
         this.warnings = warnings;
@@ -127,15 +143,15 @@ public final class SinkReader implements AutoCloseable {
         byte[] value = requireNonNullElse(record.value(), new byte[0]);
         if (record.topic().equals(cluster.name(Topic.LINES))) {
             LineRow row = LineRowJson.read(value);
-            if (!wanted.test(row.series().service())) return false;
+            if (!wanted.test(Origin.of(row.series()))) return false;
             sink.line(row);
         } else if (record.topic().equals(cluster.name(Topic.VM_PROFILES))) {
             MethodProfile method = readMethod(value);
-            if (!wanted.test(method.getService())) return false;
+            if (!wanted.test(Origin.of(method))) return false;
             sink.vmProfile(method);
         } else {
             StackTreeRecord stacks = new StackTreeRecord(value);
-            if (!wanted.test(stacks.series().service())) return false;
+            if (!wanted.test(Origin.of(stacks.series()))) return false;
             sink.stacks(stacks.series(), stacks);
         }
         return true;
