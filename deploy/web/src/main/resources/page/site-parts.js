@@ -1,6 +1,7 @@
 // A place in code, drawn the same way in every view.
 import { h } from "./dom.js";
 import { UNKNOWN } from "./format.js";
+import { briefName } from "./names.js";
 import { doubtsOf, locationOf, nameOf, sourceState, splitPath } from "./site.js";
 import { formatState } from "./state.js";
 
@@ -33,12 +34,12 @@ export function kindTag({ kind, tier }) {
   );
 }
 
-/** @param {Site} site */
-export function functionTag(site) {
+/** @param {Site} site @param {(name: string) => string} shorten */
+export function functionTag(site, shorten = briefName) {
   return h(
     "span",
     { class: "function" },
-    h("span", { class: site.function ? "clip" : "clip muted", title: nameOf(site) }, nameOf(site)),
+    h("span", { class: site.function ? "clip" : "clip muted", title: nameOf(site) }, shorten(nameOf(site))),
     doubtsOf(site).map((doubt) => h("span", { class: "badge" }, doubt)),
   );
 }

@@ -95,7 +95,7 @@ function noRows(state, diff, bases) {
     .slice(0, MAX_OFFERED_BASES);
   return message(
     "The base has no samples",
-    "Pick another base above, or drag across the timeline to compare a range with the one before it. To compare releases, send each with `hotline publish --version NAME`.",
+    "Pick another base above, or drag across the timeline to compare a range with the one before it. To compare releases, send each with `hotline publish --service-version NAME`.",
     offers.map(({ text, value }) => action(`Compare with ${text}`, { ...state, ...value })),
   );
 }

@@ -103,8 +103,9 @@ export class Graph {
     if (pen === null || this.#scene === null) return;
     const heightPixels = Math.min(this.element.clientHeight, this.#rows.length * ROW_PIXELS);
     this.#canvas.style.height = `${heightPixels}px`;
-    this.#canvas.width = Math.round(this.#sheet.clientWidth * devicePixelRatio);
-    this.#canvas.height = Math.round(heightPixels * devicePixelRatio);
+    const [width, height] = [this.#sheet.clientWidth, heightPixels].map((size) => Math.round(size * devicePixelRatio));
+    if (width !== this.#canvas.width || height !== this.#canvas.height) Object.assign(this.#canvas, { width, height });
+    pen.reset();
     pen.scale(devicePixelRatio, devicePixelRatio);
     paint(pen, this.#palette, this.#scene, this.#rows, Math.max(0, this.element.scrollTop), heightPixels);
   }

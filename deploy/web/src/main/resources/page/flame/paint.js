@@ -1,5 +1,6 @@
 // Paints the rows of a flame graph that are in sight.
 import { h } from "../dom.js";
+import { fitName } from "../names.js";
 import { kindColour } from "../site-parts.js";
 import { frameOf, ROOT } from "./tree.js";
 
@@ -18,25 +19,32 @@ const FONT_PIXELS = 11;
 const TEXT_INSET_PIXELS = 4;
 const MIN_LABEL_CHARACTERS = 3;
 const INLINED_MARK_PIXELS = 7;
+const DIMMED = 0.55;
 
 /** A canvas knows no CSS variables, so they are resolved once for a theme. */
 export class Palette {
   /** @type {Map<string, string>} */
-  #colours = new Map();
+  #coloursByKind = new Map();
   font = `${FONT_PIXELS}px ${getComputedStyle(document.body).getPropertyValue("--mono")}`;
+  ink = resolve("var(--text)");
+  faded = resolve("var(--faded)");
+  hot = resolve("var(--hot)");
 
-  /** @param {string} css */
-  resolve(css) {
-    let colour = this.#colours.get(css);
-    if (colour === undefined) {
-      const probe = document.body.appendChild(h("i"));
-      probe.style.color = css;
-      colour = getComputedStyle(probe).color;
-      probe.remove();
-      this.#colours.set(css, colour);
-    }
+  /** @param {string} kind */
+  ofKind(kind) {
+    let colour = this.#coloursByKind.get(kind);
+    if (colour === undefined) this.#coloursByKind.set(kind, (colour = resolve(kindColour(kind))));
     return colour;
   }
+}
+
+/** @param {string} css */
+function resolve(css) {
+  const probe = document.body.appendChild(h("i"));
+  probe.style.color = css;
+  const { color } = getComputedStyle(probe);
+  probe.remove();
+  return color;
 }
 
 /**
@@ -45,45 +53,47 @@ export class Palette {
  */
 export function paint(pen, palette, scene, rows, topPixels, heightPixels) {
   const { tree, matches } = scene;
-  const ink = palette.resolve("var(--text)");
-  const faded = palette.resolve("var(--faded)");
   pen.font = palette.font;
   pen.textBaseline = "middle";
   const characterPixels = pen.measureText("m").width; // The font is monospaced, so no label needs measuring.
   const endDepth = Math.min(rows.length, Math.ceil((topPixels + heightPixels) / ROW_PIXELS));
+  /** @param {number} node */
+  const isLit = (node) => matches === null || node === ROOT || matches.byFrame[tree.frameIndexes[node]];
+  const ratio = devicePixelRatio; // A getter, too slow to call for each box.
+  /** Blended edges are slow, and blur. @param {number} pixels */
+  const snap = (pixels) => Math.round(pixels * ratio) / ratio;
 
   for (let depth = Math.floor(topPixels / ROW_PIXELS); depth < endDepth; depth++) {
-    const y = depth * ROW_PIXELS - topPixels;
+    const y = snap(depth * ROW_PIXELS - topPixels);
+    const opacity = depth < tree.depths[scene.zoom] ? DIMMED : 1;
+    let colour = "";
+    pen.globalAlpha = opacity;
     for (const { node, leftPixels, widthPixels } of rows[depth]) {
       const frame = frameOf(tree, node);
-      const isLit = frame !== null && (matches === null || matches.byFrame[tree.frameIndexes[node]]);
-      pen.globalAlpha = depth < tree.depths[scene.zoom] ? 0.55 : 1;
-      pen.fillStyle = isLit ? palette.resolve(kindColour(frame.kind)) : faded;
-      pen.fillRect(leftPixels, y, widthPixels > 2 ? widthPixels - 1 : widthPixels, ROW_PIXELS - 1);
-      if (node === ROOT) paintMatchedSpans(pen, palette, scene, y, widthPixels);
+      const wanted = frame !== null && isLit(node) ? palette.ofKind(frame.kind) : palette.faded;
+      if (wanted !== colour) pen.fillStyle = colour = wanted;
+      const x = snap(leftPixels);
+      pen.fillRect(x, y, snap(leftPixels + widthPixels) - x - (widthPixels > 3 ? 1 : 0), ROW_PIXELS - 1);
+    }
+    if (depth === 0) paintMatchedSpans(pen, palette, scene, y, rows[0][0].widthPixels);
 
-      pen.fillStyle = ink;
-      let insetPixels = TEXT_INSET_PIXELS;
-      if (frame?.inlined && widthPixels > INLINED_MARK_PIXELS) {
-        paintInlinedMark(pen, leftPixels, y);
-        insetPixels = INLINED_MARK_PIXELS + 1;
-      }
+    pen.fillStyle = palette.ink;
+    for (const { node, leftPixels, widthPixels } of rows[depth]) {
+      if (widthPixels <= INLINED_MARK_PIXELS) continue;
+      const isInlined = frameOf(tree, node)?.inlined;
+      if (isInlined) paintInlinedMark(pen, snap(leftPixels), y);
+      const insetPixels = isInlined ? INLINED_MARK_PIXELS + 1 : TEXT_INSET_PIXELS;
       const room = Math.floor((widthPixels - insetPixels - 2) / characterPixels);
       if (room < MIN_LABEL_CHARACTERS) continue;
-      const label = scene.label(node);
-      pen.globalAlpha = isLit || node === ROOT ? 1 : 0.55;
-      pen.fillText(
-        label.length > room ? `${label.slice(0, room - 1)}…` : label,
-        leftPixels + insetPixels,
-        y + ROW_PIXELS / 2,
-      );
+      pen.globalAlpha = isLit(node) ? 1 : DIMMED;
+      pen.fillText(fitName(scene.label(node), room), snap(leftPixels) + insetPixels, y + ROW_PIXELS / 2);
     }
   }
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {number} x @param {number} y */
 function paintInlinedMark(pen, x, y) {
-  pen.globalAlpha = 0.6;
+  pen.globalAlpha = DIMMED;
   pen.beginPath();
   pen.moveTo(x, y);
   pen.lineTo(x + INLINED_MARK_PIXELS, y);
@@ -97,7 +107,7 @@ function paintInlinedMark(pen, x, y) {
  */
 function paintMatchedSpans(pen, palette, { tree, zoom, matches }, y, widthPixels) {
   const scale = widthPixels / tree.totals[zoom];
-  pen.fillStyle = palette.resolve("var(--hot)");
+  pen.fillStyle = palette.hot;
   pen.globalAlpha = 1;
   let paintedPixels = 0;
   for (const node of matches?.nodes ?? []) {

@@ -89,7 +89,7 @@ function mount(body, flame, byLine) {
     const count = (name, amount) =>
       h("span", { class: "count" }, `${name} `, h("b", {}, percent(amount)), ` ${measure.brief(amount)}`);
     return [
-      functionTag(frame),
+      functionTag(frame, (whole) => whole),
       locationOf(frame) !== null && locationLink(currentState(), frame),
       h(
         "span",
