@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { briefName, fitName } from "../../main/resources/page/names.js";
+import { briefName, fitName, splitName } from "../../main/resources/page/names.js";
 import { forSeeds } from "./fixtures.js";
 
 test("a long native name keeps only its path", () => {
@@ -29,4 +29,12 @@ test("any name fits its room, and is never empty", () => {
     const { length } = fitName(name, room);
     assert.ok(length > 0 && length <= room);
   });
+});
+
+test("a name's scope leaves it its class", () => {
+  const scopes = ["v8::internal::Heap::Scavenge", "java.util.HashMap.resize", "pp.next", "main"].map(splitName);
+  assert.deepEqual(
+    scopes.map(({ scope }) => scope),
+    ["v8::internal::", "java.util.", "", ""],
+  );
 });

@@ -90,7 +90,7 @@ test("heat follows the chosen count, and samples with no line are never the hott
   assert.deepEqual(heat("total").hottestFirst, [0, 1]);
 });
 
-test("a JVM's profile is put in words, less what is unknown", () => {
+test("a JVM's profile is put in words, less what is unknown or tells nothing", () => {
   const outcomes = [
     { name: "jump", line: 9, probability: 0.75 },
     { name: "next", line: null, probability: 0.25 },
@@ -100,11 +100,16 @@ test("a JVM's profile is put in words, less what is unknown", () => {
     methods: [{ function: "A.run", deoptimizations: null }],
     instructions: [
       { type: "branch", bytecode_index: 3, executions: 4000, outcomes, exception_seen: null },
-      { type: "call", bytecode_index: 8, executions: null, outcomes: [], exception_seen: false },
+      { type: "call", bytecode_index: 8, executions: 4000, outcomes: [], exception_seen: false },
     ],
   });
   assert.deepEqual(
     notesOf(line).map(({ tag, text }) => `${tag} ${text}`),
     ["deoptimized 1 time: reason unknown", "branch 75.0% jump → line 9, 25.0% next · 4,000 times"],
   );
+});
+
+test("a line with neither samples nor notes is a plain one", () => {
+  const lines = [sourceLine(1, { ...counts(0), methods: [{ function: "A.neverRun", deoptimizations: null }] })];
+  assert.deepEqual(buildRows({ text: ["a"], lines }), [{ type: "line", number: 1, text: "a", counts: null }]);
 });

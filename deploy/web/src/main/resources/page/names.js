@@ -22,3 +22,9 @@ export function fitName(name, roomUnits) {
   }
   return fitted;
 }
+
+/** Sets apart what comes before the class and the method. @param {string} name */
+export function splitName(name) {
+  const scope = /^(?:[\w$-]+(?:::|[./]))+(?=[\w$]+(?:::|\.)[\w$~<])/.exec(name)?.[0] ?? "";
+  return { scope, rest: name.slice(scope.length) };
+}

@@ -1,7 +1,7 @@
 // A place in code, drawn the same way in every view.
 import { h } from "./dom.js";
 import { UNKNOWN } from "./format.js";
-import { briefName } from "./names.js";
+import { briefName, splitName } from "./names.js";
 import { doubtsOf, locationOf, nameOf, sourceState, splitPath } from "./site.js";
 import { formatState } from "./state.js";
 
@@ -34,14 +34,21 @@ export function kindTag({ kind, tier }) {
   );
 }
 
-/** @param {Site} site @param {(name: string) => string} shorten */
-export function functionTag(site, shorten = briefName) {
+/** Where room is short, the namespace gives way first. @param {Site} site */
+export function functionTag(site, isWhole = false) {
+  const name = nameOf(site);
+  const { scope, rest } = isWhole ? { scope: "", rest: name } : splitName(briefName(name));
   return h(
     "span",
     { class: "function" },
-    h("span", { class: site.function ? "clip" : "clip muted", title: nameOf(site) }, shorten(nameOf(site))),
+    h("span", { class: site.function ? "path" : "path muted", title: name }, pathParts(scope, rest)),
     doubtsOf(site).map((doubt) => h("span", { class: "badge" }, doubt)),
   );
+}
+
+/** @param {string} start @param {string} end */
+function pathParts(start, end) {
+  return [h("span", { class: "start" }, h("bdi", {}, start)), h("span", { class: "clip" }, end)];
 }
 
 /** Where room is short, the folder gives way first. @param {State} state @param {Site} site */
@@ -52,8 +59,7 @@ export function locationLink(state, site) {
   const target = sourceState(state, site);
   return h(
     target === null ? "span" : "a",
-    { class: "place", title: place, href: target && formatState(target) },
-    h("span", { class: "folder" }, h("bdi", {}, folder)),
-    h("span", { class: "clip" }, name),
+    { class: "place path", title: place, href: target && formatState(target) },
+    pathParts(folder, name),
   );
 }

@@ -30,7 +30,8 @@ export function baseChoices(state, range, labels, versions, services) {
     base("Time", "the range just before", {}),
     shifted("a day earlier", DAY_MILLIS),
     shifted("a week earlier", 7 * DAY_MILLIS),
-    ...versions.toReversed().flatMap((seen) => {
+    // The newest comes last, since it is the least likely base.
+    ...[...versions.slice(0, -1).reverse(), ...versions.slice(-1)].flatMap((seen) => {
       const change = againstVersion(state, range, labels.versions, seen);
       return change === null ? [] : [base("Version", `version ${seen.name || "(none)"}`, change)];
     }),

@@ -15,6 +15,7 @@ import { layOutRows, neighbour, NO_NODE, nodeAt, ROOT } from "./tree.js";
  */
 
 const TOOLTIP_GAP_PIXELS = 14;
+const SHOWN_CALLERS = 4;
 
 export class Graph {
   #canvas = h("canvas");
@@ -80,7 +81,18 @@ export class Graph {
     this.#scene = scene;
     if (moved) this.#selected = scene.zoom;
     this.#layOut();
-    if (moved) this.#select(scene.zoom);
+    if (!moved) return;
+    // A frame low in the window would hide its callees.
+    const topPixels = scene.tree.depths[scene.zoom] * ROW_PIXELS;
+    const { scrollTop, clientHeight } = this.element;
+    if (topPixels < scrollTop || topPixels > scrollTop + clientHeight / 2) {
+      this.element.scrollTop = topPixels - SHOWN_CALLERS * ROW_PIXELS;
+    }
+    this.#select(scene.zoom);
+  }
+
+  get selected() {
+    return this.#selected;
   }
 
   close() {

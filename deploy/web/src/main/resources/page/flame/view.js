@@ -89,7 +89,7 @@ function mount(body, flame, byLine) {
     const count = (name, amount) =>
       h("span", { class: "count" }, `${name} `, h("b", {}, percent(amount)), ` ${measure.brief(amount)}`);
     return [
-      functionTag(frame, (whole) => whole),
+      functionTag(frame, true),
       locationOf(frame) !== null && locationLink(currentState(), frame),
       h(
         "span",
@@ -112,7 +112,13 @@ function mount(body, flame, byLine) {
   function select(node) {
     const source = sourceOf(node);
     const hint = h("span", { class: "muted" }, "Click a frame to zoom in. Ctrl-click or ⌘-click opens its source.");
-    fill(selection, node === ROOT ? hint : describe(node), source && action("Open source", source));
+    const state = currentState();
+    fill(
+      selection,
+      state.zoom !== null && action("Zoom out", { ...state, zoom: null }),
+      node === ROOT ? hint : describe(node),
+      source && action("Open source", source),
+    );
   }
 
   /** @param {string} text */
@@ -153,6 +159,7 @@ function mount(body, flame, byLine) {
         matches,
         label: (node) => (node === ROOT ? rootLabel : labels[tree.frameIndexes[node]]),
       });
+      select(graph.selected); // Its links hold the state, which has changed.
       if (matches === null) return "";
       return matches.nodes.length === 0
         ? "No frame matches"

@@ -29,14 +29,14 @@ export function action(text, target) {
 export function noServices() {
   const commands = [
     "# A capture, such as the example in the repository",
-    "hotline publish deploy/examples/routes --bootstrap localhost:9092",
+    "hotline publish deploy/examples/routes --bootstrap 127.0.0.1:9092",
     "",
     "# A program that is running",
-    "hotline agent --pid PID --bootstrap localhost:9092",
+    "hotline agent --pid PID --bootstrap 127.0.0.1:9092",
   ];
   return message(
     "No profiles yet",
-    "Send samples to the broker that this server reads. They show here by themselves, once a resolver has flushed them.",
+    "Send samples to the broker whose address `hotline up` printed, or that `hotline serve` was given. They then show here by themselves.",
     [h("pre", {}, commands.join("\n"))],
   );
 }

@@ -9,6 +9,7 @@ import { barAt, layOutBars, layOutTicks } from "./timeline-layout.js";
 /** @import { Bar } from "./timeline-layout.js" */
 
 const PIXELS_PER_TICK = 110;
+const LABEL_PIXELS = 56;
 const MIN_DRAG_PIXELS = 3;
 const MAX_SPACED_BARS = 200;
 
@@ -52,7 +53,8 @@ function axis(bars) {
   const { toMillis } = bars[bars.length - 1];
   const zoneMillis = -new Date(toMillis).getTimezoneOffset() * MINUTE_MILLIS;
   const ticks = layOutTicks(bars[0].fromMillis, toMillis, Math.max(2, innerWidth / PIXELS_PER_TICK), zoneMillis);
-  const labels = ticks.map(({ millis, left, isDay }) =>
+  const fitting = ticks.filter(({ left }) => (1 - left) * innerWidth > LABEL_PIXELS);
+  const labels = fitting.map(({ millis, left, isDay }) =>
     h("span", { "--left": left }, isDay ? formatDay(millis) : formatClock(millis)),
   );
   return h("div", { class: "axis", "aria-hidden": "true" }, labels);

@@ -29,6 +29,8 @@ export class Listing {
   #drawnStart = 0;
   #drawnEnd = 0;
   #selectedIndex = 0;
+  /** @type {number | null} */
+  #linkedColumn = null;
 
   /** @param {(index: number) => void} onClick */
   constructor(onClick) {
@@ -50,17 +52,18 @@ export class Listing {
     this.#draw();
   }
 
-  /** Scrolls only if the row is out of sight. @param {number} index */
-  select(index) {
-    this.#rowElement(this.#selectedIndex)?.removeAttribute("aria-current");
+  /** Scrolls only if the row is out of sight. @param {number} index @param {number | null} linkedColumn */
+  select(index, linkedColumn) {
+    this.#markSelection(false);
     this.#selectedIndex = index;
+    this.#linkedColumn = linkedColumn;
     const offsetPixels = index * ROW_PIXELS - this.element.scrollTop * this.#stretch();
     const heightPixels = this.element.clientHeight - this.#head.offsetHeight;
     if (offsetPixels < 0 || offsetPixels + ROW_PIXELS > heightPixels) {
       this.element.scrollTop = (index * ROW_PIXELS - heightPixels * 0.4) / this.#stretch();
     }
     this.#draw();
-    this.#rowElement(index)?.setAttribute("aria-current", "true");
+    this.#markSelection(true);
   }
 
   close() {
@@ -73,9 +76,12 @@ export class Listing {
     return Math.max(1, (this.#rowCount * ROW_PIXELS - heightPixels) / (MAX_SHEET_PIXELS - heightPixels));
   }
 
-  /** @param {number} index */
-  #rowElement(index) {
-    return index >= this.#drawnStart ? this.#window.children.item(index - this.#drawnStart) : null;
+  /** @param {boolean} isSelected */
+  #markSelection(isSelected) {
+    const row = this.#window.children[this.#selectedIndex - this.#drawnStart];
+    if (row === undefined) return;
+    row.ariaCurrent = isSelected ? "true" : null;
+    row.querySelector(`[data-column="${this.#linkedColumn}"]`)?.classList.toggle("linked", isSelected);
   }
 
   #draw() {
@@ -93,7 +99,7 @@ export class Listing {
           this.#drawRow(this.#drawnStart + offset),
         ),
       );
-      this.#rowElement(this.#selectedIndex)?.setAttribute("aria-current", "true");
+      this.#markSelection(true);
     }
     this.#window.style.top = `${this.#drawnStart * ROW_PIXELS - topPixels + Math.max(0, scrollTop)}px`;
   }

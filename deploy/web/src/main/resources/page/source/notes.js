@@ -30,8 +30,9 @@ export function notesOf(line) {
   ];
 }
 
-/** @param {Instruction} instruction */
+/** Null for a bare count, as of a static call, which would only push the code apart. @param {Instruction} instruction */
 function describe({ executions, outcomes, exception_seen }) {
+  if (outcomes.length === 0 && !exception_seen) return null;
   const shares = outcomes.map(
     ({ name, line, probability }) => `${formatShare(probability)} ${name}${line === null ? "" : ` → line ${line}`}`,
   );

@@ -14,6 +14,7 @@ import { countsOf, MAX_LINE_UNITS } from "./rows.js";
 const EXCERPT_BEFORE_UNITS = 32;
 const EXCERPT_AFTER_UNITS = 96;
 const MAX_LISTED_COLUMNS = 6;
+const MIN_OWN_SHARE = 0.1; // Below it, a few samples from the warm-up would name the tier.
 
 /** @param {Heat} heat @param {string} caption */
 export function headRow(heat, caption) {
@@ -85,7 +86,8 @@ function content(row, heat, functionsByLine) {
   const columns = row.counts?.columns ?? [];
   const inferred = row.counts?.inferred === true && h("span", { class: "badge" }, "inferred");
   if (row.number === null) return [h("span", { class: "aside" }, "Samples in this file that have no line"), inferred];
-  if (row.text === null) return [functionsByLine.get(row.number) ?? null, ...columnChips(columns, heat), inferred];
+  if (row.text === null)
+    return [functionsByLine.get(row.number) ?? null, ...columnChips(columns, heat, null), inferred];
   const end = cutIndex(row.text, MAX_LINE_UNITS);
   if (end < row.text.length) {
     return [
@@ -95,12 +97,12 @@ function content(row, heat, functionsByLine) {
     ];
   }
   const unplaced = columns.filter(({ text_index }) => text_index === null || text_index >= end);
-  return [...marked(row.text, columns, heat, 0, end), ...columnChips(unplaced, heat), inferred];
+  return [...marked(row.text, columns, heat, 0, end), ...columnChips(unplaced, heat, end + 1), inferred];
 }
 
 /** @param {string} text @param {Column} column @param {Heat} heat @param {number} beforeUnits @returns {Child[]} */
 export function excerpt(text, column, heat, beforeUnits) {
-  if (column.text_index === null) return [h("span", { class: "aside" }, "The text has no such column")];
+  if (column.text_index === null) return [h("span", { class: "aside" }, "past the end of the line")];
   const start = cutIndex(text, column.text_index - beforeUnits);
   return [
     start > 0 && "…",
@@ -115,12 +117,14 @@ function marked(text, columns, heat, start, end) {
   );
 }
 
-/** @param {Column[]} columns @param {Heat} heat */
-function columnChips(columns, heat) {
+/** @param {Column[]} columns @param {Heat} heat @param {number | null} endColumn Past the text, where V8 puts a return. */
+function columnChips(columns, heat, endColumn) {
+  /** @param {Column} column */
+  const label = ({ column }) => (column === endColumn ? "end of line" : `column ${column}`);
   return columns
     .toSorted((a, b) => heat.amountOf(b) - heat.amountOf(a))
     .slice(0, MAX_LISTED_COLUMNS)
-    .map((column) => h("span", { class: "column-chip" }, mark(column, heat, `column ${column.column}`)));
+    .map((column) => h("span", { class: "column-chip" }, mark(column, heat, label(column))));
 }
 
 /** A column with none of the chosen count, such as a call with only a total, is just underlined. @param {Column} column @param {Heat} heat @param {string} text */
@@ -139,9 +143,9 @@ function mark(column, heat, text) {
   );
 }
 
-/** The tiers' amounts, the largest first. A line that only calls is split by its total. @param {SourceLine} line @param {Heat} heat */
+/** The tiers' amounts, the largest first. A line that mostly calls is split by its total. @param {SourceLine} line @param {Heat} heat */
 export function tierAmounts(line, heat) {
-  const count = heat.amountOf(line) > 0 ? heat.count : "total";
+  const count = heat.amountOf(line) >= heat.measure.of(line, "total") * MIN_OWN_SHARE ? heat.count : "total";
   const parts = line.tiers
     .map((code) => ({ code, amount: heat.measure.of(code, count) }))
     .filter(({ amount }) => amount > 0);

@@ -28,6 +28,8 @@ export function buildRows({ text, lines }) {
     }
   };
   for (const counts of lines) {
+    const notes = notesOf(counts);
+    if (counts.total === 0 && notes.length === 0) continue;
     const number = counts.line;
     addPlainLines(number === null ? texts.length : number - 1);
     const lineText = number === null ? null : (texts[number - 1] ?? null);
@@ -37,7 +39,7 @@ export function buildRows({ text, lines }) {
       for (const column of counts.columns) rows.push({ type: "excerpt", number, text: lineText, column });
     }
     const indent = /^\s*/.exec(lineText?.slice(0, MAX_INDENT_UNITS) ?? "")?.[0] ?? "";
-    for (const note of notesOf(counts)) rows.push({ type: "note", number, indent, note });
+    for (const note of notes) rows.push({ type: "note", number, indent, note });
   }
   addPlainLines(texts.length);
   return rows;

@@ -118,7 +118,9 @@ class SourceView {
         countPicker("Heat by", count, (value) => amend({ count: value })),
       );
       fill(this.#filePicker, filePicker(files, source.file));
-      if (source.lines.length === 0) {
+      const rows = buildRows(source);
+      const heat = heatOf(source, rows, measureOf(source), count);
+      if (heat.sampled.length === 0) {
         this.#drawn = null;
         this.#rank.textContent = "";
         fill(
@@ -129,9 +131,8 @@ class SourceView {
         );
         return;
       }
-      const rows = buildRows(source);
-      this.#drawn = { source, rows, heat: heatOf(source, rows, measureOf(source), count), index: null };
-      this.#drawFile(source, rows, this.#drawn.heat, lines);
+      this.#drawn = { source, rows, heat, index: null };
+      this.#drawFile(source, rows, heat, lines);
     }
     const line = positiveInteger(state.line);
     const linked = line === null ? null : indexOfPlace(this.#drawn.rows, line, positiveInteger(state.column));
@@ -164,7 +165,7 @@ class SourceView {
     const { source, rows, heat } = this.#drawn;
     const row = rows[index];
     this.#drawn.index = index;
-    this.#listing.select(index);
+    this.#listing.select(index, positiveInteger(state.column));
     const rank = heat.hottestFirst.indexOf(index) + 1;
     this.#rank.textContent = `${rank > 0 ? `#${formatCount(rank)}` : "–"} of ${formatCount(heat.hottestFirst.length)}`;
     fill(this.#details, describeRow(source, row, heat));

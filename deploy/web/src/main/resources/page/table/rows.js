@@ -40,6 +40,7 @@ export function selectableBody(rows, onSelect) {
     for (const name of ["tabindex", "aria-current", "data-key"]) rows[selectedIndex].removeAttribute(name);
     selectedIndex = index;
     Object.assign(rows[index], { tabIndex: 0, ariaCurrent: "true" }).dataset.key = "row";
+    return rows[index];
   }
 
   /** @param {number} index */

@@ -30,8 +30,9 @@ export function createTableView(by) {
   const subject = h("div");
   const calls = createCalls();
   const panel = h("aside", { "aria-label": "The selected row" }, subject, calls.element);
-  /** @type {{ top: Top, sort: Sort, rows: Row[], mark: (index: number) => void, selected: Row | null } | null} */
+  /** @type {{ top: Top, sort: Sort, rows: Row[], mark: (index: number) => HTMLElement, selected: Row | null } | null} */
   let drawn = null;
+  let shownKey = "";
 
   /** @param {State} state @param {Top} top */
   function draw(state, top) {
@@ -68,7 +69,10 @@ export function createTableView(by) {
     const selected = drawn.rows[index];
     if (selected === drawn.selected) return;
     drawn.selected = selected;
-    drawn.mark(index);
+    const element = drawn.mark(index);
+    // A refresh, or more rows, leaves the reader where they were.
+    if (rowKey(selected) !== shownKey) element.scrollIntoView({ block: "nearest" });
+    shownKey = rowKey(selected);
     fill(
       subject,
       h("h2", {}, by !== "file" && functionTag(selected), locationLink(state, selected)),
@@ -107,11 +111,11 @@ function head(by, sort) {
     h(
       "th",
       {
-        class: meaning ? "number counts" : name,
+        class: meaning && "number counts",
         title: meaning,
         "aria-sort": name === sort && (meaning ? "descending" : "ascending"),
       },
-      h("button", { "data-key": name, onclick: () => go({ sort: name }) }, capitalized(name)),
+      h("button", { "data-key": name, onclick: () => go({ sort: name, row: null }) }, capitalized(name)),
     );
   const names = byGrain(by, sorter("location", null), sorter("function", null), h("th", { class: "code" }, "Code"));
   return h(
