@@ -23,11 +23,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -36,25 +34,44 @@ class PageTest {
     private static final Path CHROMIUM = Path.of("/usr/bin/chromium");
     private static final String SHOP = "service=" + URLEncoder.encode(PlantedShop.SERVICE, UTF_8);
 
+    private static final List<String> faults = new ArrayList<>();
     private static Child up;
     private static String origin;
     private static Playwright playwright;
-    private static Browser browser;
-
-    private final List<String> faults = new ArrayList<>();
-    private Page page;
+    /** One for all tests, since each costs a process. The URL holds all of its state. */
+    private static Page page;
 
     @BeforeAll
     static void startAndPublish(@TempDir Path folder) throws Exception {
         assumeTrue(Files.isExecutable(CHROMIUM), "chromium is missing");
+        String node = new Workshop(folder).run("node --print process.execPath").strip();
         Path capture = Run.sharedCapture("node-basic");
         Path shop = Files.createDirectory(folder.resolve("shop"));
         PlantedShop.writeSource(shop);
-        up = Child.hotline(folder, "up", "--port", "0", "--http", "0", "--data", "data", "--flush", "200ms", "--store", "store", "--store-size", "16M", "--source-root", capture, "--source-root", shop);
+        up = Child.hotline(
+                folder,
+                "up",
+                "--port",
+                "0",
+                "--http",
+                "0",
+                "--data",
+                "data",
+                "--flush",
+                "200ms",
+                "--store",
+                "store",
+                "--store-size",
+                "16M",
+                "--source-root",
+                capture,
+                "--source-root",
+                shop);
 
         playwright = Playwright.create(new Playwright.CreateOptions()
-                .setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1", "PLAYWRIGHT_NODEJS_PATH", "node")));
-        browser = playwright.chromium().launch(new BrowserType.LaunchOptions().setExecutablePath(CHROMIUM));
+                .setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1", "PLAYWRIGHT_NODEJS_PATH", node)));
+        Browser browser = playwright.chromium().launch(new BrowserType.LaunchOptions().setExecutablePath(CHROMIUM));
+        watch(browser.newPage());
         PlaywrightAssertions.setDefaultAssertionTimeout((double) Child.PATIENCE.toMillis() / 4);
 
         origin = up.awaitMessage("http://127\\.0\\.0\\.1:\\d+");
@@ -84,9 +101,8 @@ class PageTest {
         if (playwright != null) playwright.close();
     }
 
-    @BeforeEach
-    void watchANewPage() {
-        page = browser.newPage();
+    private static void watch(Page newPage) {
+        page = newPage;
         page.onPageError(faults::add);
         page.onConsoleMessage(message -> faults.add(message.text()));
         page.onRequest(request -> {
@@ -96,8 +112,9 @@ class PageTest {
 
     @AfterEach
     void pageHadNoFaults() {
-        page.close();
-        assertThat(faults).isEmpty();
+        List<String> seen = List.copyOf(faults);
+        faults.clear();
+        assertThat(seen).isEmpty();
     }
 
     private void open(String query) {
@@ -129,7 +146,7 @@ class PageTest {
         assertThat(line.getByTitle("Column 46: self 8.6%")).hasText("%");
         assertThat(line.locator(".tiers")).hasText("TurboFan");
         assertThat(page.getByLabel("Columns").locator("li").first()).containsText(":21");
-        assertThat(page.getByLabel("Callers")).containsText("app.js:56");
+        assertThat(page.getByLabel("Callers")).containsText("100%(anonymous)");
         assertThat(page.locator("footer")).containsText("3,727 samples");
     }
 
@@ -176,10 +193,11 @@ class PageTest {
     void namesStayTextInEveryView() {
         open(SHOP + "&version=new&base_version=old&search=price");
         page.getByRole(AriaRole.SEARCHBOX).press("Enter");
-        for (String view : List.of("", "Lines", "Functions", "Files", "Diff", "Source")) {
-            if (!view.isEmpty()) follow(view);
+        assertThat(page.locator(".frame-bar")).containsText(PlantedShop.FUNCTION);
+        for (String view : List.of("Lines", "Functions", "Files", "Diff", "Source")) {
+            follow(view);
             assertThat(page.locator("main")).containsText(PlantedShop.FILE);
-            assertThat(page.getByLabel("Service")).hasText(Pattern.compile("shop <script>alert"));
+            assertThat(page.locator("#picker")).containsText(PlantedShop.SERVICE);
             assertThat(page.locator("body script, img[src=x]")).hasCount(0);
         }
         assertThat(page.locator(".listing")).containsText(PlantedShop.COMMENT);

@@ -18,7 +18,7 @@ import java.util.Map;
 
 /** A make-believe service with exact counts, and with markup in every name that a producer can choose. */
 final class PlantedShop {
-    static final String MARKUP = "<script>alert(1)<\\script><img src=x>'; --";
+    static final String MARKUP = "<img src=x><script>alert(1)'; --";
     static final String SERVICE = "shop " + MARKUP;
     static final String FUNCTION = "price " + MARKUP;
     static final String FILE = "cart " + MARKUP + ".js";
