@@ -29,7 +29,7 @@ public final class Benchmarks {
             Map.of("lookup", LookupBenchmark.class, "native", NativeBenchmark.class);
     private static final List<String> OF_THE_FLEET = List.of("core", "plain", "code", "scale", "broker");
     private static final List<String> GROUPS = Stream.concat(
-                    OF_THE_FLEET.stream(), Stream.of("lookup", "store", "analyze", "native", "live", "jvm"))
+                    OF_THE_FLEET.stream(), Stream.of("lookup", "store", "analyze", "native", "live", "jvm", "history"))
             .toList();
 
     private final Collection<RunResult> results;
@@ -68,6 +68,7 @@ public final class Benchmarks {
         if (!Collections.disjoint(groups, OF_THE_FLEET)) FleetFigures.print(groups);
         if (groups.contains("live")) LiveFigures.print();
         if (groups.contains("jvm")) JvmFigures.print();
+        if (groups.contains("history")) HistoryFigures.print();
     }
 
     private static void prepare(String script, String needs) throws InterruptedException {

@@ -12,7 +12,6 @@ import dev.hotline.protocol.kafka.SymbolPublisher;
 import dev.hotline.protocol.kafka.Topic;
 import dev.hotline.protocol.wire.BatchHeader;
 import dev.hotline.protocol.wire.SampleBatch;
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -29,9 +28,6 @@ import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -51,7 +47,7 @@ final class BrokerFigures implements AutoCloseable {
     private final Fleet fleet;
     private final ScratchFolder data = ScratchFolder.in(Machine.WORKLOADS);
     private final ScratchFolder store = ScratchFolder.in(Machine.SHARED_MEMORY);
-    private final Deque<Process> servers = new ArrayDeque<>();
+    private final Deque<Server> servers = new ArrayDeque<>();
     private final Cluster cluster;
     private final Map<Integer, Future<RecordMetadata>> lastCode = new HashMap<>();
     private long publishedSamples;
@@ -70,16 +66,8 @@ final class BrokerFigures implements AutoCloseable {
 
     /** Returns the address in its first line. */
     private String start(String heap, String addressRegex, String... arguments) throws IOException {
-        ProcessBuilder command = new ProcessBuilder(Stream.concat(Stream.of(Machine.launcher()), Stream.of(arguments))
-                .toList());
-        command.environment().merge("HOTLINE_JAVA_OPTS", heap, (users, own) -> own + " " + users);
-        servers.push(command.start());
-        BufferedReader errors = servers.element().errorReader();
-        String greeting = String.valueOf(errors.readLine());
-        Thread.ofVirtual().start(() -> errors.lines().forEach(System.err::println));
-        Matcher address = Pattern.compile(addressRegex).matcher(greeting);
-        if (!address.find()) throw new IOException("the " + arguments[0] + " did not start: " + greeting);
-        return address.group();
+        servers.push(new Server(heap, addressRegex, arguments));
+        return servers.element().address();
     }
 
     void print(double coreNanos, double pprofBytes) throws IOException, BadRecordException, InterruptedException {
@@ -113,7 +101,7 @@ final class BrokerFigures implements AutoCloseable {
                 .toArray();
         Benchmarks.print(
                 "The resolver process: %.0f ns a sample, or %,.0f a second, after %.0f s to start and warm up; %s",
-                nanos, 1e9 / nanos, warmSeconds, peakMemory());
+                nanos, 1e9 / nanos, warmSeconds, servers.element().peakMemory());
         Benchmarks.compare("its core alone", "ns", coreNanos, nanos, "target 0.6");
         Benchmarks.print("Bytes a sample: %.1f of samples and %.1f of code in", bytes[0], bytes[1]);
         if (pprofBytes > 0)
@@ -184,7 +172,7 @@ final class BrokerFigures implements AutoCloseable {
             if (valueOf(page, "hotline_samples_total") != publishedSamples) continue;
             if (valueOf(page, "hotline_unresolved_samples_total{reason=\"code lost\"}") != 0)
                 throw new IOException("code was lost");
-            return Machine.cpuSecondsOf(servers.element().toHandle());
+            return Machine.cpuSecondsOf(servers.element().process());
         }
         throw new IOException("the resolver never counted exactly " + publishedSamples + " samples");
     }
@@ -195,13 +183,6 @@ final class BrokerFigures implements AutoCloseable {
                 .mapToLong(line -> (long) Double.parseDouble(line.substring(metric.length())))
                 .findFirst()
                 .orElse(-1);
-    }
-
-    private String peakMemory() throws IOException {
-        return Files.readAllLines(Path.of("/proc/" + servers.element().pid() + "/status")).stream()
-                .filter(line -> line.startsWith("VmHWM"))
-                .map(line -> (Long.parseLong(line.replaceAll("\\D", "")) >> 10) + " MiB at its peak")
-                .collect(Collectors.joining());
     }
 
     /** A broker stores compressed batches as they crossed the wire. */
@@ -220,10 +201,7 @@ final class BrokerFigures implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        for (Process server : servers) {
-            server.destroy();
-            server.onExit().join();
-        }
+        servers.forEach(Server::close);
         store.close();
         data.close();
     }

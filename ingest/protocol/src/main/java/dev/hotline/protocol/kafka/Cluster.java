@@ -43,6 +43,11 @@ public record Cluster(String bootstrap, String topicPrefix, Map<String, String> 
         return topicPrefix + "." + topic.suffix();
     }
 
+    /** The reverse of {@link #name}. */
+    public Topic topicNamed(String name) {
+        return Topic.withSuffix(name.substring(topicPrefix.length() + 1));
+    }
+
     public TopicPartition partition(Topic topic, int number) {
         return new TopicPartition(name(topic), number);
     }

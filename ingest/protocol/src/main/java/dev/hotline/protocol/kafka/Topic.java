@@ -36,6 +36,10 @@ public enum Topic {
                 : name().toLowerCase(Locale.ROOT).replace('_', '.');
     }
 
+    static Topic withSuffix(String suffix) {
+        return valueOf(suffix.toUpperCase(Locale.ROOT).replace('.', '_').replace('-', '_'));
+    }
+
     NewTopic toCreate(String name) {
         Map<String, String> settings = new HashMap<>();
         // So that neither an old capture nor a host's wrong clock meets retention.

@@ -2,8 +2,8 @@ package dev.hotline.store.history;
 
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.sink.Counts;
-import dev.hotline.protocol.sink.MergedStacks;
 import dev.hotline.protocol.sink.Site;
+import dev.hotline.protocol.sink.SiteStacks;
 import dev.hotline.protocol.sink.SiteTree;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.EventType;
@@ -26,28 +26,6 @@ final class ProfileReader {
 
     interface Books {
         Site site(int book, int id);
-    }
-
-    private record Stacks(SiteTree tree, List<Site> sites, long downSampledCount) implements MergedStacks {
-        @Override
-        public int frameCount() {
-            return 2 * sites.size();
-        }
-
-        @Override
-        public Site siteOf(int frame) {
-            return sites.get(frame / 2);
-        }
-
-        @Override
-        public boolean isInlined(int frame) {
-            return frame % 2 == 1;
-        }
-
-        @Override
-        public boolean downSampled() {
-            return downSampledCount > 0;
-        }
     }
 
     private final Sql sql;
@@ -83,14 +61,14 @@ final class ProfileReader {
                     sum.add(tree, frame -> 2 * ids.get(frame >> 1) + (frame & 1));
                 });
             }
-            profile.add(new Stacks(sum.tree(), sites, sum.estimatedCount()));
+            profile.add(new SiteStacks(sum.tree(), sites, sum.estimatedCount()));
         } else {
             long downSampledCount = sql.list(
                             "SELECT " + Sql.sum("down_sampled") + " FROM " + Span.part("totals", span.from(), span.to())
                                     + " AND " + filter,
                             row -> row.getLong(1))
                     .getFirst();
-            profile.add(new Stacks(new SiteTree(), List.of(), downSampledCount));
+            profile.add(new SiteStacks(new SiteTree(), List.of(), downSampledCount));
         }
         profile.resolve(chains);
         return profile;

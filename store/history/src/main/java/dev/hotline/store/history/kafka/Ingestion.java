@@ -148,10 +148,7 @@ public final class Ingestion {
     private void add(ConsumerRecords<byte[], byte[]> records, HistoryWriter writer) {
         int skippedCount = 0;
         for (TopicPartition partition : records.partitions()) {
-            Topic topic = TOPICS.stream()
-                    .filter(each -> cluster.name(each).equals(partition.topic()))
-                    .findAny()
-                    .orElseThrow();
+            Topic topic = cluster.topicNamed(partition.topic());
             for (ConsumerRecord<byte[], byte[]> record : records.records(partition)) {
                 try {
                     SinkRecords.read(topic, record.value(), writer);

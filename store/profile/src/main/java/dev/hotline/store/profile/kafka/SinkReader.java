@@ -1,18 +1,16 @@
 package dev.hotline.store.profile.kafka;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
-import com.google.protobuf.InvalidProtocolBufferException;
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.kafka.Cluster;
 import dev.hotline.protocol.kafka.Topic;
 import dev.hotline.protocol.sink.CountSink;
 import dev.hotline.protocol.sink.LineRow;
-import dev.hotline.protocol.sink.LineRowJson;
+import dev.hotline.protocol.sink.MergedStacks;
 import dev.hotline.protocol.sink.Series;
-import dev.hotline.protocol.sink.StackTreeRecord;
+import dev.hotline.protocol.sink.SinkRecords;
 import dev.hotline.protocol.wire.MethodProfile;
 import java.time.Duration;
 import java.time.Instant;
@@ -84,7 +82,7 @@ public final class SinkReader implements AutoCloseable {
         consumer.resume(partitions);
         long allOffsets = offsetsLeft(ends);
         long skippedCount = 0;
-        boolean found = false;
+        Filter filter = new Filter(sink);
         for (long left = allOffsets; left > 0; left = offsetsLeft(ends)) {
             progress.accept(allOffsets - left, allOffsets);
             ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
@@ -95,7 +93,7 @@ public final class SinkReader implements AutoCloseable {
                 // A later transaction may be only half fetched, so it is left whole for the next call.
                 if (record.offset() >= requireNonNull(ends.get(partition))) continue;
                 try {
-                    found |= read(record, sink);
+                    SinkRecords.read(cluster.topicNamed(record.topic()), record.value(), filter);
                 } catch (BadRecordException e) {
                     if (skippedCount++ == 0)
                         warnings.accept("skipped " + partition + " offset " + record.offset() + ": " + e.getMessage());
@@ -106,7 +104,7 @@ public final class SinkReader implements AutoCloseable {
             if (consumer.position(partition) > end) consumer.seek(partition, end);
         });
         if (skippedCount > 1) warnings.accept("skipped " + skippedCount + " records in all");
-        return found;
+        return filter.passedAny;
     }
 
     private void assignNewPartitions() {
@@ -139,31 +137,34 @@ public final class SinkReader implements AutoCloseable {
         return left;
     }
 
-    private boolean read(ConsumerRecord<byte[], byte[]> record, CountSink sink) throws BadRecordException {
-        byte[] value = requireNonNullElse(record.value(), new byte[0]);
-        if (record.topic().equals(cluster.name(Topic.LINES))) {
-            LineRow row = LineRowJson.read(value);
-            if (!wanted.test(Origin.of(row.series()))) return false;
-            sink.line(row);
-        } else if (record.topic().equals(cluster.name(Topic.VM_PROFILES))) {
-            MethodProfile method = readMethod(value);
-            if (!wanted.test(Origin.of(method))) return false;
-            sink.vmProfile(method);
-        } else {
-            StackTreeRecord stacks = new StackTreeRecord(value);
-            if (!wanted.test(Origin.of(stacks.series()))) return false;
-            sink.stacks(stacks.series(), stacks);
-        }
-        return true;
-    }
+    /** Passes on what is wanted. */
+    private final class Filter implements CountSink {
+        private final CountSink sink;
+        boolean passedAny;
 
-    private static MethodProfile readMethod(byte[] value) throws BadRecordException {
-        try {
-            MethodProfile method = MethodProfile.parseFrom(value);
-            BadRecordException.checkFormat(method.getFormat());
-            return method;
-        } catch (InvalidProtocolBufferException e) {
-            throw new BadRecordException("it is no method's profile: " + e.getMessage());
+        Filter(CountSink sink) {
+            this.sink = sink;
+        }
+
+        private boolean passes(Origin origin) {
+            boolean passes = wanted.test(origin);
+            passedAny |= passes;
+            return passes;
+        }
+
+        @Override
+        public void line(LineRow row) {
+            if (passes(Origin.of(row.series()))) sink.line(row);
+        }
+
+        @Override
+        public void stacks(Series series, MergedStacks stacks) {
+            if (passes(Origin.of(series))) sink.stacks(series, stacks);
+        }
+
+        @Override
+        public void vmProfile(MethodProfile method) {
+            if (passes(Origin.of(method))) sink.vmProfile(method);
         }
     }
 

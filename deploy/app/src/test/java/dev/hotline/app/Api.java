@@ -1,0 +1,40 @@
+package dev.hotline.app;
+
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.time.Duration;
+
+/** The HTTP API of a command that serves it. */
+record Api(String url) {
+    static Api of(Child server) throws IOException {
+        return new Api(server.awaitMessage("http://127\\.0\\.0\\.1:\\d+/"));
+    }
+
+    JsonNode get(String query) throws IOException {
+        try (InputStream body = URI.create(url + "api/" + query).toURL().openStream()) {
+            return new ObjectMapper().readTree(body);
+        }
+    }
+
+    long samples(String service) throws IOException {
+        return get("top?limit=1&from=now-1d&service=" + service)
+                .at("/summary/samples")
+                .asLong();
+    }
+
+    /** Waits until the rows and the stacks have that many samples. */
+    void awaitSamples(String service, long count) {
+        await().atMost(Child.PATIENCE)
+                .pollInterval(Duration.ofMillis(300))
+                .until(() -> samples(service) >= count
+                        && get("flame?limit=1&from=now-1d&service=" + service)
+                                        .get("stacks_total")
+                                        .asLong()
+                                >= count);
+    }
+}

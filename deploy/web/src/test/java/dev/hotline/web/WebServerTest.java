@@ -1,0 +1,233 @@
+package dev.hotline.web;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.hotline.protocol.Labels;
+import dev.hotline.protocol.code.Kind;
+import dev.hotline.protocol.code.Position;
+import dev.hotline.protocol.code.SourceFunction;
+import dev.hotline.protocol.sink.Counts;
+import dev.hotline.protocol.sink.LineRow;
+import dev.hotline.protocol.sink.Series;
+import dev.hotline.protocol.sink.Site;
+import dev.hotline.protocol.wire.InstructionProfile;
+import dev.hotline.protocol.wire.MethodProfile;
+import dev.hotline.store.history.History;
+import dev.hotline.store.history.HistoryWriter;
+import dev.hotline.store.history.LateSymbols;
+import dev.hotline.store.symbols.TablesAtHand;
+import dev.hotline.web.source.SourceRoots;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class WebServerTest {
+    private static final String NAME = "<script>'; --";
+    private static Instant now;
+
+    private static History history;
+    private static WebServer server;
+
+    @BeforeAll
+    static void start(@TempDir Path root) throws IOException {
+        Files.writeString(root.resolve("a.c"), "int é = hot();\n");
+        Files.writeString(root.resolve("secret.txt"), "secret\n");
+        now = Instant.now();
+        history = History.inMemory();
+        try (HistoryWriter writer = history.writer(warning -> {})) {
+            add(writer, 0, "v2", Map.of("host", NAME), "cpu-clock", 10, 900);
+            add(writer, 0, "v2", Map.of(), "cpu-clock", 1, 100);
+            add(writer, 90, "v1", Map.of(), "cpu-clock", 10, 1000);
+            add(writer, 90, "v1", Map.of(), "cpu-clock", 1, 9000);
+            add(writer, 0, "v2", Map.of(Labels.DEOPT_REASON, "null_check"), Labels.DEOPT_EVENT, 10, 2);
+            add(writer, 0, "v2", Map.of(Labels.DEOPT_REASON, "null_check"), Labels.DEOPT_EVENT, 1, 1);
+            writer.vmProfile(MethodProfile.newBuilder()
+                    .setService(NAME)
+                    .setUnixMillis(now.toEpochMilli())
+                    .setFile("a.c")
+                    .setFunction("f")
+                    .setFunctionLine(1)
+                    .addInstructions(
+                            InstructionProfile.newBuilder().setLine(1).setType(InstructionProfile.Type.TYPE_BRANCH))
+                    .build());
+            writer.commit(Map.of());
+        }
+        server = new WebServer("127.0.0.1", 0, content(root), System.err::println);
+    }
+
+    private static WebServer.Content content(Path root) throws IOException {
+        return new WebServer.Content(
+                history,
+                new LateSymbols(new TablesAtHand(List.of())),
+                new SourceRoots(List.of(root)),
+                () -> List.of("Kafka is away."));
+    }
+
+    private static void add(
+            HistoryWriter writer,
+            int minutesAgo,
+            String version,
+            Map<String, String> labels,
+            String event,
+            int column,
+            long samples) {
+        Site site = Site.resolved(Position.at(SourceFunction.named(NAME), "a.c", 1, column), Kind.NATIVE, null, false);
+        writer.line(new LineRow(
+                new Series(now.minusSeconds(60L * minutesAgo).toEpochMilli(), NAME, version, labels, event, "count"),
+                site,
+                new Counts(samples, samples, samples, samples, samples, samples, 0, 0, 0)));
+    }
+
+    @AfterAll
+    static void stop() {
+        server.close();
+        history.close();
+    }
+
+    /** An underscore in a value stands for the awkward name. */
+    private static HttpResponse<String> get(String path) throws Exception {
+        try (HttpClient client = HttpClient.newHttpClient()) {
+            return client.send(
+                    HttpRequest.newBuilder(URI.create(server.url()
+                                    + path.replace("=_", "=" + URLEncoder.encode(NAME, StandardCharsets.UTF_8))))
+                            .build(),
+                    HttpResponse.BodyHandlers.ofString());
+        }
+    }
+
+    private static JsonNode json(String path) throws Exception {
+        HttpResponse<String> response = get("api/" + path);
+        assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
+        return new ObjectMapper().readTree(response.body());
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "top, service",
+        "top?service=a&service=b, service",
+        "top?service=a&from=yesterday, from",
+        "top?service=a&from=now&to=now-1h, from",
+        "top?service=a&to=9999-01-01T00:00Z, to",
+        "top?service=a&limit=0, limit",
+        "flame?service=a&limit=99999999999999999999, limit",
+        "flame?service=a&by=file, by",
+        "top?service=a&label=host, label",
+        "top?service=a&label=a=1&label=a=2, label",
+        "top?service=a&lable=a=1, lable",
+        "services?x, x",
+        "source?service=a, file",
+        "calls?service=a, function",
+        "calls?service=a&line=x, line",
+        "calls?service=a&fn=x, fn",
+        "diff?service=a&base_from=now, base_from",
+        "diff?service=a&base_label=x, base_label"
+    })
+    void wrongQueryIsRefusedByItsParameter(String path, String parameter) throws Exception {
+        HttpResponse<String> response = get("api/" + path);
+
+        assertThat(response.statusCode()).isEqualTo(400);
+        JsonNode body = new ObjectMapper().readTree(response.body());
+        assertThat(body.get("parameter").asText()).isEqualTo(parameter);
+        assertThat(body.get("error").asText()).startsWith(parameter + ": ");
+    }
+
+    @Test
+    void namesStayTextAndFiltersHold() throws Exception {
+        assertThat(json("services").at("/services/0/name").asText()).isEqualTo(NAME);
+        assertThat(json("labels?service=_").get("labels").toString())
+                .isEqualTo("[{\"name\":\"host\",\"values\":[\"" + NAME + "\"]}]");
+        assertThat(json("top?service=_").at("/summary/samples").asLong()).isEqualTo(1000);
+        assertThat(json("top?service=_&label=host=_").at("/summary/samples").asLong())
+                .isEqualTo(900);
+        assertThat(json("top?service=_&label=host=").at("/summary/samples").asLong())
+                .isEqualTo(100);
+        assertThat(json("top?service=_&from=now-2h&version=v1")
+                        .at("/summary/samples")
+                        .asLong())
+                .isEqualTo(10_000);
+        assertThat(json("top?service=_&search=A.C:1:10").at("/row_count").asLong())
+                .isOne();
+        assertThat(json("top?service=_&version=_").at("/selection/event").isNull())
+                .isTrue();
+        assertThat(json("top?service=_").at("/notices/0").asText()).isEqualTo("Kafka is away.");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "&from=now-2h&version=v2&base_version=v1", "&base_from=now-2h&base_to=now-1h"})
+    void diffComparesSharesOfSidesOfAnySize(String base) throws Exception {
+        JsonNode grown = json("diff?service=_" + base).at("/rows/0");
+
+        assertThat(Stream.of("column", "base_share", "share", "noise")
+                        .map(name -> grown.get(name).asText()))
+                .containsExactly("10", "0.1", "0.9", "false");
+    }
+
+    @Test
+    void sourceHasItsColumnsInTextUnitsAndTheVmsCounts() throws Exception {
+        JsonNode source = json("source?service=_&file=a.c");
+        JsonNode line = source.at("/lines/0");
+
+        assertThat(source.at("/text/0")
+                        .asText()
+                        .substring(line.at("/columns/1/text_index").asInt()))
+                .isEqualTo("hot();");
+        assertThat(line.get("deoptimizations").toString()).isEqualTo("[{\"reason\":\"null_check\",\"count\":3}]");
+        assertThat(line.at("/methods/0/deoptimizations").isNull()).isTrue();
+        assertThat(line.at("/instructions/0/executions").isNull()).isTrue();
+        assertThat(json("source?service=_&file=a.c&from=now-2h").get("notices").toString())
+                .contains("2 versions");
+    }
+
+    @Test
+    void fileWithNoSamplesHasNoText() throws Exception {
+        assertThat(json("source?service=_&file=secret.txt").get("text").isNull())
+                .isTrue();
+    }
+
+    @Test
+    void everyDescribedRouteIsServedAndThePageMayLoadOnlyItsOwnFiles() throws Exception {
+        List<String> routes = Pattern.compile("(?m)^  /(api/\\w+):")
+                .matcher(get("api/openapi.yaml").body())
+                .results()
+                .map(match -> match.group(1))
+                .toList();
+
+        assertThat(routes).hasSize(8);
+        for (String route : routes) assertThat(get(route + "?x=1").statusCode()).isEqualTo(400);
+        assertThat(get("api/none").statusCode()).isEqualTo(404);
+        assertThat(get("?view=lines")
+                        .headers()
+                        .firstValue("Content-Security-Policy")
+                        .orElseThrow())
+                .startsWith("default-src 'self';");
+    }
+
+    @Test
+    void portInUseIsNamed(@TempDir Path root) {
+        int port = URI.create(server.url()).getPort();
+
+        assertThatThrownBy(() -> new WebServer("127.0.0.1", port, content(root), warning -> {}))
+                .hasMessageContainingAll("cannot listen on 127.0.0.1:" + port, "--http");
+    }
+}

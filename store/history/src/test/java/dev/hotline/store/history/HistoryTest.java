@@ -1,0 +1,263 @@
+package dev.hotline.store.history;
+
+import static dev.hotline.store.history.Samples.NO_SYMBOLS;
+import static dev.hotline.store.history.Samples.START;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hotline.protocol.Labels;
+import dev.hotline.protocol.sink.Counts;
+import dev.hotline.protocol.sink.LineRow;
+import dev.hotline.protocol.sink.Series;
+import dev.hotline.protocol.sink.Site;
+import dev.hotline.protocol.wire.MethodProfile;
+import dev.hotline.store.profile.EventProfile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class HistoryTest {
+    private static final long MEMORY_BYTES = 256 << 20;
+    private static final Duration LONG = Duration.ofDays(30);
+
+    @TempDir
+    Path folder;
+
+    private final List<String> warnings = new ArrayList<>();
+
+    private static Instant minute(long number) {
+        return START.plusSeconds(60 * number);
+    }
+
+    private static long samplesIn(History history, Instant from, Instant to) {
+        try (Snapshot snapshot = history.snapshot(NO_SYMBOLS)) {
+            return Stream.of("s0", "s1")
+                    .mapToLong(service -> snapshot.select(Selection.of(service, from, to))
+                            .profile()
+                            .summary()
+                            .samples())
+                    .sum();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3})
+    void anySelectionHasExactlyItsSamplesThroughLateRowsRollUpsAndRestarts(long seed) throws IOException {
+        Random random = new Random(seed);
+        Samples samples = new Samples(seed, 40);
+        int now = 0;
+        for (int run = 0; run < 3; run++) {
+            try (History history = History.open(folder, MEMORY_BYTES);
+                    HistoryWriter writer = history.writer(warnings::add)) {
+                for (int step = 0; step < 5; step++) {
+                    for (int flush = 0; flush < 8; flush++) {
+                        now += random.nextInt(9);
+                        samples.add(
+                                minute(random.nextInt(4) == 0 ? random.nextInt(now + 90) : now),
+                                1 + random.nextInt(60),
+                                writer);
+                    }
+                    writer.commit(Map.of());
+                    if (random.nextBoolean())
+                        history.upkeep(new Retention(LONG, Duration.ofHours(3), Long.MAX_VALUE), warnings::add)
+                                .run(minute(now));
+                    int from = random.nextInt(now / 2 + 1) - 30;
+                    check(
+                            history,
+                            samples,
+                            new Selection(
+                                    "s" + random.nextInt(2),
+                                    minute(from).plusSeconds(7),
+                                    minute(from + 1L + random.nextInt(now + 120)),
+                                    null,
+                                    null,
+                                    random.nextInt(3) == 0 ? "v1" : null,
+                                    List.of(
+                                                    Map.<String, String>of(),
+                                                    Map.<String, String>of(),
+                                                    Map.of("host", "h1"),
+                                                    Map.of("host", ""))
+                                            .get(random.nextInt(4))));
+                }
+                Samples.write(samples.draw(samples.seriesAt(minute(now)), 50), writer);
+            }
+        }
+        assertThat(warnings).isEmpty();
+    }
+
+    private static void check(History history, Samples samples, Selection selection) {
+        try (Snapshot snapshot = history.snapshot(NO_SYMBOLS)) {
+            Selected selected = snapshot.select(selection);
+            assertThat(selected.from())
+                    .isBetween(
+                            selection
+                                    .from()
+                                    .minusSeconds(snapshot.notices().isEmpty() && selected.event() != null ? 60 : 3600),
+                            selection.from());
+            assertThat(selected.to()).isBetween(selection.to(), selection.to().plusSeconds(3600));
+            EventProfile expected = samples.profileOf(series -> series.service().equals(selection.service())
+                    && series.windowStartMillis() >= selected.from().toEpochMilli()
+                    && series.windowStartMillis() < selected.to().toEpochMilli()
+                    && (selection.version() == null || series.version().equals("v1"))
+                    && (selection.labels().isEmpty()
+                            || series.labels()
+                                    .getOrDefault("host", "")
+                                    .equals(selection.labels().get("host"))));
+            EventProfile found = selected.profile();
+            assertThat(found.bytecodes()).isEqualTo(expected.bytecodes());
+            assertThat(found.stacks().toList()).isEqualTo(expected.stacks().toList());
+            assertThat(selected.profileForLines().lines()).isEqualTo(expected.lines());
+            assertThat(selected.timeline().stream()
+                            .filter(step -> step.weight() != null)
+                            .mapToLong(Selected.Step::weight)
+                            .sum())
+                    .isEqualTo(expected.summary().weight());
+        }
+    }
+
+    @Test
+    void rowsAndOffsetsShowTogetherOrNotAtAll() throws IOException {
+        Samples samples = new Samples(1, 20_000);
+        HistoryWriter.Source source = new HistoryWriter.Source("id", 3);
+        try (History history = History.open(folder, MEMORY_BYTES);
+                HistoryWriter writer = history.writer(warnings::add)) {
+            samples.add(START, 10, writer);
+            writer.commit(Map.of(source, 7L));
+            assertThat(samplesIn(history, START, minute(1))).isEqualTo(10);
+            samples.add(START, 9000, writer);
+            writer.commit(Map.of(source, 8L));
+            // More than an appender holds back.
+            for (int flush = 0; flush < 20; flush++) samples.add(START, 9000, writer);
+            assertThat(samplesIn(history, START, minute(1))).isEqualTo(9010);
+        }
+        try (History history = History.open(folder, MEMORY_BYTES);
+                HistoryWriter writer = history.writer(warnings::add)) {
+            assertThat(writer.offsets()).isEqualTo(Map.of(source, 8L));
+            assertThat(samplesIn(history, START, minute(1))).isEqualTo(9010);
+        }
+    }
+
+    @Test
+    void minuteWithNoReportIsUnknownInTheTimeline() throws IOException {
+        try (History history = History.inMemory();
+                HistoryWriter writer = history.writer(warnings::add)) {
+            writer.line(new LineRow(
+                    new Series(minute(1).toEpochMilli(), "s", "", Map.of(), "e", "u"), Site.NOWHERE, Counts.ofShed(5)));
+            writer.commit(Map.of());
+            try (Snapshot snapshot = history.snapshot(NO_SYMBOLS)) {
+                assertThat(snapshot.select(Selection.of("s", START, minute(3))).timeline())
+                        .map(Selected.Step::samples)
+                        .containsExactly(null, 0L, null);
+                assertThat(snapshot.select(Selection.of("s", Instant.EPOCH, minute(3)))
+                                .timeline())
+                        .hasSizeBetween(360, 720);
+                assertThat(snapshot.services()).containsExactly(new Seen("s", minute(1), minute(2)));
+            }
+        }
+    }
+
+    @Test
+    void oldCountsAreDroppedAndLaterOnesOfThatTimeAreRefusedAloud() throws IOException {
+        Samples samples = new Samples(1, 40);
+        try (History history = History.open(folder, MEMORY_BYTES);
+                HistoryWriter writer = history.writer(warnings::add)) {
+            for (int hour = 0; hour < 72; hour++) samples.add(minute(60L * hour + 30), 1, writer);
+            writer.commit(Map.of());
+            history.upkeep(new Retention(Duration.ofHours(30), Duration.ofHours(5), Long.MAX_VALUE), warnings::add)
+                    .run(minute(72 * 60));
+            samples.add(minute(41 * 60), 100, writer);
+            writer.commit(Map.of());
+
+            assertThat(samplesIn(history, START, minute(72 * 60))).isEqualTo(30);
+            assertThat(warnings)
+                    .singleElement()
+                    .asString()
+                    .contains("from 2026-03-03T15:00:00Z are left out", "before 2026-03-03T16:00:00Z");
+        }
+    }
+
+    @Test
+    void pastItsSizeTheOldestMinutesGoAndThenTheOldestHours() throws IOException {
+        Samples samples = new Samples(1, 3000);
+        try (History history = History.open(folder, MEMORY_BYTES);
+                HistoryWriter writer = history.writer(warnings::add)) {
+            for (int flush = 0; flush < 120; flush++)
+                Samples.write(samples.draw(samples.seriesAt(minute(5L * flush)), 2000), writer);
+            writer.commit(Map.of());
+            Upkeep roomy = history.upkeep(new Retention(LONG, LONG, Long.MAX_VALUE), warnings::add);
+            roomy.run(minute(610));
+            long limitBytes = roomy.usedBytes() * 85 / 100;
+
+            for (int run = 0; run < 10; run++)
+                history.upkeep(new Retention(LONG, LONG, limitBytes), warnings::add)
+                        .run(minute(610));
+            assertThat(roomy.usedBytes()).isLessThanOrEqualTo(limitBytes);
+            assertThat(samplesIn(history, START, minute(600))).isEqualTo(120 * 2000);
+            assertThat(warnings).isEmpty();
+
+            for (int run = 0; run < 3; run++)
+                history.upkeep(new Retention(LONG, LONG, 1), warnings::add).run(minute(610));
+            assertThat(samplesIn(history, START, minute(600))).isEqualTo(12 * 2000);
+            assertThat(warnings).singleElement().asString().contains("all before 2026-03-02T07:00:00Z is dropped");
+        }
+    }
+
+    @Test
+    void absurdWeightsDoNotStopARollUp() throws IOException {
+        try (History history = History.inMemory();
+                HistoryWriter writer = history.writer(warnings::add)) {
+            for (int at = 0; at < 2; at++) {
+                writer.line(new LineRow(
+                        new Series(minute(at).toEpochMilli(), "s0", "", Map.of(), "e", "u"),
+                        Site.NOWHERE,
+                        new Counts(1, 1, 1, Long.MAX_VALUE, 0, 0, 0, 0, 0)));
+            }
+            writer.commit(Map.of());
+            history.upkeep(new Retention(LONG, Duration.ZERO, Long.MAX_VALUE), warnings::add)
+                    .run(minute(600));
+
+            assertThat(samplesIn(history, START, minute(600))).isEqualTo(2);
+        }
+    }
+
+    @Test
+    void eachJvmCountsWithItsLastSnapshotOfTheTimeRange() throws IOException {
+        try (History history = History.inMemory();
+                HistoryWriter writer = history.writer(warnings::add)) {
+            for (int at = 0; at < 200; at += 10) {
+                for (String pid : List.of("1", "2")) {
+                    writer.vmProfile(MethodProfile.newBuilder()
+                            .setService("s")
+                            .addAllLabels(Labels.toWire(Map.of("pid", pid)))
+                            .setFile("A.java")
+                            .setFunction("A.f")
+                            .setUnixMillis(minute(at + 2L).toEpochMilli())
+                            .setDeoptimizations(at)
+                            .build());
+                }
+            }
+            writer.commit(Map.of());
+            history.upkeep(new Retention(LONG, Duration.ofHours(2), Long.MAX_VALUE), warnings::add)
+                    .run(minute(200));
+
+            try (Snapshot snapshot = history.snapshot(NO_SYMBOLS)) {
+                assertThat(snapshot.select(Selection.of("s", START, minute(95))).vmProfiles("A.java"))
+                        .map(MethodProfile::getDeoptimizations)
+                        .containsExactly(180);
+                assertThat(snapshot.select(new Selection("s", START, minute(55), null, null, null, Map.of("pid", "1")))
+                                .vmProfiles("A.java"))
+                        .map(MethodProfile::getDeoptimizations)
+                        .containsExactly(50);
+            }
+        }
+    }
+}
