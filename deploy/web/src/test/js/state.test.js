@@ -58,7 +58,8 @@ test("a place is named as far as it is known", () => {
   assert.deepEqual(places.map(site).map(locationOf), ["a.js:3:7", "a.js", "libz.so+0x10", null]);
 });
 
-test("a frame with no name is labelled by its place", () => {
+test("a frame is labelled by its place if it has no name, and by its line if asked", () => {
+  assert.equal(labelOf(site({ function: "run", file: "a.js", line: 3, column: 7 }), true), "run:3:7");
   assert.equal(labelOf(site({ file: "/srv/a.js", line: 3 }), false), "(anonymous) a.js:3");
   assert.equal(labelOf(site({ module: "/lib/libz.so", reason: "no symbols" }), false), "(no symbols) libz.so");
 });

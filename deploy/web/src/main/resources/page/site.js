@@ -5,9 +5,9 @@ import { hashText, inView } from "./state.js";
 /** @import { Query, State } from "./state.js" */
 
 /** `file:line:column` as far as it is known, or else the module and the offset. @param {Site} site */
-export function locationOf({ file, line, column, module, offset }) {
-  if (file !== null) return [file, line, line === null ? null : column].filter((part) => part !== null).join(":");
-  return [module, offset].filter((part) => part !== null).join("+") || null;
+export function locationOf(site) {
+  if (site.file !== null) return numbered(site.file, site);
+  return [site.module, site.offset].filter((part) => part !== null).join("+") || null;
 }
 
 /** @param {Site} site */
@@ -17,10 +17,16 @@ export function nameOf(site) {
   return site.file === null && site.function_file === null ? "(unknown)" : "(anonymous)";
 }
 
-/** For where there is room for one name. It adds the place where a name alone tells nothing. @param {Site} site @param {boolean} withPlace */
-export function labelOf(site, withPlace) {
+/** For where there is room for one name. It adds the place where a name alone tells nothing. @param {Site} site @param {boolean} withLine */
+export function labelOf(site, withLine) {
+  if (site.function) return withLine ? numbered(site.function, site) : site.function;
   const place = locationOf(site);
-  return place === null || (site.function && !withPlace) ? nameOf(site) : `${nameOf(site)} ${splitPath(place).name}`;
+  return place === null ? nameOf(site) : `${nameOf(site)} ${splitPath(place).name}`;
+}
+
+/** @param {string} name @param {Site} site */
+function numbered(name, { line, column }) {
+  return [name, line, line === null ? null : column].filter((part) => part !== null).join(":");
 }
 
 /** @param {string} path */

@@ -10,6 +10,7 @@ export const DAY_MILLIS = 24 * HOUR_MILLIS;
 const MILLIS_BY_SUFFIX = { d: DAY_MILLIS, h: HOUR_MILLIS, m: MINUTE_MILLIS, s: 1000 };
 
 const DAY = new Intl.DateTimeFormat("en-US", { month: "short", day: "numeric" });
+const DAY_AND_YEAR = new Intl.DateTimeFormat("en-US", { dateStyle: "medium" });
 const MINUTE = new Intl.DateTimeFormat("en-US", { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 const SECOND = new Intl.DateTimeFormat("en-US", { timeStyle: "medium", hourCycle: "h23" });
 
@@ -55,7 +56,7 @@ export function movedRange({ from, to }, startLengths, endLengths, nowMillis) {
 
 /** @param {number} millis */
 export function formatDay(millis) {
-  return DAY.format(millis);
+  return (new Date(millis).getFullYear() === new Date().getFullYear() ? DAY : DAY_AND_YEAR).format(millis);
 }
 
 /** @param {number} millis */

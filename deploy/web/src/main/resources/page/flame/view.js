@@ -87,7 +87,7 @@ function mount(body, flame, byLine) {
     if (frame === null) return [h("span", { class: "function" }, rootLabel)];
     /** @param {string} name @param {number} amount */
     const count = (name, amount) =>
-      h("span", { class: "count" }, `${name} `, h("b", {}, percent(amount)), ` ${measure.brief(amount)}`);
+      h("span", { class: "count" }, `${name} `, h("b", {}, percent(amount)), ` (${measure.brief(amount)})`);
     return [
       functionTag(frame, true),
       locationOf(frame) !== null && locationLink(currentState(), frame),
