@@ -9,6 +9,8 @@ import dev.hotline.store.history.QueryLimitException;
 import dev.hotline.store.history.Snapshot;
 import dev.hotline.web.source.SourceRoots;
 import io.javalin.Javalin;
+import io.javalin.compression.CompressionStrategy;
+import io.javalin.compression.Gzip;
 import io.javalin.config.JavalinConfig;
 import io.javalin.http.ContentType;
 import io.javalin.http.Context;
@@ -26,6 +28,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.zip.Deflater;
 import org.jspecify.annotations.Nullable;
 
 /** Serves the API and the page, from when it is made until it is closed. */
@@ -78,6 +81,8 @@ public final class WebServer implements AutoCloseable {
         config.startup.showOldJavalinVersionWarning = false;
         config.startup.startupWatcherEnabled = false;
         config.jetty.modifyHttpConfiguration(http -> http.setRequestHeaderSize(MAX_HEADER_BYTES));
+        // The default level takes longer over a flame graph than its query does.
+        config.http.compressionStrategy = new CompressionStrategy(null, new Gzip(Deflater.BEST_SPEED));
         config.staticFiles.add(files -> {
             files.directory = "/page";
             files.location = Location.CLASSPATH;

@@ -1,7 +1,5 @@
 package dev.hotline.protocol.sink;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
@@ -12,109 +10,144 @@ import dev.hotline.protocol.code.SourceFunction;
 import java.io.IOException;
 import java.time.DateTimeException;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a row of {@code hotline.lines}, as {@link LineRowWriter} writes it. */
+/** Reads a row of {@code hotline.lines}, as {@link LineRowWriter} writes it. It sets the pace of a history, so it builds no map. */
 public final class LineRowJson {
     private static final JsonFactory JSON = new JsonFactory();
     static final String LABEL_PREFIX = "label_";
 
+    private record Window(String text, long startMillis) {}
+
+    /** Rows come in long runs of one window, and its time is slow to parse. */
+    private static volatile Window lastWindow = new Window(Instant.EPOCH.toString(), 0);
+
+    private long format;
+    private String window = "";
+    private String service = "";
+    private String version = "";
+    private final Map<String, String> labels = new TreeMap<>();
+    private String event = "";
+    private String unit = "";
+
+    private @Nullable String file;
+    private @Nullable Integer line;
+    private @Nullable Integer column;
+    private @Nullable Integer bytecodeIndex;
+    private @Nullable String function;
+    private @Nullable String functionFile;
+    private @Nullable Integer functionLine;
+    private @Nullable Integer functionColumn;
+    private boolean hidden;
+    private boolean inferred;
+    private boolean uncertain;
+    private Kind kind = Kind.UNKNOWN;
+    private @Nullable String tier;
+    private @Nullable String module;
+    private @Nullable String buildId;
+    private @Nullable Long offset;
+    private @Nullable String reason;
+    private long mappingOffset;
+    private @Nullable Long mappingSize;
+
+    private long self;
+    private long charged;
+    private long total;
+    private long selfWeight;
+    private long chargedWeight;
+    private long totalWeight;
+    private long unconfirmed;
+    private long broken;
+    private long shed;
+
     private LineRowJson() {}
 
     public static LineRow read(byte[] record) throws BadRecordException {
-        Map<String, String> values = new HashMap<>();
+        LineRowJson row = new LineRowJson();
         try (JsonParser json = JSON.createParser(record)) {
             if (json.nextToken() != JsonToken.START_OBJECT) throw new BadRecordException("it is not a JSON object");
             for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
-                if (json.nextToken().isScalarValue()) values.put(name, json.getValueAsString());
+                JsonToken value = json.nextToken();
+                if (value.isScalarValue() && value != JsonToken.VALUE_NULL) row.set(name, json);
+                // A newer format may give any other field another type.
+                if (name.equals("format")) BadRecordException.checkFormat(row.format);
                 json.skipChildren();
             }
-            Fields fields = new Fields(values);
-            BadRecordException.checkFormat(fields.count("format"));
-            return new LineRow(fields.series(), fields.site(), fields.counts());
+            BadRecordException.checkFormat(row.format);
+            return new LineRow(row.series(), row.site(), row.counts());
         } catch (IOException | DateTimeException | ArithmeticException | NumberFormatException e) {
             throw new BadRecordException("it is not a row of counts", e);
         }
     }
 
-    private record Fields(Map<String, String> values) {
-        Series series() {
-            Map<String, String> labels = new TreeMap<>();
-            values.forEach((name, value) -> {
-                if (name.startsWith(LABEL_PREFIX)) labels.put(name.substring(LABEL_PREFIX.length()), value);
-            });
-            long windowStartMillis = Instant.parse(orEmpty("window")).toEpochMilli();
-            return new Series(
-                    windowStartMillis,
-                    orEmpty("service"),
-                    orEmpty("version"),
-                    labels,
-                    orEmpty("event"),
-                    orEmpty("unit"));
+    private void set(String name, JsonParser value) throws IOException {
+        switch (name) {
+            case "format" -> format = value.getLongValue();
+            case "window" -> window = value.getText();
+            case "service" -> service = value.getText();
+            case "version" -> version = value.getText();
+            case "event" -> event = value.getText();
+            case "unit" -> unit = value.getText();
+            case "file" -> file = value.getText();
+            case "line" -> line = value.getIntValue();
+            case "column" -> column = value.getIntValue();
+            case "bytecode_index" -> bytecodeIndex = value.getIntValue();
+            case "function" -> function = value.getText();
+            case "function_file" -> functionFile = value.getText();
+            case "function_line" -> functionLine = value.getIntValue();
+            case "function_column" -> functionColumn = value.getIntValue();
+            case "hidden" -> hidden = value.getBooleanValue();
+            case "inferred" -> inferred = value.getBooleanValue();
+            case "uncertain" -> uncertain = value.getBooleanValue();
+            case "kind" -> kind = Kind.ofLabel(value.getText());
+            case "tier" -> tier = value.getText();
+            case "module" -> module = value.getText();
+            case "build_id" -> buildId = value.getText();
+            case "offset" -> offset = Long.parseUnsignedLong(value.getText().replace("0x", ""), 16);
+            case "reason" -> reason = value.getText();
+            case "mapping_offset" -> mappingOffset = value.getLongValue();
+            case "mapping_size" -> mappingSize = value.getLongValue();
+            case "self" -> self = value.getLongValue();
+            case "charged" -> charged = value.getLongValue();
+            case "total" -> total = value.getLongValue();
+            case "self_weight" -> selfWeight = value.getLongValue();
+            case "charged_weight" -> chargedWeight = value.getLongValue();
+            case "total_weight" -> totalWeight = value.getLongValue();
+            case "unconfirmed" -> unconfirmed = value.getLongValue();
+            case "broken" -> broken = value.getLongValue();
+            case "shed" -> shed = value.getLongValue();
+            default -> {
+                if (name.startsWith(LABEL_PREFIX)) labels.put(name.substring(LABEL_PREFIX.length()), value.getText());
+            }
         }
+    }
 
-        Site site() throws BadRecordException {
-            SourceFunction function = new SourceFunction(
-                    values.get("function"),
-                    values.get("function_file"),
-                    number("function_line"),
-                    number("function_column"));
-            Position position = new Position(
-                    function,
-                    values.get("file"),
-                    number("line"),
-                    number("column"),
-                    number("bytecode_index"),
-                    flag("hidden"),
-                    flag("inferred"),
-                    null);
-            String offset = values.get("offset");
-            return new Site(
-                    position,
-                    Kind.ofLabel(values.get("kind")),
-                    values.get("tier"),
-                    flag("uncertain"),
-                    values.get("module"),
-                    values.get("build_id"),
-                    offset == null ? null : Long.parseUnsignedLong(offset.replace("0x", ""), 16),
-                    Reason.ofLabel(values.get("reason")),
-                    values.containsKey("mapping_size")
-                            ? new FileMapping(count("mapping_offset"), count("mapping_size"))
-                            : null);
+    private Series series() {
+        Window parsed = lastWindow;
+        if (!parsed.text.equals(window)) {
+            parsed = new Window(window, Instant.parse(window).toEpochMilli());
+            lastWindow = parsed;
         }
+        return new Series(parsed.startMillis, service, version, labels, event, unit);
+    }
 
-        Counts counts() {
-            return new Counts(
-                    count("self"),
-                    count("charged"),
-                    count("total"),
-                    count("self_weight"),
-                    count("charged_weight"),
-                    count("total_weight"),
-                    count("unconfirmed"),
-                    count("broken"),
-                    count("shed"));
-        }
+    private Site site() throws BadRecordException {
+        SourceFunction in = new SourceFunction(function, functionFile, functionLine, functionColumn);
+        return new Site(
+                new Position(in, file, line, column, bytecodeIndex, hidden, inferred, null),
+                kind,
+                tier,
+                uncertain,
+                module,
+                buildId,
+                offset,
+                Reason.ofLabel(reason),
+                mappingSize == null ? null : new FileMapping(mappingOffset, mappingSize));
+    }
 
-        String orEmpty(String name) {
-            return requireNonNullElse(values.get(name), "");
-        }
-
-        @Nullable
-        Integer number(String name) {
-            String value = values.get(name);
-            return value == null ? null : Integer.valueOf(value);
-        }
-
-        long count(String name) {
-            return Long.parseLong(requireNonNullElse(values.get(name), "0"));
-        }
-
-        boolean flag(String name) {
-            return Boolean.parseBoolean(values.get(name));
-        }
+    private Counts counts() {
+        return new Counts(self, charged, total, selfWeight, chargedWeight, totalWeight, unconfirmed, broken, shed);
     }
 }

@@ -56,6 +56,8 @@ final class StackProfile {
         int[] mergedNodes = new int[tree.nodeCount()];
         // Whether a physical frame starts among the hidden ones that end here.
         BitSet hidesCall = new BitSet();
+        // For each frame, as a call and as inlined, its id in the result plus one.
+        int[] ids = new int[2 * frames.size()];
         for (int node = 0; node < mergedNodes.length; node++) {
             Stack.Frame frame = frames.get(tree.frame(node));
             int parent = tree.parent(node);
@@ -65,10 +67,13 @@ final class StackProfile {
             int outer = isRoot ? parent : mergedNodes[parent];
             hidesCall.set(node, folds && !inlined);
             // A stack of hidden frames alone keeps its innermost.
-            int own = folds && (outer != MergedStacks.NO_PARENT || tree.samples(node) == 0)
-                    ? outer
-                    : merged.tree.child(
-                            outer, merged.idOf(new Stack.Frame(frame.site().wholeLine(), inlined)));
+            int own = outer;
+            if (!folds || (outer == MergedStacks.NO_PARENT && tree.samples(node) != 0)) {
+                int slot = 2 * tree.frame(node) + (inlined ? 1 : 0);
+                if (ids[slot] == 0)
+                    ids[slot] = 1 + merged.idOf(new Stack.Frame(frame.site().wholeLine(), inlined));
+                own = merged.tree.child(outer, ids[slot] - 1);
+            }
             mergedNodes[node] = folds ? outer : own;
             if (tree.samples(node) > 0) merged.tree.add(own, tree.samples(node), tree.weight(node));
         }
