@@ -3,9 +3,7 @@ package dev.hotline.store.history;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.hotline.protocol.sink.Site;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 
@@ -27,13 +25,7 @@ final class SitePages {
         List<Site> page = Objects.requireNonNullElse(pages.getIfPresent(key), List.of());
         if (id - key.firstId >= page.size()) {
             // A book's last page grows.
-            Map<String, String> texts = new HashMap<>();
-            List<Site> added = sql.list(
-                    "FROM sites WHERE book = ? AND id >= ? AND id < ? ORDER BY id",
-                    row -> SiteRows.read(row, texts),
-                    book,
-                    key.firstId + page.size(),
-                    key.firstId + PAGE_SITES);
+            List<Site> added = SiteRows.read(sql, book, key.firstId + page.size(), key.firstId + PAGE_SITES);
             page = Stream.concat(page.stream(), added.stream()).toList();
             pages.put(key, page);
         }

@@ -1,5 +1,9 @@
 package dev.hotline.store.history;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
@@ -8,12 +12,27 @@ import dev.hotline.protocol.sink.Reason;
 import dev.hotline.protocol.sink.Site;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.duckdb.DuckDBAppender;
 import org.jspecify.annotations.Nullable;
 
 /** A site as a row of the table {@code sites}. */
 final class SiteRows {
+    private static final ObjectReader TEXTS = new ObjectMapper().readerFor(Texts.class);
+
+    @JsonFormat(shape = JsonFormat.Shape.ARRAY)
+    record Texts(
+            @Nullable String file,
+            @Nullable String function,
+            @Nullable String functionFile,
+            String kind,
+            @Nullable String tier,
+            @Nullable String module,
+            @Nullable String buildId,
+            @Nullable Reason reason) {}
+
     private SiteRows() {}
 
     static void append(DuckDBAppender sites, int book, int id, Site site) throws SQLException {
@@ -35,34 +54,49 @@ final class SiteRows {
         sites.endRow();
     }
 
-    /** {@code texts} holds one copy of each name. */
-    static Site read(ResultSet row, Map<String, String> texts) throws SQLException {
-        SourceFunction function =
-                new SourceFunction(text(row, 7, texts), text(row, 8, texts), row.getInt(9), row.getInt(10));
-        Position position = new Position(
-                function,
-                text(row, 3, texts),
-                row.getInt(4),
-                row.getInt(5),
-                (Integer) row.getObject(6),
-                row.getBoolean(11),
-                row.getBoolean(12),
-                null);
-        String reason = row.getString(19);
-        return new Site(
-                position,
-                Kind.ofLabel(row.getString(13)),
-                text(row, 14, texts),
-                row.getBoolean(15),
-                text(row, 16, texts),
-                text(row, 17, texts),
-                (Long) row.getObject(18),
-                reason == null ? null : Reason.valueOf(reason),
-                row.getObject(21) == null ? null : new FileMapping(row.getLong(20), row.getLong(21)));
+    /** The sites of a book from {@code fromId} up to {@code toId}, with one copy of each name. */
+    static List<Site> read(Sql sql, int book, int fromId, int toId) {
+        Map<String, Texts> distinct = new HashMap<>();
+        // The driver calls back into Java for each text, so a site's come as one.
+        return sql.list(
+                """
+                SELECT json_array(file, function, function_file, kind, tier, module, build_id, reason)::VARCHAR,
+                  line, "column", bytecode_index, function_line, function_column, hidden, inferred, uncertain,
+                  "offset", mapping_offset, mapping_size
+                FROM sites WHERE book = ? AND id >= ? AND id < ? ORDER BY id""",
+                row -> siteOf(row, distinct.computeIfAbsent(row.getString(1), SiteRows::parse)),
+                book,
+                fromId,
+                toId);
     }
 
-    private static @Nullable String text(ResultSet row, int column, Map<String, String> texts) throws SQLException {
-        String text = row.getString(column);
-        return text == null ? null : texts.computeIfAbsent(text, first -> first);
+    private static Texts parse(String json) {
+        try {
+            return TEXTS.readValue(json);
+        } catch (JsonProcessingException e) {
+            throw new HistoryException(e);
+        }
+    }
+
+    private static Site siteOf(ResultSet row, Texts texts) throws SQLException {
+        Position position = new Position(
+                new SourceFunction(texts.function, texts.functionFile, row.getInt(5), row.getInt(6)),
+                texts.file,
+                row.getInt(2),
+                row.getInt(3),
+                (Integer) row.getObject(4),
+                row.getBoolean(7),
+                row.getBoolean(8),
+                null);
+        return new Site(
+                position,
+                Kind.ofLabel(texts.kind),
+                texts.tier,
+                row.getBoolean(9),
+                texts.module,
+                texts.buildId,
+                (Long) row.getObject(10),
+                texts.reason,
+                row.getObject(12) == null ? null : new FileMapping(row.getLong(11), row.getLong(12)));
     }
 }
