@@ -131,16 +131,19 @@ function mount(body, flame, byLine) {
   /** @param {number} node */
   const zoom = (node) => go({ zoom: zoomKey(tree, node) });
   const graph = new Graph({ zoom, select, describe, openSource: (node) => go(sourceOf(node) ?? {}) });
+  const kinds = selfByKind(tree);
+  // The frames that were left out took their self with them.
+  const hasEveryFrame = kinds.reduce((sum, [, self]) => sum + self, 0) === flame.stacks_total;
   const legend = h(
     "div",
     { class: "legend" },
-    selfByKind(tree).map(([kind, self]) =>
+    kinds.map(([kind, self]) =>
       h(
         "span",
-        { title: "Its share of self" },
+        {},
         swatch(kindColour(kind)),
         `${kind} `,
-        h("span", { class: "muted" }, percent(self)),
+        hasEveryFrame && h("span", { class: "muted", title: "Its share of self" }, percent(self)),
       ),
     ),
     h("span", {}, h("i", { class: "swatch inlined" }), "inlined into its caller"),

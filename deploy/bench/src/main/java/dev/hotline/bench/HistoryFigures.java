@@ -213,25 +213,40 @@ final class HistoryFigures {
         return seconds;
     }
 
-    /** Each service is asked once, after a round on another hour that warms up the JVM. */
+    /** After a round on another hour that warms up the JVM. The server keeps no answers, only names and disk blocks. */
     private void printQueries(String what, Server server, int fromHour, int toHour, String targetMillis)
             throws IOException, InterruptedException {
         for (String route : List.of("flame", "top")) {
             double firstMillis = millisOf(server, route, 0, 0, 1);
-            double[] millis = new double[SERVICES];
-            for (int service = 0; service < SERVICES; service++) millisOf(server, route, service, 0, 1);
-            for (int service = 0; service < SERVICES; service++)
-                millis[service] = millisOf(server, route, service, fromHour, toHour);
-            Arrays.sort(millis);
+            millisOfEach(server, route, 0, 1);
+            double[] millis = millisOfEach(server, route, fromHour, toHour);
+            double[] again = millisOfEach(server, route, fromHour, toHour);
             Benchmarks.print(
-                    "  %s, %s: %,.0f ms in the median and %,.0f at the most (target %s); %,.0f for the first hour asked",
-                    route, what, millis[SERVICES / 2], millis[SERVICES - 1], targetMillis, firstMillis);
+                    "  %s, %s: %,.0f ms in the median and %,.0f at the most (target %s); asked again, %,.0f and %,.0f; %,.0f for the first hour asked",
+                    route,
+                    what,
+                    millis[SERVICES / 2],
+                    millis[SERVICES - 1],
+                    targetMillis,
+                    again[SERVICES / 2],
+                    again[SERVICES - 1],
+                    firstMillis);
             if (toHour - fromHour == HOURS
                     && ask(server, route, 1, fromHour, toHour)
                                     .at("/summary/samples")
                                     .asLong()
                             != samplesByService[1]) throw new IllegalStateException("the day's samples do not add up");
         }
+    }
+
+    /** In ascending order. */
+    private double[] millisOfEach(Server server, String route, int fromHour, int toHour)
+            throws IOException, InterruptedException {
+        double[] millis = new double[SERVICES];
+        for (int service = 0; service < SERVICES; service++)
+            millis[service] = millisOf(server, route, service, fromHour, toHour);
+        Arrays.sort(millis);
+        return millis;
     }
 
     private double millisOf(Server server, String route, int service, int fromHour, int toHour)

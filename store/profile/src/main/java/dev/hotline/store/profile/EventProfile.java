@@ -213,6 +213,20 @@ public final class EventProfile {
         return stacks.byLine(showsHidden);
     }
 
+    /** With each site's key in its place. The keys come first, since they leave fewer nodes to fold. */
+    StackProfile shownStacks(UnaryOperator<Site> keyOf) {
+        return stacks.replace(frame -> {
+                    Site key = keyOf.apply(frame.site());
+                    Position at = key.position();
+                    boolean hidden = frame.site().position().hidden();
+                    return List.of(new Stack.Frame(
+                            key.withPosition(new Position(
+                                    at.function(), at.file(), at.line(), at.column(), null, hidden, false, null)),
+                            frame.inlined()));
+                })
+                .byLine(showsHidden);
+    }
+
     /** From the stacks, and so empty without them. */
     public Map<Activity, Long> activities() {
         return stacks.activities();

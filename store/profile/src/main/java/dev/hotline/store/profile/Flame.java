@@ -31,11 +31,7 @@ public final class Flame {
 
     /** Past {@code maxNodes}, the narrowest are left out. Their parents keep their width. */
     public Flame(EventProfile event, Grouping grouping, int maxNodes) {
-        StackProfile stacks = event.shownStacks()
-                .replace(frame -> List.of(new Stack.Frame(
-                        grouping.keyOf(frame.site())
-                                .withCode(frame.site().kind(), frame.site().tier()),
-                        frame.inlined())));
+        StackProfile stacks = event.shownStacks(site -> grouping.keyOf(site).withCode(site.kind(), site.tier()));
         SiteTree tree = stacks.tree();
         IntToLongFunction amountOf = event.ranksByWeight() ? tree::weight : tree::samples;
         long[] widths = new long[tree.nodeCount()];
