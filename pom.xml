@@ -21,6 +21,7 @@
     <module>ingest/jvm-agent</module>
     <module>ingest/sources</module>
     <module>ingest/host</module>
+    <module>ingest/gateway</module>
     <module>deploy/web</module>
     <module>deploy/app</module>
     <module>deploy/bench</module>
@@ -49,6 +50,23 @@
         <groupId>com.fasterxml.jackson</groupId>
         <artifactId>jackson-bom</artifactId>
         <version>2.21.7</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>com.google.protobuf</groupId>
+        <artifactId>protobuf-java</artifactId>
+        <version>${protobuf.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.javalin</groupId>
+        <artifactId>javalin</artifactId>
+        <version>7.3.0</version>
+      </dependency>
+      <dependency>
+        <groupId>io.micrometer</groupId>
+        <artifactId>micrometer-bom</artifactId>
+        <version>1.18.0</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>

@@ -74,6 +74,11 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>dev.hotline</groupId>
+      <artifactId>hotline-gateway</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 
   <build>

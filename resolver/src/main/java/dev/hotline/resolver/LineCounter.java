@@ -78,10 +78,10 @@ final class LineCounter {
 
     void count(int[] samples, int start, int end, Sites sites, SiteCounter counter) {
         long walkedFrames = batch.frameCount() * (end - start) / batch.sampleCount();
-        boolean few = walkedFrames < batch.nodeCount() / 2;
-        if (!few && countTogether(samples, start, end, sites, counter) == end - start) return;
+        boolean allAlone = batch.hasCounts() || walkedFrames < batch.nodeCount() / 2;
+        if (!allAlone && countTogether(samples, start, end, sites, counter) == end - start) return;
         for (int i = start; i < end; i++) {
-            if (few || isChanging(samples[i])) countAlone(samples[i], sites, counter);
+            if (allAlone || isChanging(samples[i])) countAlone(samples[i], sites, counter);
         }
     }
 
@@ -115,8 +115,9 @@ final class LineCounter {
     private void countLeaf(
             int sample, int self, int charged, boolean hasCallerInNoCode, long excess, SiteCounter counter) {
         counter.addSample(Frame.siteId(self), Frame.siteId(charged));
-        if (hasCallerInNoCode || batch.isCut(sample)) counter.add(Extra.BROKEN, Frame.siteId(self), 1);
-        if (batch.isUnconfirmed(sample)) counter.add(Extra.UNCONFIRMED, Frame.siteId(self), 1);
+        if (hasCallerInNoCode || batch.isCut(sample))
+            counter.add(Extra.BROKEN, Frame.siteId(self), batch.count(sample));
+        if (batch.isUnconfirmed(sample)) counter.add(Extra.UNCONFIRMED, Frame.siteId(self), batch.count(sample));
         if (excess == 0) return;
         counter.add(Extra.SELF_WEIGHT, Frame.siteId(self), excess);
         counter.add(Extra.CHARGED_WEIGHT, Frame.siteId(charged), excess);
@@ -172,6 +173,7 @@ final class LineCounter {
                 - counter.reserve(sites.count(), batch.header().getPeriod());
         int visit = numberNodes(1, sites) + 1;
         int charged = stack.getInt(0);
+        long moreSamples = batch.count(sample) - 1;
         boolean hasCallerInNoCode = false;
         for (int depth = stack.size() - 1; depth >= 0; depth--) {
             int frame = stack.getInt(depth);
@@ -182,7 +184,10 @@ final class LineCounter {
             coveredThrough[siteId] = visit;
             counter.addTotal(siteId, 1);
             counter.add(Extra.TOTAL_WEIGHT, siteId, excess);
+            counter.add(Extra.TOTAL, siteId, moreSamples);
         }
+        counter.add(Extra.SELF, Frame.siteId(stack.getInt(0)), moreSamples);
+        counter.add(Extra.CHARGED, Frame.siteId(charged), moreSamples);
         countLeaf(sample, stack.getInt(0), charged, hasCallerInNoCode, excess, counter);
     }
 }

@@ -17,11 +17,14 @@ final class SiteCounter {
         void visit(int siteId, Counts counts);
     }
 
-    /** The first three are weights beyond the period. */
+    /** The first three are weights beyond the period, and the next are samples beyond the one that was added. */
     enum Extra {
         SELF_WEIGHT,
         CHARGED_WEIGHT,
         TOTAL_WEIGHT,
+        SELF,
+        CHARGED,
+        TOTAL,
         UNCONFIRMED,
         BROKEN
     }
@@ -31,7 +34,7 @@ final class SiteCounter {
     private int[] self = {};
     private int[] charged = {};
     private int[] total = {};
-    private final long[][] extras = {NONE, NONE, NONE, NONE, NONE};
+    private final long[][] extras = {NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE};
     private long period;
     private int siteLimit;
     private int rowCount;
@@ -82,9 +85,9 @@ final class SiteCounter {
             visitor.visit(
                     id,
                     new Counts(
-                            self[id],
-                            charged[id],
-                            total[id],
+                            self[id] + get(Extra.SELF, id),
+                            charged[id] + get(Extra.CHARGED, id),
+                            total[id] + get(Extra.TOTAL, id),
                             self[id] * period + get(Extra.SELF_WEIGHT, id),
                             charged[id] * period + get(Extra.CHARGED_WEIGHT, id),
                             total[id] * period + get(Extra.TOTAL_WEIGHT, id),

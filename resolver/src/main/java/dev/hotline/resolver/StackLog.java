@@ -28,7 +28,7 @@ final class StackLog {
     /** Stack {@code n} lies from bound {@code n} up to the next. */
     private int[] bounds = {0};
 
-    private int[] samples = {};
+    private long[] samples = {};
     private long[] weights = {};
     private int stackCount;
     private long runSamples = 1;
@@ -43,19 +43,24 @@ final class StackLog {
     void add(Batch batch, BatchFrames resolved, int[] group, int start, int end, long wantedRunSamples) {
         if (wantedRunSamples > runSamples) joinRuns(wantedRunSamples);
         for (int runStart = start, runEnd; runStart < end; runStart = runEnd) {
-            runEnd = (int) Math.min(runStart + runSamples, end);
+            long sampleCount = 0;
             long weight = 0;
-            for (int i = runStart; i < runEnd; i++) weight += batch.weight(group[i]);
+            runEnd = runStart;
+            do {
+                sampleCount += batch.count(group[runEnd]);
+                weight += batch.weight(group[runEnd++]);
+            } while (runEnd < end && sampleCount + batch.count(group[runEnd]) <= runSamples);
+            downSampled |= runEnd - runStart > 1;
             int picked = runStart;
             if (runEnd - runStart > 1 && weight > 0) {
                 for (long left = random.nextLong(weight); left >= batch.weight(group[picked]); picked++)
                     left -= batch.weight(group[picked]);
             }
-            append(batch, resolved, group[picked], runEnd - runStart, weight);
+            append(batch, resolved, group[picked], sampleCount, weight);
         }
     }
 
-    private void append(Batch batch, BatchFrames resolved, int sample, int sampleCount, long weight) {
+    private void append(Batch batch, BatchFrames resolved, int sample, long sampleCount, long weight) {
         if (bounds[stackCount] > MAX_FRAMES) {
             if (mergedEarly == null) mergedEarly = new SiteTree();
             mergeInto(mergedEarly, resolved.sites());
@@ -74,11 +79,10 @@ final class StackLog {
         close(end, sampleCount, weight);
     }
 
-    private void close(int end, int sampleCount, long weight) {
+    private void close(int end, long sampleCount, long weight) {
         samples[stackCount] = sampleCount;
         weights[stackCount] = weight;
         bounds[++stackCount] = end;
-        downSampled |= sampleCount > 1;
     }
 
     private void joinRuns(long longerRunSamples) {
@@ -86,7 +90,8 @@ final class StackLog {
         int oldCount = stackCount;
         stackCount = 0;
         for (int next = 0, nextStart = 0; next < oldCount; ) {
-            int sampleCount = 0;
+            int first = next;
+            long sampleCount = 0;
             long weight = 0;
             int pickedStart = 0;
             int pickedEnd = 0;
@@ -98,7 +103,8 @@ final class StackLog {
                     pickedEnd = bounds[next + 1];
                 }
                 nextStart = bounds[++next];
-            } while (next < oldCount && sampleCount + (long) samples[next] <= runSamples);
+            } while (next < oldCount && sampleCount + samples[next] <= runSamples);
+            downSampled |= next - first > 1;
             System.arraycopy(frames, pickedStart, frames, bounds[stackCount], pickedEnd - pickedStart);
             close(bounds[stackCount] + pickedEnd - pickedStart, sampleCount, weight);
         }

@@ -11,6 +11,7 @@ import dev.hotline.protocol.sink.CountSink;
 import dev.hotline.resolver.InProcessResolver;
 import dev.hotline.resolver.ResolverSettings;
 import dev.hotline.sources.capture.Capture;
+import dev.hotline.sources.capture.Naming;
 import dev.hotline.sources.capture.SampleFilter;
 import dev.hotline.store.profile.Profile;
 import java.io.IOException;
@@ -67,7 +68,7 @@ final class Analysis {
 
     Profile resolve(Capture capture, String service, Console console) throws IOException {
         Profile profile = report.newProfile();
-        resolve(capture, service, report.view.needsStacks(), profile, console);
+        resolve(capture, service, report.needsExactStacks(), profile, console);
         return profile;
     }
 
@@ -85,12 +86,25 @@ final class Analysis {
                                 .setService(service)
                                 .addAllLabels(Labels.toWire(Map.of("pid", pid.toString())))
                                 .build())));
-        try (Progress progress = new Progress(console, "Resolving", capture.sampleCount(), null);
+        resolve(capture, service, tables, stackBudget, end, sink, console);
+    }
+
+    static void resolve(
+            Capture capture,
+            String service,
+            List<NativeTable> tables,
+            long stackBudget,
+            Instant end,
+            CountSink sink,
+            Console console)
+            throws IOException {
+        try (Progress progress = new Progress(console, "Resolving", capture.entryCount(), null);
                 InProcessResolver resolver = new InProcessResolver(
                         new ResolverSettings(Set.of(), stackBudget), tables, sink, console::warn);
                 HotlineProducer producer =
                         HotlineProducer.builder().blocking().writeTo(new MemorySink(resolver::receive))) {
-            capture.replay(producer, new ProcessLabels(service, "", Map.of()), end, progress::step);
+            capture.replay(
+                    producer, new Naming(new ProcessLabels(service, "", Map.of()), false, false), end, progress::step);
         }
     }
 

@@ -5,6 +5,7 @@ import dev.hotline.sources.capture.Capture;
 import dev.hotline.store.profile.Profile;
 import java.io.IOException;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -12,7 +13,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "analyze",
-        header = "Print the hottest lines of a perf or JFR recording, with no broker.",
+        header = "Print the hottest lines of a recording or a profile, with no broker.",
         footerHeading = "%nExamples:%n",
         footer = {
             "  perf record -k mono -g -- node --perf-prof \\",
@@ -21,6 +22,8 @@ import picocli.CommandLine.Parameters;
             "  hotline analyze . --web",
             "  hotline analyze . --by stack --thread main --from 2s",
             "  hotline analyze recording.jfr",
+            "  hotline analyze cpu.pprof",
+            "  hotline analyze . --format pprof > cpu.pprof",
             "  hotline analyze perf.data --by function --format tsv"
         })
 final class AnalyzeCommand implements Subcommand {
@@ -30,6 +33,10 @@ final class AnalyzeCommand implements Subcommand {
     @Mixin
     Analysis analysis = new Analysis();
 
+    @Option(names = "--event", paramLabel = "NAME", description = "Print only this event.")
+    @Nullable
+    String event;
+
     @Option(names = "--web", description = "Also show the result on the page, until Ctrl-C.")
     boolean showsPage;
 
@@ -38,15 +45,18 @@ final class AnalyzeCommand implements Subcommand {
 
     @Override
     public void run(Console console) throws IOException {
+        analysis.report.check(console);
         Capture capture = analysis.reading.open(path, console);
         Profile profile = analysis.report.newProfile();
         try (ResultPage page = showsPage ? new ResultPage(web, capture, profile, console) : null) {
             analysis.resolve(
                     capture,
                     Captures.serviceOf(capture),
-                    showsPage || analysis.report.view.needsStacks(),
+                    showsPage || analysis.report.needsExactStacks(),
                     page == null ? profile : page,
                     console);
+            if (event != null)
+                profile.keepOnly(Captures.eventOf(profile, event, path).type());
             analysis.print(profile, capture, console);
             if (page != null) page.serve();
         }

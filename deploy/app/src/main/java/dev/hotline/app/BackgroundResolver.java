@@ -5,7 +5,7 @@ import dev.hotline.protocol.kafka.Cluster;
 import dev.hotline.resolver.ResolverSettings;
 import dev.hotline.resolver.kafka.ResolverLoop;
 import dev.hotline.store.code.TableStore;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
@@ -15,8 +15,13 @@ final class BackgroundResolver implements AutoCloseable {
     private final CompletableFuture<Void> run;
 
     BackgroundResolver(
-            Cluster cluster, TableStore store, ResolverSettings settings, Duration flushInterval, Console console) {
-        loop = new ResolverLoop(cluster, store, settings, flushInterval, new SimpleMeterRegistry(), console::warn);
+            Cluster cluster,
+            TableStore store,
+            ResolverSettings settings,
+            Duration flushInterval,
+            MeterRegistry registry,
+            Console console) {
+        loop = new ResolverLoop(cluster, store, settings, flushInterval, registry, console::warn);
         run = CompletableFuture.runAsync(loop::run, task -> new Thread(task, "resolver").start());
     }
 

@@ -13,7 +13,7 @@ import picocli.CommandLine.Option;
 /** With what help a command reads code. */
 final class CaptureOptions {
     static final String PATH_HELP =
-            "A perf.data or JFR file, or a folder with them. What runtimes wrote lies beside a perf.data.";
+            "A perf.data, with what runtimes wrote beside it; a JFR, pprof, OTLP, .cpuprofile or folded file; or a folder with them.";
 
     @Mixin
     SymbolOptions symbols = new SymbolOptions();

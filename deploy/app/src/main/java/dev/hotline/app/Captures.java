@@ -2,21 +2,39 @@ package dev.hotline.app;
 
 import dev.hotline.app.output.SourceText;
 import dev.hotline.protocol.wire.MethodProfile;
+import dev.hotline.sources.CaptureException;
 import dev.hotline.sources.capture.Capture;
+import dev.hotline.store.profile.EventProfile;
+import dev.hotline.store.profile.Profile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What the commands that read a capture have in common. */
 final class Captures {
 
     private Captures() {}
 
-    /** A capture is named after its folder, unless the user names it. */
+    /** The one of that name, or with none the first. */
+    static EventProfile eventOf(Profile profile, @Nullable String name, Path capture) throws IOException {
+        List<EventProfile> events = profile.events();
+        if (events.isEmpty()) throw new CaptureException(capture, "it has no samples.");
+        return events.stream()
+                .filter(event -> name == null || event.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new CaptureException(
+                        capture,
+                        "it has no event " + name + ", only "
+                                + events.stream().map(EventProfile::name).collect(Collectors.joining(", ")) + "."));
+    }
+
+    /** A capture is named after its folder, unless the user or its profile names it. */
     static String serviceOf(Capture capture) {
         return Objects.toString(capture.folder().toAbsolutePath().normalize().getFileName(), "capture");
     }

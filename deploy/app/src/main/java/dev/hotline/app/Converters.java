@@ -3,6 +3,7 @@ package dev.hotline.app;
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.store.code.TableStore;
+import java.net.URI;
 import java.time.Duration;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -51,6 +52,25 @@ final class Converters {
         }
     }
 
+    /** Gives a share from 0 to 1. */
+    static final class Percent implements ITypeConverter<Double> {
+        @Override
+        public Double convert(String text) {
+            if (!text.matches("\\d{1,2}(\\.\\d+)?%?"))
+                throw expected(text, "percentage points from 0 to 99, such as 2 or 0.5");
+            return Double.parseDouble(text.replace("%", "")) / 100;
+        }
+    }
+
+    static final class ProfileSize implements ITypeConverter<Integer> {
+        @Override
+        public Integer convert(String text) {
+            long bytes = size(text, 1 << 20);
+            if (bytes > 1 << 30) throw expected(text, "1G at the most");
+            return (int) bytes;
+        }
+    }
+
     static final class Port implements ITypeConverter<Integer> {
         @Override
         public Integer convert(String text) {
@@ -65,6 +85,16 @@ final class Converters {
                 if (!broker.strip().matches("\\S+:\\d{1,5}")) throw expected(text, "HOST:PORT, such as localhost:9092");
             }
             return text;
+        }
+    }
+
+    /** With a closing slash, so that routes lie beneath it. */
+    static final class Server implements ITypeConverter<URI> {
+        @Override
+        public URI convert(String text) {
+            if (!text.matches("https?://[\\w.:\\[\\]-]+(/[\\w./-]*)?"))
+                throw expected(text, "an address such as http://127.0.0.1:8470");
+            return URI.create(text.endsWith("/") ? text : text + "/");
         }
     }
 

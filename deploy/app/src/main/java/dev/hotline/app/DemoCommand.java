@@ -15,6 +15,7 @@ import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Profile;
 import dev.hotline.store.profile.Stack;
 import dev.hotline.store.profile.kafka.SinkReader;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,6 +52,7 @@ final class DemoCommand implements Subcommand {
 
     @Override
     public void run(Console console) throws IOException, InterruptedException {
+        report.check(console);
         Path home = Path.of(System.getProperty("hotline.home", ""));
         Capture capture = new Capture(home.resolve(CAPTURE), JitOptions.DEFAULT, console::warn);
         Profile profile = new Profile();
@@ -78,7 +80,12 @@ final class DemoCommand implements Subcommand {
                 TableStore store =
                         TableStore.shared(tables.path(), STORE_BYTES, TableStore.halfTheHeapBytes(), console::warn);
                 BackgroundResolver resolver = new BackgroundResolver(
-                        Cluster.at(broker.bootstrap()), store, settings, FLUSH_INTERVAL, console)) {
+                        Cluster.at(broker.bootstrap()),
+                        store,
+                        settings,
+                        FLUSH_INTERVAL,
+                        new SimpleMeterRegistry(),
+                        console)) {
             console.say("Publishing " + CAPTURE + ", a recording of Node.js ...");
             try (HotlineProducer producer = HotlineProducer.builder().blocking().connect(broker.bootstrap())) {
                 capture.replay(

@@ -43,6 +43,14 @@ final class HistoryOptions {
             description = "The database's memory, beside the Java heap. Default: ${DEFAULT-VALUE}.")
     long memoryBytes;
 
+    @Option(
+            names = "--max-profile-size",
+            paramLabel = "SIZE",
+            defaultValue = "32M",
+            converter = Converters.ProfileSize.class,
+            description = "The largest profile that may be posted, packed or unpacked. Default: ${DEFAULT-VALUE}.")
+    int maxProfileBytes;
+
     Retention retention() {
         return new Retention(age, minutesAge, maxBytes);
     }

@@ -8,6 +8,7 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintStream;
 import java.util.LinkedHashMap;
@@ -46,10 +47,12 @@ public final class Hotline {
     public static void main(String[] arguments) {
         // The launcher knows which streams are terminals, and Java does not.
         int columns = Integer.getInteger("hotline.columns", 0);
+        OutputStream out = new FileOutputStream(FileDescriptor.out);
         Console console = new Console(
                 System.getenv(),
                 new InputStreamReader(System.in, UTF_8),
-                new BufferedWriter(new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), UTF_8), 1 << 16),
+                new BufferedWriter(new OutputStreamWriter(out, UTF_8), 1 << 16),
+                out,
                 new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8),
                 columns,
                 Boolean.getBoolean("hotline.errIsTerminal"),
@@ -93,6 +96,7 @@ public final class Hotline {
         commands.put("demo", DemoCommand::new);
         commands.put("record", RecordCommand::new);
         commands.put("analyze", AnalyzeCommand::new);
+        commands.put("diff", DiffCommand::new);
         commands.put("up", UpCommand::new);
         commands.put("broker", BrokerCommand::new);
         commands.put("resolver", ResolverCommand::new);
@@ -100,6 +104,7 @@ public final class Hotline {
         commands.put("agent", AgentCommand::new);
         commands.put("publish", PublishCommand::new);
         commands.put("top", TopCommand::new);
+        commands.put("export", ExportCommand::new);
         commands.put("lookup", LookupCommand::new);
         commands.put("symbols", SymbolsCommand::new);
         // Reading a command's annotations is slow, so only the one that is asked for is read.

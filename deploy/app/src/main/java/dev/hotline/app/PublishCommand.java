@@ -12,6 +12,7 @@ import dev.hotline.protocol.kafka.Cluster;
 import dev.hotline.protocol.kafka.SymbolPublisher;
 import dev.hotline.protocol.kafka.VmProfilePublisher;
 import dev.hotline.sources.capture.Capture;
+import dev.hotline.sources.capture.Naming;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -19,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.errors.AuthorizationException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -27,7 +29,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "publish",
-        header = "Send a perf or JFR recording to Kafka, for resolvers to count.",
+        header = "Send a recording or a profile to Kafka, for resolvers to count.",
         footerHeading = "%nExamples:%n",
         footer = {
             "  hotline publish . --bootstrap localhost:9092 --service shop",
@@ -76,19 +78,26 @@ final class PublishCommand implements Subcommand {
         publishSymbols(input.readSymbols(capture, console), cluster, console);
         long sampleCount = capture.sampleCount() * hostCount;
         String stallWarning = "Kafka at " + cluster.bootstrap() + " takes no records. Waiting for it; Ctrl-C gives up.";
-        try (Progress progress = new Progress(console, "Publishing", sampleCount, stallWarning);
+        try (Progress progress = new Progress(console, "Publishing", capture.entryCount() * hostCount, stallWarning);
                 HotlineProducer producer =
                         HotlineProducer.builder().blocking().spread(spread).writeTo(new KafkaSink(cluster))) {
             for (int host = 1; host <= hostCount; host++)
-                capture.replay(producer, labelsOf(capture, host), end, progress::step);
+                capture.replay(
+                        producer,
+                        new Naming(labelsOf(capture, host), names.service != null, names.version != null),
+                        end,
+                        progress::step);
         }
         capture.vmProfilesByPid().forEach((pid, methods) -> {
             ProcessLabels jvm = Capture.labelsOfProcess(firstHost, pid, "java");
             VmProfilePublisher.publish(
                     cluster, jvm.service(), jvm.version(), jvm.labels(), Captures.dated(methods, end));
         });
-        console.say(
-                String.format(Locale.ROOT, "Published %,d samples as service %s.", sampleCount, firstHost.service()));
+        String services = capture.services().stream()
+                .map(own -> names.service != null || own.isEmpty() ? firstHost.service() : own)
+                .distinct()
+                .collect(Collectors.joining(", "));
+        console.say(String.format(Locale.ROOT, "Published %,d samples as service %s.", sampleCount, services));
     }
 
     /** Before the samples, since a frame that is counted without its symbols stays so. */
@@ -106,7 +115,8 @@ final class PublishCommand implements Subcommand {
     private ProcessLabels labelsOf(Capture capture, int hostNumber) {
         Map<String, String> all = new HashMap<>(names.labels);
         String host = all.getOrDefault("host", requireNonNullElse(capture.host(), "host"));
-        all.put("host", hostCount == 1 ? host : host + "-" + hostNumber);
+        // A profile may name its own host.
+        if (hostCount > 1 || capture.host() != null) all.put("host", hostCount == 1 ? host : host + "-" + hostNumber);
         try {
             ProcessLabels checked = new ProcessLabels(
                     requireNonNullElse(names.service, Captures.serviceOf(capture)),

@@ -75,6 +75,7 @@ final class RecordCommand implements Subcommand {
 
     @Override
     public void run(Console console) throws IOException, InterruptedException {
+        analysis.report.check(console);
         // What can fail is tried before the command runs.
         analysis.filter();
         analysis.reading.symbols.settings(console);

@@ -6,7 +6,6 @@ import dev.hotline.protocol.kafka.Topic;
 import dev.hotline.resolver.kafka.MetricsServer;
 import dev.hotline.resolver.kafka.ResolverLoop;
 import dev.hotline.store.code.TableStore;
-import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -58,7 +57,7 @@ final class ResolverCommand implements Subcommand {
     @Override
     public void run(Console console) throws IOException {
         Cluster cluster = kafka.cluster();
-        PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+        PrometheusMeterRegistry registry = Serving.newRegistry();
         try (MetricsServer metrics = httpPort == null
                         ? null
                         : new MetricsServer(new InetSocketAddress(httpHost, httpPort), registry);

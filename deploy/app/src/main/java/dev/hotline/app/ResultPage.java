@@ -70,7 +70,8 @@ final class ResultPage implements CountSink, AutoCloseable {
         if (services.isEmpty()) throw new IOException("there are no samples to show on a page.");
         Seen service = services.getFirst();
         try (StopSignal stop = new StopSignal();
-                WebServer server = options.start(0, new WebServer.Content(history, none, sources, List::of), console)) {
+                WebServer server =
+                        options.start(0, new WebServer.Content(history, none, sources, List::of), _ -> {}, console)) {
             String url = server.url() + "?service=" + URLEncoder.encode(service.name(), StandardCharsets.UTF_8)
                     + "&from=" + service.first() + "&to=" + service.last();
             console.say("\nThe page is at " + url + " until Ctrl-C.");

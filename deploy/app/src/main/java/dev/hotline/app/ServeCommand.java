@@ -35,7 +35,7 @@ final class ServeCommand implements Subcommand {
     public void run(Console console) throws IOException, InterruptedException {
         Cluster cluster = kafka.cluster();
         try (StopSignal signal = new StopSignal()) {
-            Serving.run(cluster, dataFolder, history, console, (url, stop) -> {
+            new Serving().run(cluster, dataFolder, history, console, (url, stop) -> {
                 signal.onRequest(stop);
                 console.say("The page is at " + url + ", with the counts of " + cluster.name(Topic.LINES) + " at "
                         + cluster.bootstrap() + ". Ctrl-C stops it.");

@@ -1,38 +1,58 @@
 package dev.hotline.app;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.hotline.app.output.Console;
+import dev.hotline.gateway.Gateway;
 import dev.hotline.protocol.kafka.Cluster;
+import dev.hotline.resolver.kafka.MetricsServer;
 import dev.hotline.store.history.History;
 import dev.hotline.store.history.LateSymbols;
 import dev.hotline.store.history.kafka.Ingestion;
 import dev.hotline.store.symbols.kafka.KafkaTables;
 import dev.hotline.web.WebServer;
 import dev.hotline.web.source.SourceRoots;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.function.BiConsumer;
 
-/** A history that Kafka feeds, with its page. */
+/** A history that Kafka feeds, with its page, its gateway and its metrics. */
 final class Serving {
-    private Serving() {}
+    final PrometheusMeterRegistry registry = newRegistry();
+
+    static PrometheusMeterRegistry newRegistry() {
+        PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+        new JvmMemoryMetrics().bindTo(registry);
+        return registry;
+    }
 
     /** Until it is stopped. {@code onReady} gets the page's URL and a way to stop it. */
-    static void run(
+    void run(
             Cluster cluster, Path folder, HistoryOptions options, Console console, BiConsumer<String, Runnable> onReady)
             throws IOException, InterruptedException {
         SourceRoots sources = new SourceRoots(options.web.sourceRoots);
         try (History history = History.open(folder, options.memoryBytes);
-                KafkaTables symbols = new KafkaTables(cluster, console::warn)) {
-            Ingestion ingestion =
-                    new Ingestion(cluster, history, options.retention(), InstantSource.system(), console::warn);
-            try (WebServer server = options.web.start(
-                    WebOptions.DEFAULT_PORT,
-                    new WebServer.Content(history, new LateSymbols(symbols), sources, ingestion::notices),
-                    console)) {
-                onReady.accept(server.url(), ingestion::stop);
-                ingestion.run(symbols);
-            }
+                KafkaTables symbols = new KafkaTables(cluster, console::warn);
+                Ingestion ingestion = new Ingestion(
+                        cluster, history, options.retention(), InstantSource.system(), registry, console::warn);
+                Gateway gateway = new Gateway(cluster, options.maxProfileBytes, ingestion::kafkaAnswers, registry);
+                WebServer server = options.web.start(
+                        WebOptions.DEFAULT_PORT,
+                        new WebServer.Content(history, new LateSymbols(symbols), sources, ingestion::notices),
+                        config -> {
+                            gateway.mount(config);
+                            config.routes.get(
+                                    "/metrics",
+                                    context -> context.contentType(MetricsServer.CONTENT_TYPE)
+                                            .result(registry.scrape().getBytes(UTF_8)));
+                        },
+                        console)) {
+            onReady.accept(server.url(), ingestion::stop);
+            ingestion.run(symbols);
         }
     }
 }

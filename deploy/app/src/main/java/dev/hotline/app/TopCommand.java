@@ -1,13 +1,12 @@
 package dev.hotline.app;
 
 import dev.hotline.app.output.Console;
-import dev.hotline.app.output.Format;
 import dev.hotline.app.output.Progress;
 import dev.hotline.app.output.SourceText;
-import dev.hotline.app.output.View;
 import dev.hotline.protocol.kafka.Cluster;
 import dev.hotline.protocol.kafka.Topic;
 import dev.hotline.store.profile.Profile;
+import dev.hotline.store.profile.export.View;
 import dev.hotline.store.profile.kafka.Backlog;
 import dev.hotline.store.profile.kafka.SinkReader;
 import java.io.IOException;
@@ -53,6 +52,9 @@ final class TopCommand implements Subcommand {
 
     @Override
     public void run(Console console) throws IOException, InterruptedException {
+        report.check(console);
+        if (follow && report.format == ReportOptions.ResultFormat.PPROF)
+            throw new UsageException("--follow needs a format that is text.");
         Cluster cluster = kafka.cluster();
         Instant start = Instant.now().minus(since);
         Profile profile = report.newProfile();
@@ -71,7 +73,7 @@ final class TopCommand implements Subcommand {
     }
 
     private void print(Profile profile, Console console) throws IOException {
-        if (follow && report.format == Format.TABLE)
+        if (follow && report.format == ReportOptions.ResultFormat.TABLE)
             console.out().write(console.columns() > 0 ? "\033[H\033[2J" : "\n");
 
         report.print(profile, new SourceText(null, Path.of(""), profile.end()), /* soughtSymbols= */ true, console);
@@ -84,16 +86,16 @@ final class TopCommand implements Subcommand {
                     + " batches of samples are not counted yet. A running resolver commits them at its next flush.");
         }
         String whyNoMatch = filter.whyNoMatch();
-        if (report.view == View.VM && !profile.vmProfiles().methods().isEmpty()) return;
+        if (report.view() == View.VM && !profile.vmProfiles().methods().isEmpty()) return;
         if (!profile.events().isEmpty()) {
-            if (report.view.needsStacks()
+            if (report.needsExactStacks()
                     && profile.events().stream()
                             .anyMatch(event -> event.stacks().findAny().isEmpty())) {
                 console.warn("there are no stacks, as with a resolver's --stack-budget 0, so totals are too low.");
             }
         } else if (whyNoMatch != null) {
             console.say(whyNoMatch);
-        } else if (backlog == 0 && report.view != View.VM) {
+        } else if (backlog == 0 && report.view() != View.VM) {
             console.say("No counts in that time. Run `hotline resolver` and `hotline publish`, or widen --since.");
         }
     }

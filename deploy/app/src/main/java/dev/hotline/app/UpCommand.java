@@ -55,9 +55,10 @@ final class UpCommand implements Subcommand {
                 EmbeddedBroker broker = EmbeddedBroker.start(port, dataFolder.resolve("kafka"));
                 TableStore store = resolving.openStore(console)) {
             Cluster cluster = Cluster.at(broker.bootstrap());
-            try (BackgroundResolver resolver =
-                    new BackgroundResolver(cluster, store, resolving.settings(), flushInterval, console)) {
-                Serving.run(cluster, dataFolder, history, console, (url, stop) -> {
+            Serving serving = new Serving();
+            try (BackgroundResolver resolver = new BackgroundResolver(
+                    cluster, store, resolving.settings(), flushInterval, serving.registry, console)) {
+                serving.run(cluster, dataFolder, history, console, (url, stop) -> {
                     signal.onRequest(stop);
                     resolver.onEnd(stop);
                     console.say("Kafka is ready at " + broker.bootstrap()

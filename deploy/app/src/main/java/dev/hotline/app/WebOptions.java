@@ -2,11 +2,13 @@ package dev.hotline.app;
 
 import dev.hotline.app.output.Console;
 import dev.hotline.web.WebServer;
+import io.javalin.config.JavalinConfig;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -36,7 +38,8 @@ final class WebOptions {
             description = "A folder or a git checkout with source files or source maps, for the page. May be repeated.")
     List<Path> sourceRoots = new ArrayList<>();
 
-    WebServer start(int defaultPort, WebServer.Content content, Console console) throws IOException {
-        return new WebServer(host, Objects.requireNonNullElse(port, defaultPort), content, console::warn);
+    WebServer start(int defaultPort, WebServer.Content content, Consumer<JavalinConfig> moreRoutes, Console console)
+            throws IOException {
+        return new WebServer(host, Objects.requireNonNullElse(port, defaultPort), content, moreRoutes, console::warn);
     }
 }

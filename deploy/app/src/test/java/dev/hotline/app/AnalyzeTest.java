@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.hotline.app.output.Console;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.Reader;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
@@ -46,7 +47,15 @@ class AnalyzeTest {
 
         Hotline.run(
                 List.of("analyze", Run.DEMO.toString(), "--no-symbols"),
-                new Console(Map.of(), Reader.nullReader(), out, System.err, 80, false, true));
+                new Console(
+                        Map.of(),
+                        Reader.nullReader(),
+                        out,
+                        OutputStream.nullOutputStream(),
+                        System.err,
+                        80,
+                        false,
+                        true));
 
         assertThat(out.toString()).contains("| stops.\033[7ms\033[0mort(");
         assertThat(out.toString().replaceAll("\033\\[\\dm", "").lines()).allMatch(line -> line.length() <= 80);

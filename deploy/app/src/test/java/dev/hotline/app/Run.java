@@ -6,6 +6,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.hotline.app.output.Console;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.StringReader;
 import java.io.StringWriter;
@@ -36,12 +38,23 @@ record Run(int status, String out, String err) {
 
     /** In this JVM. */
     static Run fed(String input, Map<String, String> variables, Object... arguments) {
+        return run(input, variables, OutputStream.nullOutputStream(), arguments);
+    }
+
+    /** For a result that is no text. */
+    static Run into(Path file, Object... arguments) throws IOException {
+        try (OutputStream bytes = Files.newOutputStream(file)) {
+            return run("", Map.of(), bytes, arguments).succeeded();
+        }
+    }
+
+    private static Run run(String input, Map<String, String> variables, OutputStream bytes, Object... arguments) {
         StringWriter out = new StringWriter();
         ByteArrayOutputStream err = new ByteArrayOutputStream();
         Map<String, String> environment = new HashMap<>(Map.of("HOME", USER_HOME.toString()));
         environment.putAll(variables);
         Console console = new Console(
-                environment, new StringReader(input), out, new PrintStream(err, true, UTF_8), 0, false, false);
+                environment, new StringReader(input), out, bytes, new PrintStream(err, true, UTF_8), 0, false, false);
         int status = Hotline.run(Stream.of(arguments).map(Object::toString).toList(), console);
         return new Run(status, out.toString(), err.toString(UTF_8));
     }

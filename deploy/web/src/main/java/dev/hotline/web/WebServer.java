@@ -1,7 +1,6 @@
 package dev.hotline.web;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.hotline.store.history.History;
 import dev.hotline.store.history.HistoryException;
 import dev.hotline.store.history.LateSymbols;
@@ -33,6 +32,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Serves the API and the page, from when it is made until it is closed. */
 public final class WebServer implements AutoCloseable {
+    /** Each notice of an answer that is no JSON. */
+    public static final String NOTICE_HEADER = "Hotline-Notice";
+
     /** A query takes all cores and much of the heap, and ingestion must go on beside it. */
     private static final int MAX_QUERIES = 2;
 
@@ -58,11 +60,16 @@ public final class WebServer implements AutoCloseable {
     private final String host;
 
     /** Port 0 takes a free one. */
-    public WebServer(String host, int port, Content content, Consumer<String> warnings) throws IOException {
+    public WebServer(
+            String host, int port, Content content, Consumer<JavalinConfig> moreRoutes, Consumer<String> warnings)
+            throws IOException {
         this.host = host;
         this.content = content;
         this.warnings = warnings;
-        server = Javalin.create(this::configure);
+        server = Javalin.create(config -> {
+            configure(config);
+            moreRoutes.accept(config);
+        });
         try {
             server.start(host, port);
         } catch (JavalinException e) {
@@ -111,6 +118,7 @@ public final class WebServer implements AutoCloseable {
                 "source",
                 new SourceRoute(content.sources()));
         routes.forEach((name, route) -> config.routes.get("/api/" + name, context -> answer(route, context)));
+        config.routes.get("/api/export", this::export);
         config.routes.exception(
                 BadQueryException.class,
                 (e, context) -> fail(context, HttpStatus.BAD_REQUEST, e.getMessage(), e.parameter));
@@ -134,9 +142,31 @@ public final class WebServer implements AutoCloseable {
                         null));
     }
 
+    private interface Answer {
+        void give(Snapshot history) throws IOException;
+    }
+
     private void answer(Route route, Context context) throws IOException, InterruptedException {
         Parameters parameters = new Parameters(context.queryParamMap(), Instant.now());
         Route.Query query = route.read(parameters);
+        run(
+                parameters,
+                context,
+                history -> context.contentType(ContentType.APPLICATION_JSON)
+                        .result(JSON.writeValueAsBytes(query.answer(history).putPOJO("notices", history.notices()))));
+    }
+
+    private void export(Context context) throws IOException, InterruptedException {
+        Parameters parameters = new Parameters(context.queryParamMap(), Instant.now());
+        Export export = Export.read(parameters);
+        run(parameters, context, history -> {
+            export.answer(history, context);
+            history.notices()
+                    .forEach(notice -> context.res().addHeader(NOTICE_HEADER, notice.replaceAll("[^ -~]", "?")));
+        });
+    }
+
+    private void run(Parameters parameters, Context context, Answer answer) throws IOException, InterruptedException {
         parameters.refuseOthers();
         if (!queries.tryAcquire(MAX_WAIT.toSeconds(), TimeUnit.SECONDS)) {
             fail(
@@ -147,10 +177,8 @@ public final class WebServer implements AutoCloseable {
             return;
         }
         try (Snapshot history = content.history().snapshot(content.symbols())) {
-            ObjectNode json = query.answer(history);
             history.notices().addAll(content.notices().get());
-            context.contentType(ContentType.APPLICATION_JSON)
-                    .result(JSON.writeValueAsBytes(json.putPOJO("notices", history.notices())));
+            answer.give(history);
         } finally {
             queries.release();
         }

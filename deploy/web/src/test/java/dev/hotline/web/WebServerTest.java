@@ -73,7 +73,7 @@ class WebServerTest {
                     .build());
             writer.commit(Map.of());
         }
-        server = new WebServer("127.0.0.1", 0, content(root), System.err::println);
+        server = new WebServer("127.0.0.1", 0, content(root), config -> {}, System.err::println);
     }
 
     private static WebServer.Content content(Path root) throws IOException {
@@ -213,8 +213,9 @@ class WebServerTest {
                 .map(match -> match.group(1))
                 .toList();
 
-        assertThat(routes).hasSize(8);
-        for (String route : routes) assertThat(get(route + "?x=1").statusCode()).isEqualTo(400);
+        assertThat(routes).hasSize(10).endsWith("api/ingest");
+        for (String route : routes.subList(0, 9))
+            assertThat(get(route + "?x=1").statusCode()).isEqualTo(400);
         assertThat(get("api/none").statusCode()).isEqualTo(404);
         assertThat(get("?view=lines")
                         .headers()
@@ -227,7 +228,7 @@ class WebServerTest {
     void portInUseIsNamed(@TempDir Path root) {
         int port = URI.create(server.url()).getPort();
 
-        assertThatThrownBy(() -> new WebServer("127.0.0.1", port, content(root), warning -> {}))
+        assertThatThrownBy(() -> new WebServer("127.0.0.1", port, content(root), config -> {}, warning -> {}))
                 .hasMessageContainingAll("cannot listen on 127.0.0.1:" + port, "--http");
     }
 }

@@ -17,7 +17,7 @@ import java.util.function.Function;
 import java.util.function.ToLongFunction;
 
 /** Samples of one event in the columns of a batch, with the parts of the header that go with them. */
-record BatchColumns(int sampleCount, BatchHeader header, ByteString columns) {
+record BatchColumns(long sampleCount, BatchHeader header, ByteString columns) {
     /** What a batch's epoch and event may take of a record. */
     private static final int HEADER_RESERVE_BYTES = 100_000;
 
@@ -29,7 +29,11 @@ record BatchColumns(int sampleCount, BatchHeader header, ByteString columns) {
         BatchHeader.Builder header = BatchHeader.newBuilder();
         Sample[] all = samples.toArray(new Sample[0]);
         addSampleColumns(all, addStacks(all, batch), batch, header);
-        BatchColumns whole = new BatchColumns(all.length, header.build(), batch.toByteString());
+        long sampleCount = 0;
+        for (Sample sample : all) sampleCount += sample.count;
+        if (sampleCount > all.length)
+            addColumn(SampleBatch.SAMPLE_COUNTS_FIELD_NUMBER, all, sample -> sample.count, batch);
+        BatchColumns whole = new BatchColumns(sampleCount, header.build(), batch.toByteString());
         if (whole.header.getSerializedSize() + whole.columns.size() <= Limits.MAX_RECORD_BYTES - HEADER_RESERVE_BYTES) {
             return List.of(whole);
         }

@@ -96,7 +96,7 @@ public final class ProfiledProcess implements CodeChanges, AutoCloseable {
                     batches.computeIfAbsent(sample.event, event -> new OpenBatch(event, producer.shedSamples));
             if (epoch == null && nowNanos - nextOpeningNanos >= 0) openEpoch(nowNanos);
             if (epoch == null) {
-                batch.shed(1);
+                batch.shed(sample.count);
             } else {
                 if (!batch.hasRoomFor(sample)) batch.send(epoch);
                 batch.add(sample, nowNanos);

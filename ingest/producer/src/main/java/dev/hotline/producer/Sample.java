@@ -15,6 +15,7 @@ public final class Sample {
     final Event event;
     final long timeNanos;
     final long weight;
+    final long count;
     final long[] outermostFirst;
     final int thread;
     final List<Label> labels;
@@ -24,6 +25,7 @@ public final class Sample {
             Event event,
             long timeNanos,
             long weight,
+            long count,
             long[] outermostFirst,
             int thread,
             List<Label> labels,
@@ -31,6 +33,7 @@ public final class Sample {
         this.event = event;
         this.timeNanos = timeNanos;
         this.weight = weight;
+        this.count = count;
         this.outermostFirst = outermostFirst;
         this.thread = thread;
         this.labels = labels;
@@ -55,11 +58,24 @@ public final class Sample {
         long[] outermostFirst = new long[depth];
         for (int i = 0; i < depth; i++) outermostFirst[depth - 1 - i] = addresses[i];
         int flags = depth < addresses.length ? SampleFlag.SAMPLE_FLAG_CUT_VALUE : 0;
-        return new Sample(event, timeNanos, weight, outermostFirst, 0, List.of(), flags);
+        return new Sample(event, timeNanos, weight, 1, outermostFirst, 0, List.of(), flags);
+    }
+
+    /**
+     * For a profiler that merges equal stacks: this stands for that many samples, and its weight is that of them all.
+     *
+     * @throws IllegalArgumentException unless the count is from 1 up to 2^47
+     */
+    public Sample counted(long sampleCount) {
+        if (sampleCount < 1 || sampleCount >>> Limits.MAX_WEIGHT_BITS != 0) {
+            throw new IllegalArgumentException(
+                    "count is " + sampleCount + "; expected 1 up to 2^" + Limits.MAX_WEIGHT_BITS);
+        }
+        return new Sample(event, timeNanos, weight, sampleCount, outermostFirst, thread, labels, flags);
     }
 
     public Sample onThread(int threadId) {
-        return new Sample(event, timeNanos, weight, outermostFirst, threadId, labels, flags);
+        return new Sample(event, timeNanos, weight, count, outermostFirst, threadId, labels, flags);
     }
 
     /**
@@ -74,7 +90,7 @@ public final class Sample {
         } catch (BadRecordException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
         }
-        return new Sample(event, timeNanos, weight, outermostFirst, thread, wire, flags);
+        return new Sample(event, timeNanos, weight, count, outermostFirst, thread, wire, flags);
     }
 
     /** Marks a stack whose outer frames are missing. */
@@ -88,7 +104,7 @@ public final class Sample {
     }
 
     private Sample flagged(int flag) {
-        return new Sample(event, timeNanos, weight, outermostFirst, thread, labels, flags | flag);
+        return new Sample(event, timeNanos, weight, count, outermostFirst, thread, labels, flags | flag);
     }
 
     long heapBytes() {

@@ -16,6 +16,11 @@ public final class Labels {
 
     private Labels() {}
 
+    /** Shortens a name or a value that is too long. */
+    public static String clip(String text) {
+        return Limits.clip(text, Limits.MAX_LABEL_CHARS);
+    }
+
     public static List<Label> toWire(Map<String, String> labels) {
         List<Label> wire = new ArrayList<>();
         new TreeMap<>(labels)

@@ -37,8 +37,12 @@ public final class Limits {
 
     /** Shortens a name, such as a regular expression's source, that is longer than a record may hold. */
     public static String clip(String text) {
-        if (text.length() <= MAX_TEXT_CHARS) return text;
-        int end = MAX_TEXT_CHARS - 1;
+        return clip(text, MAX_TEXT_CHARS);
+    }
+
+    public static String clip(String text, int maxChars) {
+        if (text.length() <= maxChars) return text;
+        int end = maxChars - 1;
         return text.substring(0, Character.isLowSurrogate(text.charAt(end)) ? end - 1 : end) + "…";
     }
 }

@@ -35,8 +35,9 @@ public final class Batch {
     private final Column weights = new Column(true);
     private final Column labelSets = new Column(false);
     private final Column flags = new Column(false);
-    private final List<Column> columns =
-            List.of(addresses, nodeClimbs, nodeAddresses, times, sampleNodes, threads, weights, labelSets, flags);
+    private final Column counts = new Column(true);
+    private final List<Column> columns = List.of(
+            addresses, nodeClimbs, nodeAddresses, times, sampleNodes, threads, weights, labelSets, flags, counts);
     private final int[] path = new int[Limits.MAX_STACK_DEPTH + 1];
     private BatchHeader header = BatchHeader.getDefaultInstance();
     private int[] nodeParents = {};
@@ -72,6 +73,7 @@ public final class Batch {
             case SampleBatch.SAMPLE_WEIGHTS_FIELD_NUMBER -> weights;
             case SampleBatch.SAMPLE_LABEL_SETS_FIELD_NUMBER -> labelSets;
             case SampleBatch.SAMPLE_FLAGS_FIELD_NUMBER -> flags;
+            case SampleBatch.SAMPLE_COUNTS_FIELD_NUMBER -> counts;
             default -> null;
         };
     }
@@ -129,7 +131,7 @@ public final class Batch {
         }
         if (nodeClimbs.size != nodeAddresses.size) throw new BadRecordException("its node columns differ in length");
         boolean even = times.size == sampleCount();
-        for (Column optional : List.of(threads, weights, labelSets, flags)) {
+        for (Column optional : List.of(threads, weights, labelSets, flags, counts)) {
             even &= optional.size == 0 || optional.size == sampleCount();
         }
         if (!even) throw new BadRecordException("its sample columns differ in length");
@@ -188,6 +190,12 @@ public final class Batch {
             }
             if (Integer.compareUnsigned(labelSet(sample), header.getLabelSetsCount()) > 0) {
                 throw outOfRange("sample " + sample, "label set", labelSet(sample), header.getLabelSetsCount());
+            }
+        }
+        for (int sample = 0; sample < counts.size; sample++) {
+            if (count(sample) == 0 || count(sample) >>> Limits.MAX_WEIGHT_BITS != 0) {
+                throw new BadRecordException(
+                        "sample " + sample + " has a count of 0, or of 2^" + Limits.MAX_WEIGHT_BITS + " or more");
             }
         }
         if (sampleCount() > 0) checkTimes();
@@ -276,6 +284,16 @@ public final class Batch {
 
     public long weight(int sample) {
         return weights.size == 0 ? header.getPeriod() : weights.longs[sample];
+    }
+
+    /** False where each entry is one sample. */
+    public boolean hasCounts() {
+        return counts.size > 0;
+    }
+
+    /** How many samples the entry stands for. */
+    public long count(int sample) {
+        return counts.size == 0 ? 1 : counts.longs[sample];
     }
 
     /** 0 if it is unknown. */

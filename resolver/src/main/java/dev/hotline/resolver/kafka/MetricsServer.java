@@ -10,6 +10,8 @@ import java.net.InetSocketAddress;
 
 /** Serves a registry's meters at {@code /metrics}, in Prometheus's text format. */
 public final class MetricsServer implements AutoCloseable {
+    public static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
+
     private final HttpServer server;
 
     public MetricsServer(InetSocketAddress address, PrometheusMeterRegistry registry) throws IOException {
@@ -30,7 +32,7 @@ public final class MetricsServer implements AutoCloseable {
         try (exchange) {
             byte[] body = text.getBytes(UTF_8);
             boolean headOnly = exchange.getRequestMethod().equals("HEAD");
-            exchange.getResponseHeaders().set("Content-Type", "text/plain; version=0.0.4; charset=utf-8");
+            exchange.getResponseHeaders().set("Content-Type", CONTENT_TYPE);
             exchange.sendResponseHeaders(status, headOnly ? -1 : body.length);
             if (!headOnly) exchange.getResponseBody().write(body);
         }

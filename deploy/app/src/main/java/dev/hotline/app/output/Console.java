@@ -1,5 +1,6 @@
 package dev.hotline.app.output;
 
+import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.Reader;
 import java.io.Writer;
@@ -8,12 +9,14 @@ import java.util.Map;
 /**
  * A command's surroundings. Results go to {@code out}, and progress and warnings to {@code err}.
  *
+ * @param outBytes what lies beneath {@code out}, for a result that is no text
  * @param columns the width of the terminal that {@code out} is, or 0 if it is none
  */
 public record Console(
         Map<String, String> environment,
         Reader in,
         Writer out,
+        OutputStream outBytes,
         PrintStream err,
         int columns,
         boolean errIsTerminal,

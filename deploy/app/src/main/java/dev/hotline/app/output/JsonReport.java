@@ -6,6 +6,8 @@ import dev.hotline.protocol.sink.Reason;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Profile;
 import dev.hotline.store.profile.Summary;
+import dev.hotline.store.profile.export.Records;
+import dev.hotline.store.profile.export.View;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.LinkedHashMap;
@@ -25,7 +27,7 @@ public final class JsonReport {
             json.writeEndArray();
             json.writeArrayFieldStart("rows");
             List<Records.Column> columns = Records.columns(view);
-            Records.forEach(profile, view, item -> {
+            Records.forEach(profile.events(), view, item -> {
                 json.writeStartObject();
                 for (Records.Column column : columns)
                     json.writePOJOField(column.name(), column.value().apply(item));

@@ -2,6 +2,7 @@ package dev.hotline.app.output;
 
 import dev.hotline.store.profile.Activity;
 import dev.hotline.store.profile.Summary;
+import dev.hotline.store.profile.export.View;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

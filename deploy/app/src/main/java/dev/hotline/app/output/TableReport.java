@@ -12,6 +12,7 @@ import dev.hotline.store.profile.Profile;
 import dev.hotline.store.profile.Row;
 import dev.hotline.store.profile.Stack;
 import dev.hotline.store.profile.Summary;
+import dev.hotline.store.profile.export.View;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;

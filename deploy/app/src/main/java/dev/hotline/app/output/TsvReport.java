@@ -1,6 +1,8 @@
 package dev.hotline.app.output;
 
 import dev.hotline.store.profile.Profile;
+import dev.hotline.store.profile.export.Records;
+import dev.hotline.store.profile.export.View;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.List;
@@ -17,7 +19,7 @@ public final class TsvReport {
         List<Records.Column> columns = Records.columns(view);
         out.write(row(columns.stream().map(Records.Column::name)));
         Records.forEach(
-                profile,
+                profile.events(),
                 view,
                 item -> out.write(
                         row(columns.stream().map(column -> column.value().apply(item)))));

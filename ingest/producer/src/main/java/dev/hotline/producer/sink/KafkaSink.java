@@ -3,6 +3,7 @@ package dev.hotline.producer.sink;
 import dev.hotline.protocol.kafka.Cluster;
 import dev.hotline.protocol.kafka.Topic;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -10,23 +11,34 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.errors.RetriableException;
 
-/** Sends to Kafka, and makes the topics on first use. It waits for a broker for as long as that takes. */
+/** Sends to Kafka, and makes the topics on first use.  */
 public final class KafkaSink implements RecordSink {
     private static final int BUFFER_BYTES = 4 << 20;
 
     private final Cluster cluster;
     private final KafkaProducer<byte[], byte[]> producer;
-    private boolean topicsExist;
+    private final boolean waitsForEver;
+    private volatile boolean topicsExist;
 
+    /** Waits for a broker for as long as that takes. A send that expired may have been written, and could be neither repeated nor shed. */
     public KafkaSink(Cluster cluster) {
+        this(cluster, Integer.MAX_VALUE);
+    }
+
+    /** Gives up, for a caller that can tell its own client so. */
+    public KafkaSink(Cluster cluster, int patienceMillis) {
         this.cluster = cluster;
+        waitsForEver = patienceMillis == Integer.MAX_VALUE;
+        Map<String, Object> required = new HashMap<>(Map.of(
+                ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, patienceMillis,
+                ProducerConfig.RETRIES_CONFIG, Integer.MAX_VALUE,
+                ProducerConfig.MAX_BLOCK_MS_CONFIG, patienceMillis));
+        if (!waitsForEver)
+            required.putAll(Map.of(
+                    ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, patienceMillis, ProducerConfig.LINGER_MS_CONFIG, 0));
         producer = cluster.newProducer(
                 Map.of(ProducerConfig.BUFFER_MEMORY_CONFIG, BUFFER_BYTES, ProducerConfig.LINGER_MS_CONFIG, 0),
-                // A send that "expired" may have been written, and then could be neither repeated nor shed.
-                Map.of(
-                        ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, Integer.MAX_VALUE,
-                        ProducerConfig.RETRIES_CONFIG, Integer.MAX_VALUE,
-                        ProducerConfig.MAX_BLOCK_MS_CONFIG, Integer.MAX_VALUE));
+                required);
     }
 
     @Override
@@ -42,6 +54,7 @@ public final class KafkaSink implements RecordSink {
             cluster.ensureTopics();
             return true;
         } catch (RetriableException noBrokerYet) {
+            if (!waitsForEver) throw noBrokerYet;
             return false;
         }
     }

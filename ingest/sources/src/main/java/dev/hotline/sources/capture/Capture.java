@@ -12,8 +12,12 @@ import dev.hotline.sources.JitOptions;
 import dev.hotline.sources.hotspot.VmProfileFile;
 import dev.hotline.sources.jfr.ClassFiles;
 import dev.hotline.sources.jfr.JfrReader;
+import dev.hotline.sources.perfdata.PerfData;
+import dev.hotline.sources.symbols.SymbolFinder;
 import dev.hotline.sources.symbols.SymbolSettings;
+import dev.hotline.sources.symbols.TableCache;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -27,51 +31,74 @@ import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A perf.data with the files that its runtimes wrote beside it, or JFR files, or both. */
+/** A perf.data with the files that its runtimes wrote beside it, or JFR files, or both; or else other profilers' files. */
 public final class Capture {
     private static final String PERF_NAME = "perf.data";
     private static final String JFR_NAME = ".*\\.jfr";
 
+    private static final String PROFILE_NAME = ".*\\.(cpuprofile|pprof|pb|folded|collapsed|otlp)(\\.gz)?";
+
     private final Path folder;
     private final @Nullable PerfCapture perf;
     private final List<JfrCapture> jfrs = new ArrayList<>();
+    private final List<ProfileCapture> profiles = new ArrayList<>();
     private final ClassFiles classes;
     private final Map<Integer, List<MethodProfile>> vmProfilesByPid = new TreeMap<>();
     /** Unix times, of which only the first and the last matter. */
     private final LongSummaryStatistics timesNanos = new LongSummaryStatistics();
 
+    private final Consumer<String> warnings;
     private SampleFilter filter = SampleFilter.ALL;
 
     /**
      * Reads and checks all but the samples, so that a capture which cannot be used fails before any of it is sent.
      *
-     * @param path the folder, or the perf.data or a JFR file itself, under any name
+     * @param path the folder, or one file under any name
      */
     public Capture(Path path, JitOptions options, Consumer<String> warnings) throws IOException {
         boolean isFolder = Files.isDirectory(path);
         folder = isFolder ? path : requireNonNullElse(path.getParent(), Path.of("."));
         Path perfPath = isFolder ? path.resolve(PERF_NAME) : path;
         List<Path> jfrPaths = isFolder ? jfrFiles() : JfrReader.isJfr(path) ? List.of(path) : List.of();
-        boolean hasPerf = Files.exists(perfPath) && !jfrPaths.contains(perfPath);
-        if (!hasPerf && jfrPaths.isEmpty()) {
+        boolean hasPerf = Files.exists(perfPath) && !jfrPaths.contains(perfPath) && (isFolder || isMeantAsPerf(path));
+        List<Path> profilePaths = hasPerf || !jfrPaths.isEmpty()
+                ? List.of()
+                : isFolder
+                        ? entriesOf(path, PROFILE_NAME, Files::isRegularFile)
+                        : Files.exists(path) ? List.of(path) : List.of();
+        if (!hasPerf && jfrPaths.isEmpty() && profilePaths.isEmpty()) {
             throw new CaptureException(
                     path,
                     (isFolder ? "this folder has no perf.data" : "no such file or folder")
-                            + ". Give the file that `perf record -k mono -g` wrote, a JFR file, or the folder that holds it.");
+                            + ". Give the file that `perf record -k mono -g` wrote, a JFR, pprof, OTLP, .cpuprofile or folded file, or the folder that holds it.");
         }
         perf = hasPerf ? new PerfCapture(perfPath, folder, options, warnings) : null;
         if (perf != null) List.of(perf.start(), perf.end()).forEach(time -> timesNanos.accept(nanosOf(time)));
         classes = new ClassFiles(entry -> Files.exists(entry) ? entry : folder.resolve(entry));
         if (!jfrPaths.isEmpty()) classes.readKept(folder);
         for (Path file : jfrPaths) addJfr(file, options, warnings);
+        for (Path file : profilePaths) profiles.add(ProfileCapture.read(file, folder, options, warnings));
+        profiles.forEach(each -> timesNanos.combine(each.profile.timesNanos()));
+        this.warnings = warnings;
         if (perf == null && sampleCount() == 0) warnings.accept(path + ": it has no samples.");
         if (hasBytecode()) readVmProfiles(isFolder, warnings);
+    }
+
+    /** A pipe can be read only once, and a perf.data that perf has left broken deserves that reader's error. */
+    private static boolean isMeantAsPerf(Path file) throws IOException {
+        if (!Files.isRegularFile(file) || String.valueOf(file.getFileName()).matches("perf\\.data(\\.old)?"))
+            return true;
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] start = in.readNBytes(8);
+            return start.length == 0 || PerfData.startsLike(start);
+        }
     }
 
     /** The JDK's recorder keeps its chunks in a folder, named by the date and its pid, until it ends. */
@@ -112,7 +139,7 @@ public final class Capture {
         }
     }
 
-    private static long nanosOf(Instant time) {
+    static long nanosOf(Instant time) {
         return Duration.between(Instant.EPOCH, time).toNanos();
     }
 
@@ -123,7 +150,14 @@ public final class Capture {
      * @param activity hears of each slow step as it starts
      */
     public List<NativeTable> readSymbols(SymbolSettings settings, Consumer<String> activity) throws IOException {
-        return perf == null ? List.of() : perf.readSymbols(settings, activity);
+        if (perf != null) return perf.readSymbols(settings, activity);
+        if (profiles.isEmpty()) return List.of();
+        SymbolFinder finder = new SymbolFinder(settings, folder, warnings, activity);
+        TableCache cache = new TableCache(settings.cache(), warnings, activity);
+        return profiles.stream()
+                .flatMap(each -> each.readSymbols(finder, cache, warnings).stream())
+                .distinct()
+                .toList();
     }
 
     /**
@@ -133,9 +167,17 @@ public final class Capture {
      */
     public void replay(HotlineProducer producer, ProcessLabels labels, Instant end, Runnable onSample)
             throws IOException {
+        replay(producer, Naming.chosen(labels), end, onSample);
+    }
+
+    /** The same, for a profile that may name its own services. */
+    public void replay(HotlineProducer producer, Naming naming, Instant end, Runnable onSample) throws IOException {
+        ProcessLabels labels = naming.fallback();
         long shiftNanos = nanosOf(end) - nanosOf(end());
         if (perf != null) perf.replay(producer, labels, perf.end().plusNanos(shiftNanos), filter, onSample);
         for (JfrCapture jfr : jfrs) jfr.replay(producer, labels, shiftNanos, filter, timesNanos.getMin(), onSample);
+        for (ProfileCapture each : profiles)
+            each.replay(producer, naming, shiftNanos, filter, timesNanos.getMin(), onSample);
     }
 
     /** Throws {@link IllegalArgumentException} if the labels leave no room for a process's own. */
@@ -173,6 +215,8 @@ public final class Capture {
             processes.add(jfr.pid + " " + JfrCapture.COMMAND);
             threads.addAll(jfr.threadNames);
         }
+        if (!profiles.isEmpty())
+            return "Of other profilers' formats, only OTLP names processes and threads, and pprof and folded stacks have no times.";
         return String.format(
                 Locale.ROOT,
                 "It lasts %.1f s. Its processes: %s. Its threads: %s.",
@@ -183,7 +227,23 @@ public final class Capture {
 
     public long sampleCount() {
         return (perf == null ? 0 : perf.sampleCount())
-                + jfrs.stream().mapToLong(jfr -> jfr.timesNanos.getCount()).sum();
+                + jfrs.stream().mapToLong(jfr -> jfr.timesNanos.getCount()).sum()
+                + profiles.stream()
+                        .mapToLong(each -> each.profile.sampleCount())
+                        .sum();
+    }
+
+    /** How many steps a replay takes. A profile's equal samples are one. */
+    public long entryCount() {
+        return profiles.isEmpty() ? sampleCount() : timesNanos.getCount();
+    }
+
+    /** The services that its profiles name, with an empty name for any samples that have none. */
+    public Set<String> services() {
+        Set<String> services = new TreeSet<>(profiles.isEmpty() ? Set.of("") : Set.of());
+        profiles.forEach(each ->
+                each.profile.processes().forEach(process -> services.add(requireNonNullElse(process.service, ""))));
+        return services;
     }
 
     /** Whether a line may have several positions, one for each bytecode. */

@@ -17,6 +17,7 @@ final class JfrCapture {
     static final String COMMAND = "java";
 
     final int pid;
+    final boolean isWhole;
     final LongSummaryStatistics timesNanos = new LongSummaryStatistics();
     final Set<String> threadNames = new LinkedHashSet<>();
 
@@ -37,6 +38,7 @@ final class JfrCapture {
             });
             reader.warnIfCut();
             pid = reader.pid();
+            isWhole = reader.isWhole();
         }
     }
 

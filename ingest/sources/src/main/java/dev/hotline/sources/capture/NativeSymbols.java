@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class NativeSymbols {
     private static final long HUGE_PAGE_BYTES = 2 << 20;
 
-    private record Found(SymbolFiles files, NativeTable table) {}
+    record Found(SymbolFiles files, NativeTable table) {}
 
     private final Map<ProcessChange.Mapping, ProcessChange.Mapping> placed = new HashMap<>();
     private final Map<String, NativeTable> tablesByBuildId = new LinkedHashMap<>();
@@ -81,7 +81,7 @@ final class NativeSymbols {
         warnOfHugePages(recording, warnings);
     }
 
-    private static Optional<Found> convert(@Nullable SymbolFiles files, TableCache cache, Consumer<String> warnings) {
+    static Optional<Found> convert(@Nullable SymbolFiles files, TableCache cache, Consumer<String> warnings) {
         try {
             return files == null ? Optional.empty() : Optional.of(new Found(files, cache.tableOf(files)));
         } catch (IOException e) {

@@ -15,7 +15,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -47,6 +46,7 @@ public final class JfrReader {
     private Path path = Path.of("");
     private Chunks chunks = new Chunks(path);
     private int pid;
+    private boolean hasDamage;
     private boolean hasOnlySafepoints;
     private boolean hasWarnedOfSafepoints;
 
@@ -60,10 +60,12 @@ public final class JfrReader {
     public static boolean isJfr(Path file) throws IOException {
         if (!Files.isRegularFile(file)) return false;
         try (InputStream in = Files.newInputStream(file)) {
-            return Arrays.equals(
-                    in.readNBytes(Integer.BYTES),
-                    ByteBuffer.allocate(Integer.BYTES).putInt(Chunks.MAGIC).array());
+            return startsLike(in.readNBytes(Integer.BYTES));
         }
+    }
+
+    public static boolean startsLike(byte[] content) {
+        return content.length >= Integer.BYTES && ByteBuffer.wrap(content).getInt() == Chunks.MAGIC;
     }
 
     /** Goes on to this file, from its start. */
@@ -79,6 +81,7 @@ public final class JfrReader {
             try {
                 hasMore = chunks.next(chunk -> taken.addAll(samplesOf(chunk)));
             } catch (CaptureException damaged) {
+                hasDamage = true;
                 warnings.accept(String.valueOf(damaged.getMessage()));
             }
             taken.forEach(samples);
@@ -183,6 +186,11 @@ public final class JfrReader {
     /** Whether all of the file, and something, has been read. */
     public boolean isAtEnd() {
         return chunks.unreadBytes() == 0 && chunks.readBytes() > 0;
+    }
+
+    /** Whether all of the file has been read, and no chunk was left out. */
+    public boolean isWhole() {
+        return isAtEnd() && !hasDamage;
     }
 
     /** For a file that grows no more. */

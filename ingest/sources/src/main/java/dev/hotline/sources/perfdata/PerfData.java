@@ -7,6 +7,7 @@ import dev.hotline.sources.CaptureException;
 import dev.hotline.sources.FileWindow;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -158,5 +159,11 @@ public final class PerfData {
         return features.wallMinusClockNanos == null
                 ? Files.getLastModifiedTime(path).toInstant()
                 : Instant.EPOCH.plusNanos(lastSampleNanos() + features.wallMinusClockNanos);
+    }
+
+    /** In either byte order, and of any version. */
+    public static boolean startsLike(byte[] content) {
+        return new String(content, 0, Math.min(content.length, 8), StandardCharsets.ISO_8859_1)
+                .matches("PERFILE2|2ELIFREP|PERFFILE");
     }
 }

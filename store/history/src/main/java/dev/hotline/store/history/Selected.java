@@ -6,6 +6,7 @@ import dev.hotline.protocol.wire.MethodProfile;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.EventType;
 import dev.hotline.store.profile.VmProfiles;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -87,6 +88,11 @@ public final class Selected {
 
     private EventProfile read(boolean needsStacks) {
         return readers.get().read(Objects.requireNonNullElse(event, new EventType("", "")), series, span, needsStacks);
+    }
+
+    /** A row for each position, series and window. Frames that had no symbols keep their build id and offset. */
+    public void writeParquet(Path file) {
+        ParquetRows.write(sql, span, StoredSeries.filterOf(series), file);
     }
 
     /** End to end. They start at round times, so the first and the last may be shorter. */

@@ -31,6 +31,11 @@ public final class Diff {
             return share - baseShare;
         }
 
+        /** Whether it grew by more than that share, with all that noise explains taken off. */
+        public boolean grewPast(double threshold) {
+            return change() - margin > threshold;
+        }
+
         public boolean isNoise() {
             return Math.abs(change()) <= margin;
         }

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -225,6 +226,20 @@ public final class EventProfile {
                             frame.inlined()));
                 })
                 .byLine(showsHidden);
+    }
+
+    /** For what is made from the stacks alone, and has no place to say so. */
+    public List<String> doubtsAboutStacks() {
+        Summary summary = summary();
+        long inStacks = IntStream.range(0, stacks.tree().nodeCount())
+                .mapToLong(stacks.tree()::samples)
+                .sum();
+        List<String> doubts = new ArrayList<>();
+        if (inStacks < summary.samples())
+            doubts.add("Only " + inStacks + " of " + summary.samples()
+                    + " samples have stacks, as with a resolver's --stack-budget 0.");
+        if (summary.stacksDownSampled()) doubts.add("Stacks were down-sampled, so their counts are estimates.");
+        return doubts;
     }
 
     /** From the stacks, and so empty without them. */

@@ -61,6 +61,10 @@ public final class Profile implements CountSink {
                 .toList();
     }
 
+    public void keepOnly(EventType type) {
+        events.keySet().retainAll(Set.of(type));
+    }
+
     /** No sample is later than this. */
     public Instant end() {
         return Instant.ofEpochMilli(lastWindowStartMillis).plusMillis(Series.WINDOW_MILLIS);

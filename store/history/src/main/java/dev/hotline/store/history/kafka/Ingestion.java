@@ -9,13 +9,17 @@ import dev.hotline.store.history.HistoryWriter;
 import dev.hotline.store.history.HistoryWriter.Source;
 import dev.hotline.store.history.Retention;
 import dev.hotline.store.history.Upkeep;
+import dev.hotline.store.profile.kafka.Backlog;
 import dev.hotline.store.symbols.kafka.KafkaTables;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -33,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * Copies the resolvers' committed output into the history. Rows and the offsets after them commit together, so whenever
  * it is killed, the next run neither loses nor doubles a count. It waits for Kafka for as long as it takes.
  */
-public final class Ingestion {
+public final class Ingestion implements AutoCloseable {
     private static final List<Topic> TOPICS = List.of(Topic.LINES, Topic.STACKS, Topic.VM_PROFILES);
     private static final Duration POLL = Duration.ofMillis(100);
     private static final Duration COMMIT_INTERVAL = Duration.ofSeconds(1);
@@ -46,10 +50,12 @@ public final class Ingestion {
     private static final int NOTICEABLE_LAG_RECORDS = 500_000;
 
     private final Cluster cluster;
-    private final History history;
+
     private final Upkeep upkeep;
     private final InstantSource clock;
     private final Consumer<String> warnings;
+    private final HistoryWriter writer;
+    private final IngestionMeters meters;
     private final Map<TopicPartition, Source> sources = new HashMap<>();
     /** The next offset of each partition that was read since the last commit. */
     private final Map<Source, Long> uncommitted = new HashMap<>();
@@ -59,14 +65,35 @@ public final class Ingestion {
     private volatile boolean stopped;
     private volatile @Nullable String outage;
     private volatile long lagRecords;
+    private volatile double backlogBatches = Double.NaN;
+    private volatile double sizeBytes = Double.NaN;
 
     public Ingestion(
-            Cluster cluster, History history, Retention retention, InstantSource clock, Consumer<String> warnings) {
+            Cluster cluster,
+            History history,
+            Retention retention,
+            InstantSource clock,
+            MeterRegistry registry,
+            Consumer<String> warnings) {
         this.cluster = cluster;
-        this.history = history;
+
         this.clock = clock;
         this.warnings = warnings;
         upkeep = history.upkeep(retention, warnings);
+        writer = history.writer(warnings);
+        meters = new IngestionMeters(writer, registry, clock);
+        Gauge.builder("hotline.kafka.up", () -> outage == null ? 1 : 0)
+                .description("Whether Kafka answers")
+                .register(registry);
+        Gauge.builder("hotline.history.lag.records", () -> outage == null ? (double) lagRecords : Double.NaN)
+                .description("Records that the history has yet to read")
+                .register(registry);
+        Gauge.builder("hotline.backlog.batches", () -> outage == null ? backlogBatches : Double.NaN)
+                .description("Batches that no resolver has committed")
+                .register(registry);
+        Gauge.builder("hotline.history.bytes", () -> sizeBytes)
+                .description("What the history holds")
+                .register(registry);
     }
 
     /** Until {@link #stop}. {@code symbols} learns of new tables meanwhile. */
@@ -75,7 +102,7 @@ public final class Ingestion {
                 Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 50, ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 10_000),
                 Map.of());
         Admin admin = cluster.newAdmin();
-        try (HistoryWriter writer = history.writer(warnings)) {
+        try {
             nextOffsets.putAll(writer.offsets());
             Timer commit = new Timer(COMMIT_INTERVAL);
             Timer survey = new Timer(SURVEY_INTERVAL);
@@ -83,24 +110,25 @@ public final class Ingestion {
             while (!stopped) {
                 if (uncommitted.isEmpty() && (tidy.isDue() || rowsSinceUpkeep >= UPKEEP_ROWS)) {
                     upkeep.run(clock.instant());
+                    sizeBytes = (double) upkeep.usedBytes();
                     rowsSinceUpkeep = 0;
                 }
                 try {
                     if (uncommitted.isEmpty() && (survey.isDue() || outage != null)) survey(admin, consumer);
                     ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
-                    add(records, writer);
+                    add(records);
                     if (commit.isDue()) {
-                        commit(writer);
+                        commit();
                         symbols.catchUp();
                     } else if (records.isEmpty() || writer.pendingRowCount() >= COMMIT_ROWS) {
-                        commit(writer);
+                        commit();
                     }
                     lagRecords = sources.keySet().stream()
                             .mapToLong(
                                     partition -> consumer.currentLag(partition).orElse(0))
                             .sum();
                 } catch (RetriableException e) {
-                    commit(writer);
+                    commit();
                     if (outage == null)
                         warnings.accept("Kafka at " + cluster.bootstrap()
                                 + " does not answer, and the history waits for it: " + e.getMessage());
@@ -108,7 +136,7 @@ public final class Ingestion {
                     Thread.sleep(POLL);
                 }
             }
-            commit(writer);
+            commit();
         } finally {
             consumer.close(CloseOptions.timeout(Duration.ZERO));
             admin.close(Duration.ZERO);
@@ -134,6 +162,7 @@ public final class Ingestion {
             found.forEach((partition, source) -> {
                 long start = Objects.requireNonNull(starts.get(partition));
                 long next = nextOffsets.getOrDefault(source, start);
+                meters.skipped(Math.max(0, start - next));
                 if (next < start)
                     warnings.accept(partition + ": Kafka dropped offsets " + next + " to " + (start - 1)
                             + " before they were read, so the history lacks their counts.");
@@ -142,34 +171,43 @@ public final class Ingestion {
             sources.clear();
             sources.putAll(found);
         }
+        OptionalLong backlog = Backlog.batches(cluster, admin);
+        backlogBatches = backlog.isPresent() ? (double) backlog.getAsLong() : Double.NaN;
         outage = null;
     }
 
-    private void add(ConsumerRecords<byte[], byte[]> records, HistoryWriter writer) {
+    private void add(ConsumerRecords<byte[], byte[]> records) {
         int skippedCount = 0;
         for (TopicPartition partition : records.partitions()) {
             Topic topic = cluster.topicNamed(partition.topic());
             for (ConsumerRecord<byte[], byte[]> record : records.records(partition)) {
                 try {
-                    SinkRecords.read(topic, record.value(), writer);
+                    SinkRecords.read(topic, record.value(), meters);
                 } catch (BadRecordException e) {
                     if (skippedCount++ == 0)
                         warnings.accept("skipped " + partition + " offset " + record.offset() + ": " + e.getMessage());
                 }
             }
         }
+        meters.skipped(skippedCount);
         if (skippedCount > 1) warnings.accept("skipped " + (skippedCount - 1) + " more records");
         records.nextOffsets()
                 .forEach((partition, next) ->
                         uncommitted.put(Objects.requireNonNull(sources.get(partition)), next.offset()));
     }
 
-    private void commit(HistoryWriter writer) {
+    private void commit() {
         if (uncommitted.isEmpty()) return;
         rowsSinceUpkeep += writer.pendingRowCount();
         writer.commit(uncommitted);
         nextOffsets.putAll(uncommitted);
         uncommitted.clear();
+        meters.committed();
+    }
+
+    /** For any thread. */
+    public boolean kafkaAnswers() {
+        return outage == null;
     }
 
     /** For any thread: why the newest counts may be missing. */
@@ -185,6 +223,11 @@ public final class Ingestion {
     /** For any thread. */
     public void stop() {
         stopped = true;
+    }
+
+    @Override
+    public void close() {
+        writer.close();
     }
 
     /** Due at once, and then after each interval. */

@@ -18,6 +18,7 @@ import dev.hotline.store.history.Selection;
 import dev.hotline.store.history.Snapshot;
 import dev.hotline.store.symbols.TablesAtHand;
 import dev.hotline.store.symbols.kafka.KafkaTables;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -62,7 +63,8 @@ class IngestionTest {
     }
 
     private void ingestUntil(long samples, Cluster cluster, History history) throws Exception {
-        Ingestion ingestion = new Ingestion(cluster, history, KEEP, InstantSource.fixed(NOW), warnings::add);
+        Ingestion ingestion = new Ingestion(
+                cluster, history, KEEP, InstantSource.fixed(NOW), new SimpleMeterRegistry(), warnings::add);
         try (KafkaTables symbols = new KafkaTables(cluster, warnings::add);
                 ExecutorService thread = Executors.newSingleThreadExecutor()) {
             Future<?> run = thread.submit(() -> {

@@ -21,6 +21,12 @@ public final class Backlog {
     /** Empty if it cannot be known, as for a client that may read only the sinks. */
     public static OptionalLong batches(Cluster cluster) {
         try (Admin admin = cluster.newAdmin()) {
+            return batches(cluster, admin);
+        }
+    }
+
+    public static OptionalLong batches(Cluster cluster, Admin admin) {
+        try {
             String topic = cluster.name(Topic.SAMPLES);
             List<TopicPartition> partitions = requireNonNull(
                             Cluster.await(admin.describeTopics(List.of(topic)).allTopicNames())

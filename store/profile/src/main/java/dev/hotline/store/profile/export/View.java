@@ -1,4 +1,4 @@
-package dev.hotline.app.output;
+package dev.hotline.store.profile.export;
 
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Grouping;
@@ -18,7 +18,7 @@ public enum View {
         return this == FUNCTION || this == FILE || this == STACK;
     }
 
-    List<Row> rows(EventProfile event) {
+    public List<Row> rows(EventProfile event) {
         return switch (this) {
             case LINE, STACK, VM -> event.lines();
             case BYTECODE -> event.bytecodes();

@@ -1,10 +1,9 @@
-package dev.hotline.app.output;
+package dev.hotline.store.profile.export;
 
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.sink.Counts;
 import dev.hotline.protocol.sink.Site;
 import dev.hotline.store.profile.EventProfile;
-import dev.hotline.store.profile.Profile;
 import dev.hotline.store.profile.Row;
 import dev.hotline.store.profile.Stack;
 import java.io.IOException;
@@ -14,10 +13,10 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A result as flat records with named columns, which TSV and JSON both print. */
-final class Records {
+/** A result as flat records with named columns, which TSV, CSV and JSON all print. */
+public final class Records {
     /** {@code stack} counts from 1 and {@code depth} from 0; with {@code inlined}, only the view of stacks has them. */
-    record Item(
+    public record Item(
             EventProfile event,
             Site site,
             @Nullable String deoptReason,
@@ -31,7 +30,7 @@ final class Records {
     }
 
     /** The value is text, a number, a boolean, or null for unknown. */
-    record Column(String name, Function<Item, @Nullable Object> value) {}
+    public record Column(String name, Function<Item, @Nullable Object> value) {}
 
     private static final List<Column> OF_ROWS = List.of(
             new Column("event", item -> item.event.name()),
@@ -71,19 +70,19 @@ final class Records {
 
     private Records() {}
 
-    static List<Column> columns(View view) {
+    public static List<Column> columns(View view) {
         return view == View.STACK
                 ? Stream.concat(OF_ROWS.stream(), OF_STACKS.stream()).toList()
                 : OF_ROWS;
     }
 
-    interface Writer {
+    public interface Writer {
         void write(Item item) throws IOException;
     }
 
-    static void forEach(Profile profile, View view, Writer writer) throws IOException {
+    public static void forEach(List<EventProfile> events, View view, Writer writer) throws IOException {
         long stackNumber = 0;
-        for (EventProfile event : profile.events()) {
+        for (EventProfile event : events) {
             if (view == View.STACK) {
                 for (Iterator<Stack> stacks = event.stacks().iterator(); stacks.hasNext(); ) {
                     writeFrames(event, stacks.next(), ++stackNumber, writer);

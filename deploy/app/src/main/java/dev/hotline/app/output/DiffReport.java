@@ -1,0 +1,143 @@
+package dev.hotline.app.output;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.hotline.protocol.code.Position;
+import dev.hotline.protocol.code.SourceFunction;
+import dev.hotline.protocol.sink.Site;
+import dev.hotline.store.profile.Diff;
+import dev.hotline.store.profile.EventProfile;
+import java.io.IOException;
+import java.io.Writer;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** How each row's share changed. The table has percentages, and the other formats shares from 0 to 1. */
+public record DiffReport(EventProfile base, EventProfile now, List<Diff.Change> changes) {
+    private static final int MAX_NAME_CHARS = 60;
+    private static final List<String> COLUMNS = List.of(
+            "file",
+            "line",
+            "column",
+            "function",
+            "module",
+            "reason",
+            "base_line",
+            "base_samples",
+            "samples",
+            "base_share",
+            "share",
+            "change",
+            "margin",
+            "noise");
+
+    public void print(Format format, long limit, Console console) throws IOException {
+        Writer out = console.out();
+        switch (format) {
+            case TABLE -> printTable(limit, out);
+            case TSV -> {
+                out.write(TsvReport.row(COLUMNS.stream()));
+                for (Diff.Change change : changes) out.write(TsvReport.row(cells(change).stream()));
+            }
+            case JSON -> {
+                ObjectNode json = JsonNodeFactory.instance
+                        .objectNode()
+                        .put("event", now.name())
+                        .put("base_samples", base.summary().samples())
+                        .put("samples", now.summary().samples());
+                ArrayNode rows = json.putArray("rows");
+                for (Diff.Change change : changes) {
+                    ObjectNode row = rows.addObject();
+                    List<@Nullable Object> cells = cells(change);
+                    for (int at = 0; at < COLUMNS.size(); at++) row.putPOJO(COLUMNS.get(at), cells.get(at));
+                }
+                out.write(json + "\n");
+            }
+        }
+        out.flush();
+    }
+
+    private static List<@Nullable Object> cells(Diff.Change change) {
+        Site site = change.site();
+        Position at = site.position();
+        return Arrays.<@Nullable Object>asList(
+                at.file(),
+                at.line(),
+                at.column(),
+                at.function().name(),
+                site.module(),
+                site.reason() == null ? null : site.reason().label(),
+                change.baseLine(),
+                change.baseSamples(),
+                change.samples(),
+                change.baseShare(),
+                change.share(),
+                change.change(),
+                change.margin(),
+                change.isNoise());
+    }
+
+    /** Findings first, and among each sort the largest, whether it grew or shrank. */
+    private void printTable(long limit, Writer out) throws IOException {
+        out.write(
+                Text.printable(now.name()) + ": " + Text.samples(base.summary().samples()) + " before, and "
+                        + Text.count(now.summary().samples()) + " after\n\n");
+        List<Diff.Change> shown = changes.stream()
+                .sorted(Comparator.comparing(Diff.Change::isNoise)
+                        .thenComparingDouble(change -> -Math.abs(change.change())))
+                .limit(limit)
+                .toList();
+        Grid grid = new Grid(4);
+        grid.add(List.of("change", "noise", "before", "after", "", "function", "position"));
+        for (Diff.Change change : shown) {
+            grid.add(List.of(
+                    String.format(Locale.ROOT, "%+.1f", 100 * change.change()),
+                    String.format(Locale.ROOT, "±%.1f", 100 * change.margin()),
+                    Text.percent(100 * change.baseShare()),
+                    Text.percent(100 * change.share()),
+                    change.isNoise() ? "" : change.change() > 0 ? "grew" : "shrank",
+                    function(change.site()),
+                    place(change.site())));
+        }
+        for (int row = 0; row <= shown.size(); row++) out.write(grid.line(row).stripTrailing() + "\n");
+        out.write("\nChanges are in percentage points of each side's samples. "
+                + (changes.stream().allMatch(Diff.Change::isNoise)
+                        ? "Sampling noise explains them all.\n"
+                        : "Sampling noise explains those with no mark.\n"));
+    }
+
+    public static String describe(Diff.Change change) {
+        return String.format(
+                Locale.ROOT,
+                "%s (%s) grew from %s to %s, of which noise explains %.1f points.",
+                function(change.site()),
+                place(change.site()),
+                Text.percent(100 * change.baseShare()),
+                Text.percent(100 * change.share()),
+                100 * change.margin());
+    }
+
+    private static String function(Site site) {
+        SourceFunction function = site.position().function();
+        if (site.reason() != null) return "(" + site.reason().label() + ")";
+        return Text.keepStart(
+                Text.printable(requireNonNullElse(function.name(), function.line() == null ? "-" : "(anonymous)")),
+                MAX_NAME_CHARS);
+    }
+
+    private static String place(Site site) {
+        Position at = site.position();
+        return Text.keepEnd(
+                Text.printable(
+                        at.file() != null
+                                ? Text.place(at.file(), at)
+                                : Text.fileName(requireNonNullElse(site.module(), "-"))),
+                MAX_NAME_CHARS);
+    }
+}

@@ -1,0 +1,95 @@
+package dev.hotline.web;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.hotline.store.history.Selected;
+import dev.hotline.store.history.Selection;
+import dev.hotline.store.history.Snapshot;
+import dev.hotline.store.profile.EventProfile;
+import dev.hotline.store.profile.export.CsvExport;
+import dev.hotline.store.profile.export.FoldedExport;
+import dev.hotline.store.profile.export.PprofExport;
+import dev.hotline.store.profile.export.View;
+import io.javalin.http.Context;
+import io.javalin.http.Header;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+
+/** A selection in another tool's format. It goes to a file first, so that a slow reader holds up no query. */
+record Export(Selection selection, Format format, View view) {
+    enum Format {
+        PPROF("pb.gz", "application/octet-stream"),
+        FOLDED("folded", "text/plain; charset=utf-8"),
+        CSV("csv", "text/csv; charset=utf-8"),
+        PARQUET("parquet", "application/vnd.apache.parquet");
+
+        private final String suffix;
+        private final String contentType;
+
+        Format(String suffix, String contentType) {
+            this.suffix = suffix;
+            this.contentType = contentType;
+        }
+    }
+
+    static Export read(Parameters parameters) {
+        Selection selection = parameters.selection();
+        Format format = parameters.choice("format", List.of(Format.values()));
+        return new Export(
+                selection,
+                format,
+                parameters.choice(
+                        "by",
+                        switch (format) {
+                            case FOLDED -> List.of(View.FUNCTION, View.LINE);
+                            case CSV -> List.of(View.LINE, View.FUNCTION, View.FILE, View.STACK, View.BYTECODE);
+                            case PPROF, PARQUET -> List.of(View.LINE);
+                        }));
+    }
+
+    void answer(Snapshot history, Context context) throws IOException {
+        Selected selected = history.select(selection);
+        if (selected.event() == null) {
+            throw new BadQueryException(
+                    "service",
+                    "it has no samples from " + selected.from() + " to " + selected.to()
+                            + " that pass the filters. /api/services lists what there is.");
+        }
+        Path file = Files.createTempFile("hotline-", "." + format.suffix);
+        try {
+            if (format == Format.PARQUET) selected.writeParquet(file);
+            else write(selected, file, history.notices());
+            context.contentType(format.contentType)
+                    .header(
+                            Header.CONTENT_DISPOSITION,
+                            "attachment; filename=\"" + selection.service().replaceAll("[^\\w.-]", "_") + "."
+                                    + format.suffix + "\"")
+                    .result(Files.newInputStream(file));
+        } finally {
+            Files.delete(file);
+        }
+    }
+
+    private void write(Selected selected, Path file, Set<String> notices) throws IOException {
+        boolean needsStacks = format != Format.CSV || view.needsStacks();
+        EventProfile event = needsStacks ? selected.profile() : selected.profileForLines();
+        if (needsStacks) notices.addAll(event.doubtsAboutStacks());
+        if (format == Format.PPROF) {
+            try (OutputStream out = Files.newOutputStream(file)) {
+                new PprofExport().during(selected.from(), selected.to()).write(List.of(event), out);
+            }
+            return;
+        }
+        try (Writer out = new BufferedWriter(new OutputStreamWriter(Files.newOutputStream(file), UTF_8))) {
+            if (format == Format.CSV) CsvExport.write(List.of(event), view, out);
+            else FoldedExport.write(event, view == View.LINE, out);
+        }
+    }
+}

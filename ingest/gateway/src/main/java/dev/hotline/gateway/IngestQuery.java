@@ -1,0 +1,48 @@
+package dev.hotline.gateway;
+
+import dev.hotline.producer.ProcessLabels;
+import dev.hotline.protocol.Limits;
+import dev.hotline.sources.capture.Capture;
+import dev.hotline.sources.capture.Naming;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+
+/** What a request's parameters say of its profile. */
+record IngestQuery(Naming naming, boolean keepsTime) {
+    private static final List<String> NAMES = List.of("service", "version", "label", "keep_time");
+
+    /** As OpenTelemetry calls one that has no name. */
+    private static final String UNKNOWN_SERVICE = "unknown_service";
+
+    static IngestQuery read(Map<String, List<String>> parameters, boolean keepsTimeUnlessTold) {
+        parameters.forEach((name, values) -> {
+            if (!NAMES.contains(name)) throw new Refusal(name, "this route has only " + String.join(", ", NAMES) + ".");
+            if (values.size() > 1 && !name.equals("label")) throw new Refusal(name, "give it only once.");
+            if (!name.equals("label") && values.getFirst().length() > Limits.MAX_LABEL_CHARS)
+                throw new Refusal(name, "it may have " + Limits.MAX_LABEL_CHARS + " characters.");
+        });
+        UnaryOperator<String> text =
+                name -> parameters.getOrDefault(name, List.of("")).getFirst();
+        String keepTime = text.apply("keep_time");
+        if (!keepTime.matches("true|false|")) throw new Refusal("keep_time", "expected true or false.");
+        Map<String, String> labels = new HashMap<>();
+        for (String label : parameters.getOrDefault("label", List.of())) {
+            int equals = label.indexOf('=');
+            if (equals < 1) throw new Refusal("label", "expected NAME=VALUE.");
+            labels.put(label.substring(0, equals), label.substring(equals + 1));
+        }
+        String service = text.apply("service");
+        try {
+            ProcessLabels fallback =
+                    new ProcessLabels(service.isEmpty() ? UNKNOWN_SERVICE : service, text.apply("version"), labels);
+            Capture.labelsOfProcess(fallback, 0, "");
+            return new IngestQuery(
+                    new Naming(fallback, !service.isEmpty(), parameters.containsKey("version")),
+                    keepTime.isEmpty() ? keepsTimeUnlessTold : Boolean.parseBoolean(keepTime));
+        } catch (IllegalArgumentException e) {
+            throw new Refusal("label", e.getMessage() + ".");
+        }
+    }
+}

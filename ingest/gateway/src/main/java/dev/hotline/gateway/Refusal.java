@@ -1,0 +1,24 @@
+package dev.hotline.gateway;
+
+import io.javalin.http.HttpStatus;
+import org.jspecify.annotations.Nullable;
+
+/** Why a request is not taken. {@code parameter} is the one at fault, if one is. */
+final class Refusal extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    final HttpStatus status;
+    final @Nullable String parameter;
+
+    Refusal(HttpStatus status, String cause) {
+        super(cause);
+        this.status = status;
+        parameter = null;
+    }
+
+    Refusal(String parameter, String cause) {
+        super(parameter + ": " + cause);
+        status = HttpStatus.BAD_REQUEST;
+        this.parameter = parameter;
+    }
+}

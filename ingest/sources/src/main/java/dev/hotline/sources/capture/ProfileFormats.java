@@ -1,0 +1,71 @@
+package dev.hotline.sources.capture;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.WireFormat;
+import dev.hotline.sources.cpuprofile.CpuProfileReader;
+import dev.hotline.sources.folded.FoldedReader;
+import dev.hotline.sources.imported.BadProfileException;
+import dev.hotline.sources.imported.ImportedProfile;
+import dev.hotline.sources.otlp.OtlpReader;
+import dev.hotline.sources.pprof.PprofReader;
+import dev.hotline.sources.sourcemap.SourceMaps;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.zip.GZIPInputStream;
+
+/** Tells other profilers' formats apart by their content. */
+public final class ProfileFormats {
+    private static final int SNIFFED_BYTES = 4096;
+
+    private ProfileFormats() {}
+
+    /** Any format may be gzipped, and a request's encoding may gzip it once more. */
+    public static byte[] unpack(InputStream in, int maxBytes) throws IOException {
+        byte[] content = readUpTo(in, maxBytes, "it has");
+        for (int layer = 0;
+                layer < 2 && content.length > 1 && content[0] == 0x1f && content[1] == (byte) 0x8b;
+                layer++) {
+            try (InputStream unpacked = new GZIPInputStream(new ByteArrayInputStream(content))) {
+                content = readUpTo(unpacked, maxBytes, "it unpacks to");
+            } catch (IOException e) {
+                throw new BadProfileException("its gzip stream is damaged or cut short ("
+                        + requireNonNullElse(e.getMessage(), "in its header") + ")");
+            }
+        }
+        return content;
+    }
+
+    private static byte[] readUpTo(InputStream in, int maxBytes, String verb) throws IOException {
+        byte[] content = in.readNBytes(maxBytes + 1);
+        if (content.length > maxBytes)
+            throw BadProfileException.tooLarge(verb + " over " + (maxBytes >> 20) + " MiB, which is the limit");
+        return content;
+    }
+
+    /** {@code writtenNanos} dates a profile that has no time of its own. */
+    static ImportedProfile read(byte[] content, long writtenNanos, SourceMaps maps, boolean infers) throws IOException {
+        String start = new String(content, 0, Math.min(content.length, SNIFFED_BYTES), UTF_8);
+        // PHP's outermost frame is {main}.
+        if (start.matches("(?s)\ufeff?\\s*+\\{\\s*+\".*"))
+            return CpuProfileReader.read(content, writtenNanos, maps, infers);
+        if (start.chars().noneMatch(character -> character < ' ' && !Character.isWhitespace(character)))
+            return FoldedReader.read(content, writtenNanos);
+        CodedInputStream in = CodedInputStream.newInstance(content);
+        try {
+            // OTLP has two fields, and pprof always has more.
+            int tag = in.readTag();
+            while (tag != 0 && WireFormat.getTagFieldNumber(tag) <= 2 && in.skipField(tag)) tag = in.readTag();
+            in = CodedInputStream.newInstance(content);
+            return tag == 0 ? OtlpReader.read(in, writtenNanos) : PprofReader.read(in, writtenNanos);
+        } catch (InvalidProtocolBufferException e) {
+            throw new BadProfileException("it is cut short or damaged, or else none of pprof, OTLP "
+                            + OtlpReader.VERSION + ", JFR, .cpuprofile and folded stacks in UTF-8")
+                    .in("byte " + in.getTotalBytesRead());
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package dev.hotline.sources.capture;
+
+import dev.hotline.producer.HotlineProducer;
+import dev.hotline.sources.imported.BadProfileException;
+import dev.hotline.sources.imported.ImportedProfile;
+import dev.hotline.sources.jfr.ClassFiles;
+import dev.hotline.sources.jfr.JfrReader;
+import dev.hotline.sources.perfdata.PerfData;
+import dev.hotline.sources.sourcemap.SourceMaps;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A profile that came from another host, read whole and checked. No file that it names is opened here. */
+public final class Upload implements AutoCloseable {
+    private static final Duration MAX_AHEAD = Duration.ofMinutes(10);
+
+    private final @Nullable Path jfrFile;
+    private @Nullable JfrCapture jfr;
+    private final ProfileCapture imported;
+    private final LongSummaryStatistics timesNanos = new LongSummaryStatistics();
+    private final Set<String> warnings = new LinkedHashSet<>();
+
+    /** @throws BadProfileException if any part of it cannot be used */
+    public Upload(byte[] unpacked, Instant now) throws IOException {
+        if (PerfData.startsLike(unpacked))
+            throw new BadProfileException("a perf.data needs the files beside it. Send it with `hotline publish`");
+        boolean isJfr = JfrReader.startsLike(unpacked);
+        imported = new ProfileCapture(
+                isJfr
+                        ? new ImportedProfile()
+                        : ProfileFormats.read(unpacked, Capture.nanosOf(now), SourceMaps.none(), true));
+        timesNanos.combine(imported.profile.timesNanos());
+        // The JDK reads JFR only from a file.
+        jfrFile = isJfr ? Files.createTempFile("hotline-", ".jfr") : null;
+        if (jfrFile == null) return;
+        try {
+            readJfr(Files.write(jfrFile, unpacked));
+        } catch (IOException | RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    private void readJfr(Path file) throws IOException {
+        jfr = new JfrCapture(
+                file,
+                new ClassFiles(_ -> file.resolve("none")),
+                true,
+                warning -> warnings.add(warning.replace(file.toString(), "JFR")));
+        if (!jfr.isWhole)
+            throw new BadProfileException(String.join(" ", warnings).replaceAll(",? and (is|are) left out|\\.$", ""));
+        timesNanos.combine(jfr.timesNanos);
+    }
+
+    public long sampleCount() {
+        return jfr != null ? jfr.timesNanos.getCount() : imported.profile.sampleCount();
+    }
+
+    /** Whether it says for every sample which service that is of. */
+    public boolean namesServices() {
+        return jfr == null && imported.profile.processes().stream().allMatch(process -> process.service != null);
+    }
+
+    public List<String> warnings() {
+        return List.copyOf(warnings);
+    }
+
+    /** Dates it to end {@code now}, unless it {@code keepsTime}. */
+    public void replay(HotlineProducer producer, Naming naming, Instant now, boolean keepsTime) throws IOException {
+        if (sampleCount() == 0) return;
+        long ageNanos = Capture.nanosOf(now) - timesNanos.getMax();
+        if (keepsTime && -ageNanos > MAX_AHEAD.toNanos())
+            throw new BadProfileException("it ends at " + now.minusNanos(ageNanos) + ", over " + MAX_AHEAD.toMinutes()
+                    + " minutes ahead of this server's clock");
+        long shiftNanos = keepsTime ? 0 : ageNanos;
+        imported.replay(producer, naming, shiftNanos, SampleFilter.ALL, timesNanos.getMin(), () -> {});
+        if (jfr != null)
+            jfr.replay(producer, naming.fallback(), shiftNanos, SampleFilter.ALL, timesNanos.getMin(), () -> {});
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (jfrFile != null) Files.delete(jfrFile);
+    }
+}

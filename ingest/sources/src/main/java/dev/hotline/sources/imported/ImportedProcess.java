@@ -1,0 +1,149 @@
+package dev.hotline.sources.imported;
+
+import dev.hotline.producer.CodeChanges;
+import dev.hotline.producer.Event;
+import dev.hotline.producer.Sample;
+import dev.hotline.protocol.Labels;
+import dev.hotline.protocol.Limits;
+import dev.hotline.protocol.code.Code;
+import dev.hotline.protocol.code.Position;
+import dev.hotline.protocol.code.TableBuilder;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One process's part of a profile. Named frames get made-up addresses, and each mapping a range of its own above those. */
+public final class ImportedProcess {
+    /** In no code. */
+    private static final long NOWHERE = 0;
+
+    private static final long ENTRY_BYTES = 256;
+    private static final int RANGE_BITS = 44;
+    private static final int HEAP_BYTES_PER_FRAME = 400;
+    private static final long MAX_VALUE = (1L << Limits.MAX_WEIGHT_BITS) - 1;
+    private static final int MAX_VALUE_BITS = 56;
+
+    /** Equal samples, with the weight of them all. {@code thread} is 0 if it is unknown, and the innermost frame comes first. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    public record Entry(
+            Event event,
+            long unixNanos,
+            long count,
+            long weight,
+            long[] addresses,
+            int thread,
+            Map<String, String> labels) {
+        public Sample toSample() {
+            Sample sample = Sample.of(event, unixNanos, weight, addresses)
+                    .counted(count)
+                    .onThread(thread);
+            return labels.isEmpty() ? sample : sample.labelled(labels);
+        }
+    }
+
+    public final @Nullable String service;
+    public final @Nullable String version;
+    public final Map<String, String> labels;
+
+    private final ImportedProfile profile;
+    private final Map<ImportedFrame.Named, Long> namedAddresses = new HashMap<>();
+    private final List<Code> code = new ArrayList<>();
+    private final Map<ImportedFrame.Mapping, Long> mappingAddresses = new LinkedHashMap<>();
+    private final Map<Map<String, String>, Map<String, String>> labelSets = new HashMap<>();
+    private final List<Entry> entries = new ArrayList<>();
+
+    ImportedProcess(
+            ImportedProfile profile, @Nullable String service, @Nullable String version, Map<String, String> labels) {
+        this.profile = profile;
+        this.service = service == null || service.isEmpty() ? null : Labels.clip(service);
+        this.version = version == null ? null : Labels.clip(version);
+        this.labels = clipped(labels);
+    }
+
+    private Map<String, String> clipped(Map<String, String> given) {
+        Map<String, String> all = new LinkedHashMap<>();
+        given.forEach((name, value) -> all.put(Labels.clip(name), Labels.clip(value)));
+        all.forEach((name, value) -> profile.countCode(64L + name.length() + value.length()));
+        return all;
+    }
+
+    public long addressOf(ImportedFrame frame) {
+        return switch (frame) {
+            case ImportedFrame.Named named -> namedAddresses.computeIfAbsent(named, this::load);
+            case ImportedFrame.InModule(ImportedFrame.Mapping mapping, long address) ->
+                Long.compareUnsigned(address - mapping.start(), sizeOf(mapping)) < 0
+                        ? mappingAddresses.computeIfAbsent(mapping, this::map) + address - mapping.start()
+                        : NOWHERE;
+            case ImportedFrame.Nowhere _ -> NOWHERE;
+        };
+    }
+
+    private long load(ImportedFrame.Named frame) {
+        Position outermost = frame.position();
+        while (outermost.inlinedInto() != null) outermost = outermost.inlinedInto();
+        Code added =
+                new TableBuilder(outermost.function()).row(0, frame.position()).build(frame.kind(), null);
+        profile.countCode(HEAP_BYTES_PER_FRAME + 2L * added.toWire().getTable().size());
+        code.add(added);
+        return ENTRY_BYTES * code.size();
+    }
+
+    private long map(ImportedFrame.Mapping mapping) {
+        profile.countCode(8L * HEAP_BYTES_PER_FRAME + mapping.path().length());
+        return (mappingAddresses.size() + 1L) << RANGE_BITS;
+    }
+
+    public static long sizeOf(ImportedFrame.Mapping mapping) {
+        long sizeBytes = mapping.limit() - mapping.start();
+        return mapping.hasElfAddresses() || sizeBytes >>> RANGE_BITS != 0 ? 1L << RANGE_BITS : sizeBytes;
+    }
+
+    /** An entry with neither count nor weight is no sample. */
+    public void add(Entry entry) {
+        if ((entry.count | entry.weight) >>> MAX_VALUE_BITS != 0) {
+            throw new BadProfileException(
+                    "a value is negative, as in the difference of two profiles, or 2^" + MAX_VALUE_BITS + " or more");
+        }
+        if (entry.labels.size() > Limits.MAX_LABELS)
+            throw new BadProfileException(
+                    "it has " + entry.labels.size() + " labels; the limit is " + Limits.MAX_LABELS);
+        long[] addresses = entry.addresses.length == 0 ? new long[] {NOWHERE} : entry.addresses;
+        Map<String, String> shared = labelSets.computeIfAbsent(entry.labels, this::clipped);
+        // What a long-running process has summed, such as its waiting, may outweigh one sample.
+        long count = entry.count;
+        long weight = entry.weight;
+        for (long parts = Math.ceilDiv(Math.max(count, weight), MAX_VALUE); parts > 0; parts--) {
+            Entry part = new Entry(
+                    entry.event,
+                    entry.unixNanos,
+                    Math.max(1, count / parts),
+                    weight / parts,
+                    addresses,
+                    entry.thread,
+                    shared);
+            profile.countEntry(part.unixNanos, part.count, addresses.length);
+            entries.add(part);
+            count -= part.count;
+            weight -= part.weight;
+        }
+    }
+
+    /** In order of time. */
+    public List<Entry> entries() {
+        entries.sort(Comparator.comparingLong(Entry::unixNanos));
+        return entries;
+    }
+
+    /** Each with the address at which it starts here. */
+    public Map<ImportedFrame.Mapping, Long> mappings() {
+        return mappingAddresses;
+    }
+
+    public void replayNamedFrames(CodeChanges changes) {
+        for (int at = 0; at < code.size(); at++) changes.load(0, ENTRY_BYTES * (at + 1), ENTRY_BYTES, code.get(at));
+    }
+}

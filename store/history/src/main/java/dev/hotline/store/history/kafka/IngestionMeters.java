@@ -1,0 +1,58 @@
+package dev.hotline.store.history.kafka;
+
+import dev.hotline.protocol.sink.CountSink;
+import dev.hotline.protocol.sink.LineRow;
+import dev.hotline.protocol.sink.MergedStacks;
+import dev.hotline.protocol.sink.Series;
+import dev.hotline.protocol.wire.MethodProfile;
+import dev.hotline.store.history.metrics.CpuMeters;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.InstantSource;
+
+/** The pipeline's health as a history sees it. It passes rows on, and counts them once they are committed. */
+final class IngestionMeters implements CountSink {
+    private final CountSink history;
+    private final CpuMeters cpu;
+    private final Counter rows;
+    private final Counter skippedRecords;
+    private long pendingRows;
+
+    IngestionMeters(CountSink history, MeterRegistry registry, InstantSource clock) {
+        this.history = history;
+        cpu = new CpuMeters(registry, clock);
+        rows = Counter.builder("hotline.history.rows")
+                .description("Rows read into the history")
+                .register(registry);
+        skippedRecords = Counter.builder("hotline.history.skipped.records")
+                .description("Records that the history could not read, or that retention deleted first")
+                .register(registry);
+    }
+
+    @Override
+    public void line(LineRow row) {
+        history.line(row);
+        cpu.add(row);
+        pendingRows++;
+    }
+
+    @Override
+    public void stacks(Series series, MergedStacks stacks) {
+        history.stacks(series, stacks);
+    }
+
+    @Override
+    public void vmProfile(MethodProfile snapshot) {
+        history.vmProfile(snapshot);
+    }
+
+    void skipped(long recordCount) {
+        skippedRecords.increment((double) recordCount);
+    }
+
+    void committed() {
+        cpu.commit();
+        rows.increment((double) pendingRows);
+        pendingRows = 0;
+    }
+}

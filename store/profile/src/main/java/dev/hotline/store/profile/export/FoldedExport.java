@@ -1,0 +1,55 @@
+package dev.hotline.store.profile.export;
+
+import dev.hotline.protocol.code.Position;
+import dev.hotline.protocol.sink.MergedStacks;
+import dev.hotline.protocol.sink.Site;
+import dev.hotline.protocol.sink.SiteTree;
+import dev.hotline.store.profile.EventProfile;
+import dev.hotline.store.profile.Flame;
+import dev.hotline.store.profile.Grouping;
+import java.io.IOException;
+import java.io.Writer;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** One line for each stack, as flame graph tools read it. The number is of samples, or the weight if that ranks the event. */
+public final class FoldedExport {
+    private FoldedExport() {}
+
+    /** {@code withLines} adds each frame's place, as in {@code parse (app.js:12:5)}. */
+    public static void write(EventProfile event, boolean withLines, Writer out) throws IOException {
+        Flame flame = new Flame(event, withLines ? Grouping.LINE : Grouping.FUNCTION, Integer.MAX_VALUE);
+        // The graph keeps tiers apart, and here they read alike.
+        Map<String, Integer> nameIds = new LinkedHashMap<>();
+        int[] frameNames = flame.frames().stream()
+                .mapToInt(frame -> nameIds.computeIfAbsent(nameOf(frame.site(), withLines), _ -> nameIds.size()))
+                .toArray();
+        SiteTree tree = new SiteTree();
+        int[] nodes = new int[flame.parents().length];
+        for (int node = 0; node < nodes.length; node++) {
+            int parent = flame.parents()[node];
+            nodes[node] = tree.child(
+                    parent == MergedStacks.NO_PARENT ? parent : nodes[parent], frameNames[flame.nodeFrames()[node]]);
+            tree.add(nodes[node], flame.self()[node], 0);
+        }
+        List<String> names = List.copyOf(nameIds.keySet());
+        for (int leaf = 0; leaf < tree.nodeCount(); leaf++) {
+            if (tree.samples(leaf) == 0) continue;
+            List<String> stack = new ArrayList<>();
+            for (int node = leaf; node != MergedStacks.NO_PARENT; node = tree.parent(node))
+                stack.add(names.get(tree.frame(node)));
+            out.write(String.join(";", stack.reversed()) + " " + tree.samples(leaf) + "\n");
+        }
+    }
+
+    /** The format has no escapes. */
+    private static String nameOf(Site site, boolean withLines) {
+        Position at = site.position();
+        String place = withLines && at.file() != null && at.line() != null
+                ? " (" + at.file() + ":" + at.line() + (at.column() == null ? "" : ":" + at.column()) + ")"
+                : "";
+        return (FrameNames.of(site) + place).replace(';', ':').replaceAll("\\p{Cc}", " ");
+    }
+}
