@@ -139,6 +139,59 @@ paths:
       responses:
         "200": { description: The changes., content: { application/json: { schema: { $ref: "#/components/schemas/Diff" } } } }
         default: { $ref: "#/components/responses/Error" }
+  /api/export:
+    get:
+      summary: The selection as a file for another tool.
+      parameters:
+        - $ref: "#/components/parameters/service"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/event"
+        - $ref: "#/components/parameters/unit"
+        - $ref: "#/components/parameters/version"
+        - $ref: "#/components/parameters/label"
+        - { name: format, in: query, schema: { enum: [pprof, folded, csv, parquet], default: pprof } }
+        - { name: by, in: query, description: "For csv, `line` by default. For folded, `function` by default, or `line`.", schema: { enum: [line, function, file, stack, bytecode] } }
+      responses:
+        "200":
+          description: The file.
+          headers: { Hotline-Notice: { description: One for each notice., schema: { type: string } } }
+          content: { application/octet-stream: {}, text/plain: {}, text/csv: {}, application/vnd.apache.parquet: {} }
+        default: { $ref: "#/components/responses/Error" }
+  /api/ingest:
+    post:
+      summary: Takes a pprof, OTLP, JFR, `.cpuprofile` or folded file, and answers once Kafka has it.
+      parameters:
+        - { name: service, in: query, description: "Required, unless the profile is OTLP and names its services.", schema: { type: string } }
+        - { name: version, in: query, schema: { type: string } }
+        - { name: label, in: query, description: "`NAME=VALUE`, for all its samples.", schema: { type: array, items: { type: string } } }
+        - { name: keep_time, in: query, description: Dates the samples as the profile does. Otherwise they end now., schema: { type: boolean, default: false } }
+      requestBody: { required: true, description: "The file itself, plain or gzipped.", content: { application/octet-stream: {} } }
+      responses:
+        "200":
+          description: Kafka has it.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [samples, notices]
+                properties: { samples: { type: integer }, notices: { $ref: "#/components/schemas/Notices" } }
+        default:
+          description: 400 for a damaged profile, 413 for one past a limit, 415 for a form, and 503 with `Retry-After` while Kafka is away or too many are sent.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
+  /v1development/profiles:
+    post:
+      summary: OTLP/HTTP for profiles, as of opentelemetry-proto 1.11, where they are alpha.
+      description: It takes the parameters of `/api/ingest`, and keeps the samples' times unless `keep_time` is false.
+      requestBody: { required: true, description: An `ExportProfilesServiceRequest`., content: { application/x-protobuf: {} } }
+      responses:
+        "200": { description: Kafka has it., content: { application/x-protobuf: {} } }
+        default: { description: "As for `/api/ingest`, with the cause in a `google.rpc.Status`.", content: { application/x-protobuf: {} } }
+  /metrics:
+    get:
+      summary: The pipeline's health, and the CPU seconds of services and their hottest lines.
+      responses:
+        "200": { description: Prometheus's text format., content: { text/plain: {} } }
 components:
   parameters:
     service: { name: service, in: query, required: true, schema: { type: string } }

@@ -1,8 +1,8 @@
-// What belongs to no view: refreshing, the theme, and the keys that work everywhere.
+// What belongs to no view: refreshing, downloads, the theme, and the keys that work everywhere.
 import { iconButton, popover } from "../controls.js";
 import { byId, fill, h, onKeys } from "../dom.js";
 import { currentState, go } from "../router.js";
-import { inView, VIEWS } from "../state.js";
+import { formatQuery, inView, selectionQuery, VIEWS } from "../state.js";
 
 const KEYS = {
   Everywhere: [
@@ -32,6 +32,13 @@ const KEYS = {
   ],
 };
 
+const EXPORTS = [
+  ["pprof", "pprof", "Stacks, for go tool pprof and go build -pgo"],
+  ["folded", "Folded", "Stacks, for flamegraph.pl and speedscope"],
+  ["csv", "CSV", "Lines, for a spreadsheet"],
+  ["parquet", "Parquet", "Lines over time, for a database"],
+];
+
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 
 /** @param {() => void} refresh */
@@ -46,8 +53,31 @@ export function drawExtras(refresh) {
   ]);
   const [help, panel] = popover("keys", ["?"], sections);
   Object.assign(help, { className: "icon", title: "Keys", ariaLabel: "Keys" });
-  fill(byId("extras"), iconButton("↻", "Refresh", refresh), iconButton("◐", "Light or dark", toggleTheme), help, panel);
+  fill(
+    byId("extras"),
+    iconButton("↻", "Refresh", refresh),
+    downloads(),
+    iconButton("◐", "Light or dark", toggleTheme),
+    help,
+    panel,
+  );
   document.documentElement.dataset.theme = withStorage((storage) => storage.getItem("theme")) ?? "";
+}
+
+function downloads() {
+  const list = h("dl", { class: "keys" });
+  const [button, panel] = popover("downloads", ["⤓"], [h("h3", {}, "Download the selection"), list]);
+  Object.assign(button, { className: "icon", title: "Download", ariaLabel: "Download" });
+  panel.addEventListener("beforetoggle", () =>
+    fill(
+      list,
+      EXPORTS.flatMap(([format, name, use]) => {
+        const href = `api/export?${formatQuery({ ...selectionQuery(currentState()), format })}`;
+        return [h("dt", {}, h("a", { href, download: true }, name)), h("dd", {}, use)];
+      }),
+    ),
+  );
+  return [button, panel];
 }
 
 /** Toggling back to the system's theme follows the system again. */

@@ -7,6 +7,9 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.time.Duration;
 
 /** The HTTP API of a command that serves it. */
@@ -18,6 +21,17 @@ record Api(String url) {
     JsonNode get(String query) throws IOException {
         try (InputStream body = URI.create(url + "api/" + query).toURL().openStream()) {
             return new ObjectMapper().readTree(body);
+        }
+    }
+
+    HttpResponse<String> post(String route, byte[] body) throws IOException, InterruptedException {
+        try (HttpClient client = HttpClient.newHttpClient()) {
+            return client.send(
+                    HttpRequest.newBuilder(URI.create(url + route))
+                            .version(HttpClient.Version.HTTP_1_1)
+                            .POST(HttpRequest.BodyPublishers.ofByteArray(body))
+                            .build(),
+                    HttpResponse.BodyHandlers.ofString());
         }
     }
 

@@ -1,11 +1,13 @@
 package dev.hotline.app;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.hotline.broker.EmbeddedBroker;
 import dev.hotline.protocol.kafka.Cluster;
+import dev.hotline.protocol.kafka.Topic;
 import dev.hotline.store.profile.kafka.Backlog;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,12 +18,15 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The example producers, run by the very commands in their manual. */
+/** The example producers and consumers, run by the very commands in their manual. */
 class ExamplesTest {
     private static final Path EXAMPLES = Run.HOME.resolve("deploy/examples/producer");
     private static final List<String> LINKED_FOLDERS = List.of("deploy", "ingest");
@@ -59,8 +64,41 @@ class ExamplesTest {
 
     @Test
     void javaExampleGivesThePlantedRows() throws Exception {
-        runAsDocumented("Example.java");
+        produce("Example.java");
         assertPlantedRows("shop-java");
+    }
+
+    @Test
+    void consumersSumCommittedRowsOnly() throws Exception {
+        Run.of(onKafka("publish", Run.DEMO, "--service", "routes", "--no-symbols", "--repeat", "2"))
+                .succeeded();
+        awaitCounts();
+        try (KafkaProducer<byte[], byte[]> producer =
+                cluster.newProducer(Map.of(), Map.of(ProducerConfig.TRANSACTIONAL_ID_CONFIG, "aborted"))) {
+            producer.initTransactions();
+            producer.beginTransaction();
+            Cluster.await(producer.send(new ProducerRecord<>(
+                    cluster.name(Topic.LINES),
+                    "{\"service\":\"routes\",\"event\":\"cpu-clock\",\"charged\":9999}".getBytes(UTF_8))));
+            producer.abortTransaction();
+        }
+        List<String> expected = Run.of("analyze", Run.DEMO, "--no-symbols", "--format", "tsv").rows().stream()
+                .collect(Collectors.toMap(
+                        row -> row.get("line").isEmpty() ? "unknown" : row.get("file") + ":" + row.get("line"),
+                        row -> 2 * Long.parseLong(row.get("charged")),
+                        Long::sum))
+                .entrySet()
+                .stream()
+                .filter(line -> line.getValue() > 0)
+                .sorted(Map.Entry.<String, Long>comparingByValue().reversed().thenComparing(Map.Entry.comparingByKey()))
+                .limit(10)
+                .map(line -> line.getValue() + "\t" + line.getKey())
+                .toList();
+
+        for (String example : List.of("hottest.sh", "Hottest.java"))
+            assertThat(runAsDocumented("consumers.md", example).lines())
+                    .hasSizeGreaterThan(5)
+                    .isEqualTo(expected);
     }
 
     @Test
@@ -70,7 +108,7 @@ class ExamplesTest {
                         List.of("sh", "-c", "/usr/bin/python3 -c 'import confluent_kafka, google.protobuf'"))
                 .finish();
         assumeTrue(imports.status() == 0, "python3-confluent-kafka or python3-protobuf is missing");
-        runAsDocumented("example.py");
+        produce("example.py");
         assertPlantedRows("shop-python");
     }
 
@@ -82,16 +120,24 @@ class ExamplesTest {
                 .allMatch(line -> line.matches("import dev\\.hotline\\.(producer|protocol\\.code)\\.[A-Z]\\w+;"));
     }
 
-    private static void runAsDocumented(String example) throws IOException, InterruptedException {
+    private static void produce(String example) throws IOException, InterruptedException {
+        runAsDocumented("producer.md", example);
+        awaitCounts();
+    }
+
+    private static String runAsDocumented(String page, String example) throws IOException, InterruptedException {
         List<String> blocks = Pattern.compile("(?s)```sh\n(.*?)```")
-                .matcher(Files.readString(Run.HOME.resolve("docs/producer.md")))
+                .matcher(Files.readString(Run.HOME.resolve("docs").resolve(page)))
                 .results()
                 .map(block -> block.group(1))
                 .filter(block -> block.contains(example))
                 .toList();
         assertThat(blocks).singleElement().asString().contains("127.0.0.1:9092");
-        checkout.run("PATH='" + System.getProperty("java.home") + "/bin':$PATH\n"
+        return checkout.run("PATH='" + System.getProperty("java.home") + "/bin':$PATH\n"
                 + blocks.getFirst().replace("127.0.0.1:9092", broker.bootstrap()));
+    }
+
+    private static void awaitCounts() {
         await().atMost(Child.PATIENCE)
                 .pollInterval(Duration.ofMillis(500))
                 .until(() -> Backlog.batches(cluster).orElse(1) == 0);

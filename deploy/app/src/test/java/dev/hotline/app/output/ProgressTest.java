@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.io.ByteArrayOutputStream;
+import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.Reader;
 import java.io.StringWriter;
@@ -17,7 +18,14 @@ class ProgressTest {
     void barFollowsTheWorkAndIsErasedAtTheEnd() {
         ByteArrayOutputStream err = new ByteArrayOutputStream();
         Console terminal = new Console(
-                Map.of(), Reader.nullReader(), new StringWriter(), new PrintStream(err, true, UTF_8), 0, true, false);
+                Map.of(),
+                Reader.nullReader(),
+                new StringWriter(),
+                OutputStream.nullOutputStream(),
+                new PrintStream(err, true, UTF_8),
+                0,
+                true,
+                false);
 
         try (Progress progress = new Progress(terminal, "Resolving", 10, null)) {
             for (int done = 1; done <= 10; done++) {

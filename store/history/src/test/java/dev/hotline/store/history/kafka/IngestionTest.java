@@ -63,9 +63,9 @@ class IngestionTest {
     }
 
     private void ingestUntil(long samples, Cluster cluster, History history) throws Exception {
-        Ingestion ingestion = new Ingestion(
-                cluster, history, KEEP, InstantSource.fixed(NOW), new SimpleMeterRegistry(), warnings::add);
-        try (KafkaTables symbols = new KafkaTables(cluster, warnings::add);
+        try (Ingestion ingestion = new Ingestion(
+                        cluster, history, KEEP, InstantSource.fixed(NOW), new SimpleMeterRegistry(), warnings::add);
+                KafkaTables symbols = new KafkaTables(cluster, warnings::add);
                 ExecutorService thread = Executors.newSingleThreadExecutor()) {
             Future<?> run = thread.submit(() -> {
                 ingestion.run(symbols);

@@ -7,11 +7,11 @@
     <groupId>dev.hotline</groupId>
     <artifactId>hotline</artifactId>
     <version>0.1.0-SNAPSHOT</version>
-    <relativePath>../../../pom.xml</relativePath>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
-  <artifactId>hotline-producer-example</artifactId>
+  <artifactId>hotline-examples</artifactId>
   <packaging>pom</packaging>
-  <description>Only for Spotless. The example runs from its source, and needs no build.</description>
+  <description>Only for Spotless. The examples run from their source, and need no build.</description>
 
   <build>
     <plugins>
@@ -21,7 +21,7 @@
         <configuration>
           <java>
             <includes>
-              <include>*.java</include>
+              <include>*/*.java</include>
             </includes>
           </java>
         </configuration>

@@ -1,0 +1,52 @@
+package dev.hotline.app;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** {@code diff} on real runs. {@code -Dpairs=10} compares more unchanged ones. */
+class GateTest {
+    @Test
+    void failsOnATenPercentRegressionAndPassesUnchangedRuns(@TempDir Path folder) throws Exception {
+        Workshop shop = Workshop.in(folder);
+        shop.run("gcc -O2 -g halves.c -o halves");
+        String record = "perf record -e cpu-clock -F 20000 -k mono -N -o %s.data ./halves %d";
+        for (int pair = 0; pair < Integer.getInteger("pairs", 1); pair++) {
+            shop.run(record.formatted("before", 0) + " && " + record.formatted("after", 0));
+            assertThat(diff(shop).succeeded().out()).contains("parse", "render");
+        }
+
+        shop.run(record.formatted("after", 10));
+        Run regressed = diff(shop);
+
+        assertThat(regressed.status()).as(regressed.out()).isEqualTo(1);
+        assertThat(regressed.err().lines().filter(line -> line.startsWith("error:")))
+                .singleElement()
+                .asString()
+                .startsWith("error: render (halves.c");
+    }
+
+    private static Run diff(Workshop shop) {
+        return Run.of("diff", shop.file("before.data"), shop.file("after.data"), "--threshold", "0.1");
+    }
+
+    @Test
+    void growthMustPassTheThresholdByMoreThanTheNoise(@TempDir Path folder) throws IOException {
+        Path before = Files.writeString(folder.resolve("before"), "main;a 500000\nmain;b 500000\n");
+        Path after = Files.writeString(folder.resolve("after"), "main;a 940000\nmain;b 1060000\n");
+        Path few = Files.writeString(folder.resolve("few"), "main;a 40\nmain;b 60\n");
+
+        assertThat(Run.of("diff", before, after).status()).isZero();
+        assertThat(Run.of("diff", before, after, "--threshold", "2.5").status()).isEqualTo(1);
+        assertThat(Run.of("diff", before, after, "--threshold", "2.99").status())
+                .isZero();
+        assertThat(Run.of("diff", before, few, "--threshold", "0").status()).isZero();
+        assertThat(Run.of("diff", before, after, "--format", "tsv").rows().getFirst())
+                .containsEntry("function", "b")
+                .containsEntry("share", "0.53");
+    }
+}

@@ -1,0 +1,23 @@
+# For `promtool test rules`: a pipeline whose resolvers are all gone, and then one that is well.
+rule_files: [../../../../dashboards/alerts.yml]
+tests:
+  - input_series:
+      - { series: hotline_backlog_batches, values: 10+10x20 }
+    alert_rule_test:
+      - alertname: HotlineNothingIsCounted
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations:
+              summary: Batches wait, and no resolver counts them.
+              description: Start a resolver, or read its log. Batches expire after 24 hours.
+  - input_series:
+      - { series: hotline_backlog_batches, values: 500x120 }
+      - { series: hotline_lag_batches, values: 20x120 }
+      - { series: hotline_kafka_up, values: 1x120 }
+      - { series: hotline_samples_total, values: 0+1000x120 }
+      - { series: hotline_shed_samples_total, values: 0+1x120 }
+      - { series: hotline_unresolved_samples_total, values: 0+50x120 }
+      - { series: 'hotline_store_bytes{memory="private"}', values: 0x120 }
+    promql_expr_test:
+      - { expr: 'ALERTS{alertstate="firing"}', eval_time: 2h, exp_samples: [] }
