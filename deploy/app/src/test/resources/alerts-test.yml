@@ -1,7 +1,8 @@
 # For `promtool test rules`: a pipeline whose resolvers are all gone, and then one that is well.
 rule_files: [../../../../dashboards/alerts.yml]
 tests:
-  - input_series:
+  - interval: 1m
+    input_series:
       - { series: hotline_backlog_batches, values: 10+10x20 }
     alert_rule_test:
       - alertname: HotlineNothingIsCounted
@@ -11,7 +12,8 @@ tests:
             exp_annotations:
               summary: Batches wait, and no resolver counts them.
               description: Start a resolver, or read its log. Batches expire after 24 hours.
-  - input_series:
+  - interval: 1m
+    input_series:
       - { series: hotline_backlog_batches, values: 500x120 }
       - { series: hotline_lag_batches, values: 20x120 }
       - { series: hotline_kafka_up, values: 1x120 }

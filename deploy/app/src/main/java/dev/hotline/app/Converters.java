@@ -56,7 +56,7 @@ final class Converters {
     static final class Percent implements ITypeConverter<Double> {
         @Override
         public Double convert(String text) {
-            if (!text.matches("\\d{1,2}(\\.\\d+)?%?"))
+            if (!text.matches("\\d{1,2}(\\.\\d+)?%?|\\.\\d+%?"))
                 throw expected(text, "percentage points from 0 to 99, such as 2 or 0.5");
             return Double.parseDouble(text.replace("%", "")) / 100;
         }

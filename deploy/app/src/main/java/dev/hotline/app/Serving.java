@@ -36,9 +36,14 @@ final class Serving {
             throws IOException, InterruptedException {
         SourceRoots sources = new SourceRoots(options.web.sourceRoots);
         try (History history = History.open(folder, options.memoryBytes);
-                KafkaTables symbols = new KafkaTables(cluster, console::warn);
+                KafkaTables symbols = new KafkaTables(cluster.impatient(), console::warn);
                 Ingestion ingestion = new Ingestion(
-                        cluster, history, options.retention(), InstantSource.system(), registry, console::warn);
+                        cluster.impatient(),
+                        history,
+                        options.retention(),
+                        InstantSource.system(),
+                        registry,
+                        console::warn);
                 Gateway gateway = new Gateway(cluster, options.maxProfileBytes, ingestion::kafkaAnswers, registry);
                 WebServer server = options.web.start(
                         WebOptions.DEFAULT_PORT,

@@ -27,7 +27,7 @@ class GateTest {
         assertThat(regressed.err().lines().filter(line -> line.startsWith("error:")))
                 .singleElement()
                 .asString()
-                .startsWith("error: render (halves.c");
+                .contains("render", "halves.c", "grew from");
     }
 
     private static Run diff(Workshop shop) {

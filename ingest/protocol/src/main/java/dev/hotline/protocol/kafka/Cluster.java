@@ -57,6 +57,14 @@ public record Cluster(String bootstrap, String topicPrefix, Map<String, String> 
         return topicPrefix + ".resolvers";
     }
 
+    /** For a caller that must notice an outage soon, and loses nothing by asking again. */
+    public Cluster impatient() {
+        Map<String, String> properties = new HashMap<>(clientProperties);
+        properties.putIfAbsent(
+                CommonClientConfigs.DEFAULT_API_TIMEOUT_MS_CONFIG, Integer.toString(ADMIN_TIMEOUT_MILLIS));
+        return new Cluster(bootstrap, topicPrefix, properties);
+    }
+
     public Admin newAdmin() {
         return Admin.create(settings(
                 Map.of(
