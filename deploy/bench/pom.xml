@@ -10,7 +10,7 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>hotline-bench</artifactId>
-  <description>Benchmarks.</description>
+  <description>Benchmarks, and the fault harness.</description>
 
   <dependencies>
     <dependency>

@@ -88,7 +88,8 @@ final class BatchFrames {
         if (entry.id() == AddressSpace.CHANGING) return CHANGING;
         long offset = entry.offsetOf(address);
         return switch (service.targets().get(entry.id())) {
-            case Target.Compiled code -> code.frames.frameOf(code.frames.table.positionAt(offset), service.sites());
+            case Target.Compiled code ->
+                code.frames.frameOf(code.frames.stored.table().positionAt(offset), service.sites());
             case Target.Mapped mapping -> {
                 lacksTable |= !mapping.table.settle();
                 int position = mapping.table.positionAt(offset);

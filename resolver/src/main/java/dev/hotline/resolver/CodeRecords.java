@@ -14,6 +14,7 @@ final class CodeRecords {
     private CodeRecords() {}
 
     static CodeRecord parse(byte[] record) throws BadRecordException {
+        BadRecordException.checkSize(record);
         CodeRecord code;
         try {
             CodedInputStream in = UnsafeByteOperations.unsafeWrap(record).newCodedInput();

@@ -30,11 +30,16 @@ final class EpochCode {
     private final Deque<QueuedRecord> queue = new ArrayDeque<>(1);
     private final IntArrayList acquiredIds = new IntArrayList();
     private long appliedSequence;
+    private int takenChanges;
 
     EpochCode(Service service, long openedAtMillis) {
         this.service = service;
         this.openedAtMillis = openedAtMillis;
         service.epochOpened();
+    }
+
+    Service service() {
+        return service;
     }
 
     long openedAtMillis() {
@@ -51,6 +56,9 @@ final class EpochCode {
 
     /** The tables enter the store now, so that what waits is small and known to be good. */
     void enqueue(long offset, CodeRecord record) throws BadRecordException {
+        if (takenChanges + record.getEventsCount() > Limits.MAX_EPOCH_CHANGES)
+            throw new BadRecordException(
+                    "its epoch has over " + Limits.MAX_EPOCH_CHANGES + " changes to code, which is the limit");
         long[] changes = new long[record.getEventsCount() * FIELDS];
         int acquiredBefore = acquiredIds.size();
         for (int i = 0; i < record.getEventsCount(); i++) {
@@ -71,6 +79,8 @@ final class EpochCode {
                     : event.getMapping().getModuleOffset();
         }
         queue.add(new QueuedRecord(offset, changes));
+        takenChanges += record.getEventsCount();
+        service.account.addChanges(record.getEventsCount());
     }
 
     /** Returns the id of the event's target, or 0 if it has none. */
@@ -121,6 +131,7 @@ final class EpochCode {
     int close() {
         releaseFrom(0);
         service.epochClosed();
+        service.account.addChanges(-takenChanges);
         return queue.stream().mapToInt(record -> record.changes.length / FIELDS).sum();
     }
 

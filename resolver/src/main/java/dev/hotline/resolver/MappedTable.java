@@ -66,7 +66,7 @@ final class MappedTable {
     int positionAt(long moduleOffset) {
         return frames == null
                 ? Table.FUNCTION_ONLY
-                : frames.table.positionAt(moduleOffset + tableOffsetMinusModuleOffset);
+                : frames.stored.table().positionAt(moduleOffset + tableOffsetMinusModuleOffset);
     }
 
     boolean isOutdated() {

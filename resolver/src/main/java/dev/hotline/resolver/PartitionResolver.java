@@ -8,10 +8,12 @@ import dev.hotline.protocol.wire.CodeRecord;
 import dev.hotline.protocol.wire.Epoch;
 import dev.hotline.resolver.batch.Batch;
 import dev.hotline.resolver.space.AddressSpace;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 
 /**
  * The epochs and the counts of one partition. Give it each topic's records in order, and before a batch, the code up to
@@ -51,7 +53,9 @@ public final class PartitionResolver implements AutoCloseable {
         }
         // Either a repeat, or what follows a gap: batches that need it will find their code lost.
         if (code.getSequence() != (known == null ? 1 : known.nextSequence())) return;
-        EpochCode epoch = known != null ? known : new EpochCode(service(code.getEpoch()), kafkaTimeMillis);
+        Service service = known != null ? known.service() : service(code.getEpoch());
+        service.account.checkRoom(/* opensEpoch= */ known == null);
+        EpochCode epoch = known != null ? known : new EpochCode(service, kafkaTimeMillis);
         try {
             epoch.enqueue(offset, code);
         } catch (BadRecordException e) {
@@ -67,6 +71,7 @@ public final class PartitionResolver implements AutoCloseable {
         Batch batch = resolver.batch;
         batch.decode(record);
         BatchHeader header = batch.header();
+        checkTime(batch, kafkaTimeMillis);
         closeEpochsOpenedBefore(kafkaTimeMillis - Limits.EPOCH_LIMIT_MILLIS);
 
         Service service = service(header.getEpoch());
@@ -84,13 +89,28 @@ public final class PartitionResolver implements AutoCloseable {
         return true;
     }
 
+    /** A count in the future would outlast the history's retention, and show in no query of the present. */
+    private void checkTime(Batch batch, long kafkaTimeMillis) throws BadRecordException {
+        if (batch.sampleCount() == 0) return;
+        long lastMillis = TimeUnit.NANOSECONDS.toMillis(batch.wallNanos(batch.lastNanos()));
+        if (lastMillis - kafkaTimeMillis > resolver.quotas.aheadMillis())
+            throw new BadRecordException("a sample is dated " + Instant.ofEpochMilli(lastMillis) + ", over "
+                    + TimeUnit.MILLISECONDS.toMinutes(resolver.quotas.aheadMillis())
+                    + " minutes ahead of Kafka's time. Set the host's clock.");
+    }
+
     private void closeEpoch(EpochId id) {
         EpochCode epoch = epochs.remove(id);
         if (epoch != null) queuedChanges -= epoch.close();
     }
 
-    private Service service(Epoch epoch) {
-        return services.computeIfAbsent(epoch.getService(), _ -> new Service(resolver.store, resolver.symbols));
+    private Service service(Epoch epoch) throws BadRecordException {
+        Service service = services.get(epoch.getService());
+        if (service == null) {
+            service = new Service(resolver.store, resolver.symbols, resolver.accounts.open(epoch));
+            services.put(epoch.getService(), service);
+        }
+        return service;
     }
 
     /** The Kafka time of the oldest epoch's opening, or {@link Long#MAX_VALUE}. */
@@ -110,10 +130,20 @@ public final class PartitionResolver implements AutoCloseable {
         }
     }
 
-    /** Gives the sink all that was counted since the last flush, and returns how many frames that was. */
+    /**
+     * Gives the sink all that was counted since the last flush, and returns how many frames that was.
+     *
+     * @throws DamagedStoreException before the sink gets anything. Close every partition of this resolver then.
+     */
     public long flush(CountSink sink) {
-        for (Service service : services.values()) service.flush(resolver.tree, sink);
-        services.values().removeIf(Service::isUnused);
+        resolver.store.checkReadTables();
+        for (Iterator<Service> each = services.values().iterator(); each.hasNext(); ) {
+            Service service = each.next();
+            service.flush(resolver.tree, sink);
+            if (!service.isUnused()) continue;
+            service.account.close();
+            each.remove();
+        }
         long flushedFrames = frameCount;
         pendingRows = 0;
         frameCount = 0;
@@ -139,6 +169,7 @@ public final class PartitionResolver implements AutoCloseable {
     public void close() {
         epochs.values().forEach(EpochCode::close);
         epochs.clear();
+        services.values().forEach(service -> service.account.close());
         services.clear();
     }
 }

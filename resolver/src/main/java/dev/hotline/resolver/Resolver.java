@@ -20,6 +20,8 @@ public final class Resolver {
 
     final TableStore store;
     final Symbols symbols;
+    final Quotas quotas;
+    final Accounts accounts;
     final Batch batch = new Batch();
     final BatchCounter counter;
     final SiteTree tree = new SiteTree();
@@ -32,6 +34,8 @@ public final class Resolver {
     public Resolver(TableStore store, Symbols symbols, ResolverSettings settings) {
         this.symbols = symbols;
         this.store = store;
+        quotas = settings.quotas();
+        accounts = new Accounts(quotas);
         counter = new BatchCounter(batch, settings);
     }
 

@@ -17,6 +17,8 @@ final class Service {
 
     private static final int REMEMBERED_WINDOWS = 16;
 
+    final Accounts.Account account;
+
     private final Targets targets;
     private final Sites sites = new Sites();
     private final Map<Series, SeriesCounts> counts = new LinkedHashMap<>();
@@ -26,8 +28,9 @@ final class Service {
 
     private int epochCount;
 
-    Service(TableStore store, Symbols symbols) {
-        targets = new Targets(store, symbols);
+    Service(TableStore store, Symbols symbols, Accounts.Account account) {
+        this.account = account;
+        targets = new Targets(store, symbols, account);
     }
 
     Targets targets() {
@@ -40,10 +43,12 @@ final class Service {
 
     void epochOpened() {
         epochCount++;
+        account.addEpochs(1);
     }
 
     void epochClosed() {
         epochCount--;
+        account.addEpochs(-1);
     }
 
     boolean isUnused() {

@@ -15,7 +15,6 @@ final class TableFrames {
     private static final int[][] NO_PAGES = {};
 
     final StoredTable stored;
-    final Table table;
 
     private final Kind kind;
     private final @Nullable String tier;
@@ -29,7 +28,6 @@ final class TableFrames {
         this.tier = tier;
         this.uncertain = uncertain;
         this.module = module;
-        table = stored.table();
     }
 
     /** A chain, if the position was inlined. */
@@ -37,7 +35,7 @@ final class TableFrames {
         int frame = pageOf(position)[position % PAGE_POSITIONS];
         if (frame != NOT_SAMPLED) return frame;
         frame = innermostFrame(position, sites);
-        int call = table.inlinedInto(position);
+        int call = stored.table().inlinedInto(position);
         if (call != Table.NOT_INLINED) {
             int callers = frameOf(call, sites);
             frame = Frame.ofChain(sites.addToChain(frame | Frame.INLINED));
@@ -49,15 +47,15 @@ final class TableFrames {
     }
 
     private int innermostFrame(int position, Sites sites) {
-        Site site = new Site(table.position(position), kind, tier, uncertain, module, null, null, null);
+        Site site = new Site(stored.table().position(position), kind, tier, uncertain, module, null, null, null);
         return Frame.of(sites.idOf(site), site.isProgram() ? Frame.PROGRAM : 0);
     }
 
     private int[] pageOf(int position) {
-        if (pages.length == 0) pages = new int[Math.ceilDiv(table.positionCount(), PAGE_POSITIONS)][];
+        if (pages.length == 0) pages = new int[Math.ceilDiv(stored.table().positionCount(), PAGE_POSITIONS)][];
         int[] page = pages[position / PAGE_POSITIONS];
         if (page == null) {
-            page = new int[Math.min(table.positionCount(), PAGE_POSITIONS)];
+            page = new int[Math.min(stored.table().positionCount(), PAGE_POSITIONS)];
             pages[position / PAGE_POSITIONS] = page;
         }
         return page;

@@ -6,6 +6,7 @@ import dev.hotline.protocol.code.MappedModule;
 import dev.hotline.protocol.sink.Site;
 import dev.hotline.protocol.wire.CodeEvent;
 import dev.hotline.store.code.StoredTable;
+import java.util.Objects;
 
 /** What an address range holds, shared by all of a service's processes. */
 abstract sealed class Target {
@@ -18,6 +19,9 @@ abstract sealed class Target {
     Target(int id) {
         this.id = id;
     }
+
+    /** Of what its producer has sent for it. */
+    abstract long sizeBytes();
 
     /** Code with a table. */
     static final class Compiled extends Target {
@@ -51,6 +55,11 @@ abstract sealed class Target {
             return nameLow + ((long) tier.hashCode() << Integer.SIZE) + 2L * kind.wireNumber() + (uncertain ? 1 : 0);
         }
 
+        @Override
+        long sizeBytes() {
+            return frames.stored.sizeBytes();
+        }
+
         long hash() {
             return hashOf(nameLow, kind, tier, uncertain);
         }
@@ -71,6 +80,13 @@ abstract sealed class Target {
         Mapped(int id, MappedTable table) {
             super(id);
             this.table = table;
+        }
+
+        @Override
+        long sizeBytes() {
+            MappedModule module = table.key().module();
+            return (long) Objects.toString(module.path(), "").length()
+                    + Objects.toString(module.buildId(), "").length();
         }
 
         int unresolvedFrameAt(long offset, Sites sites) {

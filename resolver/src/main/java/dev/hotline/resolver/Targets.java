@@ -27,6 +27,7 @@ final class Targets {
 
     private final TableStore store;
     private final Symbols symbols;
+    private final Accounts.Account account;
     /** The newest of each hash. One that is replaced, as by a fresh copy of its table, serves its older epochs on. */
     private final Long2ObjectHashMap<Target.Compiled> compiled = new Long2ObjectHashMap<>();
 
@@ -43,7 +44,8 @@ final class Targets {
 
     private long symbolsVersion;
 
-    Targets(TableStore store, Symbols symbols) {
+    Targets(TableStore store, Symbols symbols, Accounts.Account account) {
+        this.account = account;
         this.store = store;
         this.symbols = symbols;
         while (byId.size() <= AddressSpace.CHANGING) byId.add(null);
@@ -97,6 +99,7 @@ final class Targets {
 
     private <T extends Target> T withNewId(IntFunction<T> make) {
         T target = make.apply(freeIds.isEmpty() ? byId.size() : freeIds.popInt());
+        account.addTargets(1, target.sizeBytes());
         if (target.id == byId.size()) byId.add(target);
         else byId.set(target.id, target);
         return target;
@@ -110,6 +113,7 @@ final class Targets {
         Target target = get(id);
         if (--target.userCount > 0) return;
         byId.set(id, null);
+        account.addTargets(-1, target.sizeBytes());
         retiredIds.addInt(target.id);
         if (retiredIds.size() > MAX_RETIRED_IDS) clearCache();
         if (target instanceof Target.Compiled code) {

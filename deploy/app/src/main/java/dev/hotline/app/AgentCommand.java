@@ -94,7 +94,7 @@ final class AgentCommand implements Subcommand {
         Sampling sampling = jvm.sampling(hertz, /* isJvm= */ false);
         sampling.checkFiles(attaches);
         FreshWarnings warnings = new FreshWarnings(console);
-        try (StopSignal stop = new StopSignal();
+        try (StopSignal stop = StopSignal.forServer();
                 LiveLink link = LiveLink.open(cluster, labels, reading, memoryBytes, console, warnings)) {
             Agent agent = new Agent(link.destination(), warnings);
             stop.onRequest(agent::stop);

@@ -31,7 +31,7 @@ final class BrokerCommand implements Subcommand {
     @Override
     public void run(Console console) throws IOException {
         showKafkaErrors();
-        try (StopSignal stop = new StopSignal();
+        try (StopSignal stop = StopSignal.forServer();
                 EmbeddedBroker broker = EmbeddedBroker.start(port, dataFolder)) {
             console.say("Kafka is ready at " + broker.bootstrap() + ". Ctrl-C stops it.");
             stop.await();

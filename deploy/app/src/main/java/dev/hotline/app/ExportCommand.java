@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.hotline.app.output.Console;
 import dev.hotline.web.WebServer;
+import dev.hotline.web.listen.Pem;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -22,8 +23,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.BiConsumer;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -101,18 +104,34 @@ final class ExportCommand implements Subcommand {
     @Nullable
     Path output;
 
+    @Mixin
+    TokenOption token = new TokenOption();
+
+    @Option(
+            names = "--server-cert",
+            paramLabel = "FILE",
+            description = "Trust this certificate in PEM, and not the JDK's authorities.")
+    @Nullable
+    Path trustedFile;
+
     @Override
     public void run(Console console) throws IOException, InterruptedException {
         if (output == null && (format == ExportFormat.PPROF || format == ExportFormat.PARQUET))
             ReportOptions.refuseTerminal(console);
-        try (HttpClient client = HttpClient.newBuilder()
+        HttpClient.Builder connection = HttpClient.newBuilder();
+        if (trustedFile != null) connection.sslContext(Pem.trusting(trustedFile));
+        HttpRequest.Builder request = HttpRequest.newBuilder(query()).timeout(PATIENCE);
+        String secret = token.value();
+        if (secret != null) request.header("Authorization", "Bearer " + secret);
+        try (HttpClient client = connection
                 .version(HttpClient.Version.HTTP_1_1)
                 .connectTimeout(Duration.ofSeconds(15))
                 .build()) {
-            HttpResponse<InputStream> response = client.send(
-                    HttpRequest.newBuilder(query()).timeout(PATIENCE).build(),
-                    HttpResponse.BodyHandlers.ofInputStream());
+            HttpResponse<InputStream> response =
+                    client.send(request.build(), HttpResponse.BodyHandlers.ofInputStream());
             try (InputStream body = response.body()) {
+                if (response.statusCode() == 401)
+                    throw new IOException(server + " wants its token. Set HOTLINE_HTTP_TOKEN to it.");
                 if (response.statusCode() != 200)
                     throw new IOException(server + " answers " + response.statusCode() + causeIn(response, body));
                 response.headers().allValues(WebServer.NOTICE_HEADER).forEach(console::warn);
@@ -124,6 +143,9 @@ final class ExportCommand implements Subcommand {
                     }
                 }
             }
+        } catch (SSLException e) {
+            throw new IOException(
+                    server + ": " + e.getMessage() + ". For a certificate of your own, give --server-cert.", e);
         } catch (ConnectException | HttpTimeoutException e) {
             throw new IOException(
                     "nothing answers at " + server

@@ -7,8 +7,11 @@ import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
+import java.util.Objects;
 import java.util.concurrent.CompletionException;
+import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
@@ -18,16 +21,27 @@ final class Failures {
 
     /** Returns null for a fault in Hotline itself, which needs its stack trace. */
     static @Nullable String describe(Throwable failure, @Nullable String bootstrap) {
-        Throwable root = failure;
-        while (root.getCause() != null) root = root.getCause();
+        Throwable root = Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .toList()
+                .getLast();
         if (root instanceof OutOfMemoryError) {
             return "out of memory. Give it a larger heap, as with HOTLINE_JAVA_OPTS=-Xmx8g.";
         }
+        // Kafka quotes the word that it stopped at, which may be a part of the password.
+        if (failure instanceof KafkaException
+                && Stream.of(root.getStackTrace())
+                        .anyMatch(frame -> frame.getClassName().endsWith(".JaasConfig")))
+            return "sasl.jaas.config in --kafka-config cannot be parsed. It reads as `MODULE required username=\"NAME\" password=\"SECRET\";`.";
         return switch (failure) {
             case CompletionException wrapper when wrapper.getCause() != null -> describe(wrapper.getCause(), bootstrap);
             case ProducerException wrapper when wrapper.getCause() != null -> describe(wrapper.getCause(), bootstrap);
             case TimeoutException _ ->
-                "no Kafka broker answers at " + bootstrap + ". Check the address, or start one with `hotline broker`.";
+                "no Kafka broker answers at " + bootstrap
+                        + ". Check the address, and --kafka-config if it needs TLS or SASL, or start one with `hotline broker`.";
+            case KafkaException _
+            when root instanceof AuthorizationException ->
+                "Kafka at " + bootstrap + " does not allow this: " + root.getMessage()
+                        + " docs/security.md lists each role's ACLs.";
             case KafkaException _ -> "Kafka" + (bootstrap == null ? "" : " at " + bootstrap) + ": " + root.getMessage();
             case AccessDeniedException denied -> denied.getFile() + ": permission denied";
             case NoSuchFileException missing -> missing.getFile() + ": no such file or folder";

@@ -3,6 +3,7 @@ package dev.hotline.app;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hotline.app.output.Console;
+import dev.hotline.app.output.JsonLog;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -29,7 +30,7 @@ import picocli.CommandLine.ParameterException;
         description = "Turns profilers' raw addresses into counts for each source line and column.%n",
         synopsisSubcommandLabel = "COMMAND",
         footer = {
-            "%nIn a checkout, `test` runs the tests and `bench` the benchmarks.",
+            "%nA checkout also has `test`, `bench`, `soak` and `package`.",
             "`hotline COMMAND --help` gives examples. Every flag can also come from a",
             "variable: --topic-prefix is HOTLINE_TOPIC_PREFIX."
         })
@@ -43,6 +44,18 @@ public final class Hotline {
             scope = CommandLine.ScopeType.INHERIT,
             description = "Show this help.")
     boolean help;
+
+    enum LogFormat {
+        TEXT,
+        JSON
+    }
+
+    @Option(
+            names = "--log-format",
+            paramLabel = "text|json",
+            scope = CommandLine.ScopeType.INHERIT,
+            description = "json makes each line of standard error an object.")
+    LogFormat logFormat = LogFormat.TEXT;
 
     public static void main(String[] arguments) {
         // The launcher knows which streams are terminals, and Java does not.
@@ -69,6 +82,18 @@ public final class Hotline {
         } catch (ParameterException e) {
             return wrongUsage(String.valueOf(e.getMessage()), e.getCommandLine(), console);
         }
+        if (commandLine.<Hotline>getCommand().logFormat == LogFormat.TEXT) return run(parsed, console);
+        Console logged = JsonLog.around(console);
+        PrintStream librariesLog = System.err;
+        System.setErr(logged.err());
+        try {
+            return run(parsed, logged);
+        } finally {
+            System.setErr(librariesLog);
+        }
+    }
+
+    private static int run(CommandLine.ParseResult parsed, Console console) {
         CommandLine chosen = parsed.asCommandLineList().getLast();
         try {
             if (parsed.isUsageHelpRequested() || chosen.isUsageHelpRequested()) {
@@ -91,7 +116,7 @@ public final class Hotline {
         }
     }
 
-    private static CommandLine commandLine(List<String> arguments, Map<String, String> environment) {
+    static CommandLine commandLine(List<String> arguments, Map<String, String> environment) {
         Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
         commands.put("demo", DemoCommand::new);
         commands.put("record", RecordCommand::new);
@@ -107,6 +132,10 @@ public final class Hotline {
         commands.put("export", ExportCommand::new);
         commands.put("lookup", LookupCommand::new);
         commands.put("symbols", SymbolsCommand::new);
+        commands.put("topics", TopicsCommand::new);
+        commands.put("rejected", RejectedCommand::new);
+        commands.put("doctor", DoctorCommand::new);
+        commands.put("completion", CompletionCommand::new);
         // Reading a command's annotations is slow, so only the one that is asked for is read.
         if (!arguments.isEmpty() && commands.containsKey(arguments.getFirst()))
             commands.keySet().retainAll(Set.of(arguments.getFirst()));
@@ -154,7 +183,10 @@ public final class Hotline {
         OptionSpec bootstrap = command.getCommandSpec().findOption("--bootstrap");
         String description = Failures.describe(failure, bootstrap == null ? null : bootstrap.getValue());
         if (description != null) console.say("error: " + description);
-        else failure.printStackTrace(console.err());
+        else {
+            console.say("error: this is a fault in Hotline.");
+            failure.printStackTrace(console.err());
+        }
         return FAILURE;
     }
 }

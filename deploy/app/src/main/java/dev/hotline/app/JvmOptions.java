@@ -40,7 +40,8 @@ final class JvmOptions {
             throw new UsageException("--sampler is perf or async-profiler, and not '" + sampler + "'.");
         Set<Sampling.Event> all = EnumSet.copyOf(events);
         if (vmProfiles) all.add(Sampling.Event.DEOPTIMIZATION);
-        JvmAgents agents = new JvmAgents(Path.of(System.getProperty("hotline.home", ""), "target/jvm-agent"));
+        JvmAgents agents = new JvmAgents(Path.of(
+                System.getProperty("hotline.home", ""), System.getProperty("hotline.agents", "target/jvm-agent")));
         Sampling sampling =
                 new Sampling(hertz, sampler == null ? !isJvm : sampler.equals(PERF), all, vmProfiles, agents);
         sampling.checkFiles(isJvm);

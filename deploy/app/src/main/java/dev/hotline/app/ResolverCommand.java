@@ -3,12 +3,13 @@ package dev.hotline.app;
 import dev.hotline.app.output.Console;
 import dev.hotline.protocol.kafka.Cluster;
 import dev.hotline.protocol.kafka.Topic;
-import dev.hotline.resolver.kafka.MetricsServer;
 import dev.hotline.resolver.kafka.ResolverLoop;
 import dev.hotline.store.code.TableStore;
+import dev.hotline.web.listen.Access;
+import dev.hotline.web.listen.Health;
+import dev.hotline.web.listen.Listener;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -35,16 +36,12 @@ final class ResolverCommand implements Subcommand {
             names = "--http",
             paramLabel = "PORT",
             converter = Converters.Port.class,
-            description = "Serve /metrics on this port; 0 takes a free one.")
+            description = "Serve /metrics, /healthz and /readyz on this port; 0 takes a free one.")
     @Nullable
     Integer httpPort;
 
-    @Option(
-            names = "--http-host",
-            paramLabel = "ADDRESS",
-            defaultValue = "127.0.0.1",
-            description = "The address to serve it on. Default: ${DEFAULT-VALUE}.")
-    String httpHost = "";
+    @Mixin
+    AccessOptions access = new AccessOptions();
 
     @Option(
             names = "--flush",
@@ -58,19 +55,24 @@ final class ResolverCommand implements Subcommand {
     public void run(Console console) throws IOException {
         Cluster cluster = kafka.cluster();
         PrometheusMeterRegistry registry = Serving.newRegistry();
-        try (MetricsServer metrics = httpPort == null
-                        ? null
-                        : new MetricsServer(new InetSocketAddress(httpHost, httpPort), registry);
-                TableStore store = resolving.openStore(console)) {
+        Access http = httpPort == null ? null : access.on(httpPort);
+        try (TableStore store = resolving.openStore(console)) {
             ResolverLoop loop =
                     new ResolverLoop(cluster, store, resolving.settings(), flushInterval, registry, console::warn);
-            try (StopSignal stop = new StopSignal()) {
+            try (StopSignal stop = StopSignal.forServer();
+                    Readiness readiness = new Readiness(cluster);
+                    Listener listener = http == null
+                            ? null
+                            : new Listener(
+                                    http,
+                                    new Health(
+                                            loop::sinceLastStep,
+                                            () -> readiness.whyNot(loop.isWorking()),
+                                            registry::scrape)::mount)) {
                 stop.onRequest(loop::stop);
                 console.say("Resolving " + cluster.name(Topic.SAMPLES) + " at " + cluster.bootstrap()
-                        + ", with tables in " + resolving.storeFolder
-                        + (metrics == null
-                                ? ""
-                                : " and metrics at http://" + httpHost + ":" + metrics.port() + "/metrics")
+                        + ", with tables in " + resolving.store.folder
+                        + (listener == null ? "" : " and metrics at " + listener.url() + "metrics")
                         + ". Ctrl-C stops it.");
                 loop.run();
             }

@@ -1,31 +1,19 @@
 package dev.hotline.app;
 
 import dev.hotline.app.output.Console;
+import dev.hotline.resolver.Quotas;
 import dev.hotline.resolver.ResolverSettings;
 import dev.hotline.store.code.TableStore;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Set;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Where a resolver keeps its tables, and what it keeps apart. */
 final class ResolverOptions {
-    @Option(
-            names = "--store",
-            paramLabel = "DIR",
-            defaultValue = "/dev/shm/hotline-${sys:user.name}",
-            description = "The folder of the shared tables, best in memory. Default: ${DEFAULT-VALUE}.")
-    Path storeFolder = Path.of("");
-
-    @Option(
-            names = "--store-size",
-            paramLabel = "SIZE",
-            defaultValue = "512M",
-            converter = Converters.StoreSize.class,
-            description =
-                    "The most that the folder may hold, for all its resolvers together. Default: ${DEFAULT-VALUE}.")
-    long storeBytes;
+    @Mixin
+    StoreOptions store = new StoreOptions();
 
     @Option(
             names = "--stack-budget",
@@ -44,11 +32,19 @@ final class ResolverOptions {
             description = "Count each value of this label apart, as for host, pid or thread.")
     Set<String> keptLabels = new HashSet<>();
 
+    @Option(
+            names = "--service-memory",
+            paramLabel = "SIZE",
+            converter = Converters.StoreSize.class,
+            description =
+                    "The most that one service's code may take. Past it, its code is rejected. Default: a quarter of the heap.")
+    long serviceBytes = Runtime.getRuntime().maxMemory() / 4;
+
     TableStore openStore(Console console) throws IOException {
-        return TableStore.shared(storeFolder, storeBytes, TableStore.halfTheHeapBytes(), console::warn);
+        return TableStore.shared(store.folder, store.sizeBytes, TableStore.halfTheHeapBytes(), console::warn);
     }
 
     ResolverSettings settings() {
-        return new ResolverSettings(keptLabels, stackBudget);
+        return new ResolverSettings(keptLabels, stackBudget, Quotas.forFleet(serviceBytes));
     }
 }

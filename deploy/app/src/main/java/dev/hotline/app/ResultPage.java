@@ -14,6 +14,7 @@ import dev.hotline.store.history.Seen;
 import dev.hotline.store.history.Snapshot;
 import dev.hotline.store.symbols.TablesAtHand;
 import dev.hotline.web.WebServer;
+import dev.hotline.web.listen.Access;
 import dev.hotline.web.source.SourceRoots;
 import java.io.IOException;
 import java.net.URLEncoder;
@@ -24,7 +25,7 @@ import java.util.stream.Stream;
 
 /** The page for one capture's result, from a history in memory. It takes the counts on their way to another sink. */
 final class ResultPage implements CountSink, AutoCloseable {
-    private final WebOptions options;
+    private final Access access;
     private final Console console;
     private final CountSink other;
     private final SourceRoots sources;
@@ -32,7 +33,7 @@ final class ResultPage implements CountSink, AutoCloseable {
     private final HistoryWriter writer;
 
     ResultPage(WebOptions options, Capture capture, CountSink other, Console console) throws IOException {
-        this.options = options;
+        access = options.access(0);
         this.console = console;
         this.other = other;
         sources =
@@ -70,8 +71,8 @@ final class ResultPage implements CountSink, AutoCloseable {
         if (services.isEmpty()) throw new IOException("there are no samples to show on a page.");
         Seen service = services.getFirst();
         try (StopSignal stop = new StopSignal();
-                WebServer server =
-                        options.start(0, new WebServer.Content(history, none, sources, List::of), _ -> {}, console)) {
+                WebServer server = new WebServer(
+                        access, new WebServer.Content(history, none, sources, List::of), _ -> {}, console::warn)) {
             String url = server.url() + "?service=" + URLEncoder.encode(service.name(), StandardCharsets.UTF_8)
                     + "&from=" + service.first() + "&to=" + service.last();
             console.say("\nThe page is at " + url + " until Ctrl-C.");

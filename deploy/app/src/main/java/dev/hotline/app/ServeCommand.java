@@ -34,8 +34,8 @@ final class ServeCommand implements Subcommand {
     @Override
     public void run(Console console) throws IOException, InterruptedException {
         Cluster cluster = kafka.cluster();
-        try (StopSignal signal = new StopSignal()) {
-            new Serving().run(cluster, dataFolder, history, console, (url, stop) -> {
+        try (StopSignal signal = StopSignal.forServer()) {
+            new Serving(history).run(cluster, dataFolder, console, (url, stop) -> {
                 signal.onRequest(stop);
                 console.say("The page is at " + url + ", with the counts of " + cluster.name(Topic.LINES) + " at "
                         + cluster.bootstrap() + ". Ctrl-C stops it.");

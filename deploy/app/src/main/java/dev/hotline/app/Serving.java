@@ -1,16 +1,15 @@
 package dev.hotline.app;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.hotline.app.output.Console;
 import dev.hotline.gateway.Gateway;
 import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.resolver.kafka.MetricsServer;
 import dev.hotline.store.history.History;
 import dev.hotline.store.history.LateSymbols;
 import dev.hotline.store.history.kafka.Ingestion;
 import dev.hotline.store.symbols.kafka.KafkaTables;
 import dev.hotline.web.WebServer;
+import dev.hotline.web.listen.Access;
+import dev.hotline.web.listen.Health;
 import dev.hotline.web.source.SourceRoots;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -24,6 +23,14 @@ import java.util.function.BiConsumer;
 final class Serving {
     final PrometheusMeterRegistry registry = newRegistry();
 
+    private final HistoryOptions options;
+    private final Access access;
+
+    Serving(HistoryOptions options) throws IOException {
+        this.options = options;
+        access = options.web.access(WebOptions.DEFAULT_PORT);
+    }
+
     static PrometheusMeterRegistry newRegistry() {
         PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
         new JvmMemoryMetrics().bindTo(registry);
@@ -31,8 +38,7 @@ final class Serving {
     }
 
     /** Until it is stopped. {@code onReady} gets the page's URL and a way to stop it. */
-    void run(
-            Cluster cluster, Path folder, HistoryOptions options, Console console, BiConsumer<String, Runnable> onReady)
+    void run(Cluster cluster, Path folder, Console console, BiConsumer<String, Runnable> onReady)
             throws IOException, InterruptedException {
         SourceRoots sources = new SourceRoots(options.web.sourceRoots);
         try (History history = History.open(folder, options.memoryBytes);
@@ -45,17 +51,19 @@ final class Serving {
                         registry,
                         console::warn);
                 Gateway gateway = new Gateway(cluster, options.maxProfileBytes, ingestion::kafkaAnswers, registry);
-                WebServer server = options.web.start(
-                        WebOptions.DEFAULT_PORT,
+                Readiness readiness = new Readiness(cluster);
+                WebServer server = new WebServer(
+                        access,
                         new WebServer.Content(history, new LateSymbols(symbols), sources, ingestion::notices),
                         config -> {
                             gateway.mount(config);
-                            config.routes.get(
-                                    "/metrics",
-                                    context -> context.contentType(MetricsServer.CONTENT_TYPE)
-                                            .result(registry.scrape().getBytes(UTF_8)));
+                            new Health(
+                                            ingestion::sinceLastStep,
+                                            () -> readiness.whyNot(ingestion.isWorking()),
+                                            registry::scrape)
+                                    .mount(config);
                         },
-                        console)) {
+                        console::warn)) {
             onReady.accept(server.url(), ingestion::stop);
             ingestion.run(symbols);
         }

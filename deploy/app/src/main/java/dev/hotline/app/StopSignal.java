@@ -1,5 +1,6 @@
 package dev.hotline.app;
 
+import dev.hotline.host.linux.Signals;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -14,12 +15,29 @@ final class StopSignal implements AutoCloseable {
     StopSignal() {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             requested.complete(null);
-            try {
-                finished.await(GRACE_SECONDS, TimeUnit.SECONDS);
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-            }
+            awaitFinish();
         }));
+    }
+
+    /** A supervisor stops a server by SIGTERM, and takes any status but 0 for a failure. So the command ends the JVM itself. */
+    static StopSignal forServer() {
+        StopSignal signal = new StopSignal();
+        Signals.onTerminate(() -> {
+            // A command that has failed in a JVM that lives on, as a test's does, has nothing left to stop.
+            if (signal.finished.getCount() == 0) Runtime.getRuntime().exit(0);
+            signal.requested.complete(null);
+            if (!signal.awaitFinish()) Runtime.getRuntime().halt(1);
+        });
+        return signal;
+    }
+
+    private boolean awaitFinish() {
+        try {
+            return finished.await(GRACE_SECONDS, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Stopping reports through the command's own thread.

@@ -49,16 +49,17 @@ final class UpCommand implements Subcommand {
 
     @Override
     public void run(Console console) throws IOException, InterruptedException {
+        Serving serving = new Serving(history);
         BrokerCommand.showKafkaErrors();
         console.say("Starting, with data in " + dataFolder + " ...");
-        try (StopSignal signal = new StopSignal();
+        try (StopSignal signal = StopSignal.forServer();
                 EmbeddedBroker broker = EmbeddedBroker.start(port, dataFolder.resolve("kafka"));
                 TableStore store = resolving.openStore(console)) {
             Cluster cluster = Cluster.at(broker.bootstrap());
-            Serving serving = new Serving();
+
             try (BackgroundResolver resolver = new BackgroundResolver(
                     cluster, store, resolving.settings(), flushInterval, serving.registry, console)) {
-                serving.run(cluster, dataFolder, history, console, (url, stop) -> {
+                serving.run(cluster, dataFolder, console, (url, stop) -> {
                     signal.onRequest(stop);
                     resolver.onEnd(stop);
                     console.say("Kafka is ready at " + broker.bootstrap()

@@ -1,15 +1,13 @@
 package dev.hotline.app;
 
-import dev.hotline.app.output.Console;
-import dev.hotline.web.WebServer;
-import io.javalin.config.JavalinConfig;
+import dev.hotline.web.listen.Access;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Where the page is served, and where its source text comes from. */
@@ -25,12 +23,8 @@ final class WebOptions {
     @Nullable
     Integer port;
 
-    @Option(
-            names = "--http-host",
-            paramLabel = "ADDRESS",
-            defaultValue = "127.0.0.1",
-            description = "The address to serve them on. Default: ${DEFAULT-VALUE}.")
-    String host = "";
+    @Mixin
+    AccessOptions access = new AccessOptions();
 
     @Option(
             names = "--source-root",
@@ -38,8 +32,8 @@ final class WebOptions {
             description = "A folder or a git checkout with source files or source maps, for the page. May be repeated.")
     List<Path> sourceRoots = new ArrayList<>();
 
-    WebServer start(int defaultPort, WebServer.Content content, Consumer<JavalinConfig> moreRoutes, Console console)
-            throws IOException {
-        return new WebServer(host, Objects.requireNonNullElse(port, defaultPort), content, moreRoutes, console::warn);
+    /** Ask before any slow work, since it checks the flags. */
+    Access access(int defaultPort) throws IOException {
+        return access.on(Objects.requireNonNullElse(port, defaultPort));
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.kafka.Cluster;
 import dev.hotline.protocol.kafka.Topic;
 import dev.hotline.protocol.wire.CodeRecord;
@@ -24,11 +25,16 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -157,6 +163,77 @@ class PipelineTest {
             await().atMost(Child.PATIENCE).until(() -> follower.outSoFar().contains(heading));
             assertThat(resolver.stop().err().lines()).hasSize(1);
         }
+    }
+
+    @Test
+    void rejectedRecordsAreShownByServiceAndCause() throws Exception {
+        cluster.ensureTopics();
+        SampleBatch.Builder early = SampleBatch.newBuilder().setFormat(2);
+        early.getHeaderBuilder()
+                .getEpochBuilder()
+                .setService("shop\033[2J")
+                .addAllLabels(Labels.toWire(Map.of("host", "web-7")));
+        relay(
+                Topic.SAMPLES,
+                Stream.of(
+                                early.build().toByteArray(),
+                                early.setFormat(3).build().toByteArray(),
+                                new byte[] {1})
+                        .map(value -> new ConsumerRecord<byte[], byte[]>("", 0, 0, null, value))
+                        .toList());
+        try (Child resolver = resolver()) {
+            awaitCounted();
+            resolver.stop().succeeded();
+        }
+
+        await().atMost(Child.PATIENCE)
+                .until(() -> Run.of(on(cluster, "rejected", "--format", "tsv"))
+                                .rows()
+                                .size()
+                        == 3);
+        assertThat(Run.of(on(cluster, "rejected")).out().lines().skip(1))
+                .satisfiesExactly(
+                        row -> assertThat(row)
+                                .matches(" +2  shop\\P{Cc}+ web-7 .* format is 3; this release reads format 1"),
+                        row -> assertThat(row).matches(" +1  - +- .* it is not a batch of samples.*"));
+        assertThat(Run.of(on(cluster, "rejected", "--format", "json")).out())
+                .hasLineCount(3)
+                .contains("\"value_base64\":\"AQ==\"");
+    }
+
+    @Test
+    void doctorFindsWhatIsWrongWithTheTopicsAndTheirCureWorks() throws Exception {
+        Object[] doctor = on(cluster, "doctor", "--store", folder.resolve("store"), "--store-size", "4M");
+        assertThat(Run.of(on(cluster, "topics", "create", "--replication", "3")).err())
+                .contains("the cluster has 1");
+        Run.of(on(cluster, "topics", "create", "--partitions", "2", "--retention", "2d"))
+                .succeeded();
+        await().until(() -> Run.of(doctor).out().contains("All 8 topics are set up right"));
+        try (Admin admin = cluster.newAdmin()) {
+            admin.createPartitions(Map.of(cluster.name(Topic.SAMPLES), NewPartitions.increaseTo(3)))
+                    .all()
+                    .get();
+            await().until(() -> Run.of(doctor).out().contains("Run `hotline topics create --partitions 3`"));
+            assertThat(Run.of(on(cluster, "topics", "create", "--partitions", "3"))
+                            .err())
+                    .contains("Grew " + cluster.name(Topic.CODE) + " from 2");
+            await().until(() -> Run.of(doctor).status() == 0);
+
+            admin.incrementalAlterConfigs(Map.of(
+                            new ConfigResource(ConfigResource.Type.TOPIC, cluster.name(Topic.CODE)),
+                            Stream.of(
+                                            new ConfigEntry("retention.ms", "172800000"),
+                                            new ConfigEntry("message.timestamp.type", "CreateTime"))
+                                    .map(entry -> new AlterConfigOp(entry, AlterConfigOp.OpType.SET))
+                                    .toList()))
+                    .all()
+                    .get();
+        }
+        await().untilAsserted(() -> assertThat(Run.of(doctor).out())
+                .contains("--add-config message.timestamp.type=LogAppendTime", "does not outlast the samples"));
+        Run small = Run.of("doctor", "--store", folder, "--store-size", "999999G");
+        assertThat(small.out()).contains("problem", "--shm-size");
+        assertThat(small.status()).isEqualTo(1);
     }
 
     @Test

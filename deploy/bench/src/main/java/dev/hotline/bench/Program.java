@@ -53,6 +53,16 @@ final class Program {
         live.values().forEach(this::numberOf);
     }
 
+    /** Leaves it that many JIT entries, and no loads within files. The sampled ones all stay, and any more are repeats. */
+    Program resize(int entryCount) {
+        fixed.removeIf(CodeEvent::hasLoad);
+        int recordedCount = entries.size();
+        if (recordedCount == 0) return this;
+        while (entries.size() > Math.max(entryCount, sampledEntryCount)) entries.removeLast();
+        while (entries.size() < entryCount) entries.add(entries.get(entries.size() % recordedCount));
+        return this;
+    }
+
     private boolean isInFile(long address) {
         return files.stream().anyMatch(file -> PlainSpace.covers(file, address));
     }

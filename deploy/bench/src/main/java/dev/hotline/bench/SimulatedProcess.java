@@ -46,6 +46,12 @@ final class SimulatedProcess {
     private long nextAddress;
 
     SimulatedProcess(Build build, HotlineProducer producer, ProcessLabels labels, SplittableRandom random) {
+        this(build, producer, labels, random, WALL_START_NANOS);
+    }
+
+    /** {@code wallStartNanos} is the Unix time at which its clock reads 0. */
+    SimulatedProcess(
+            Build build, HotlineProducer producer, ProcessLabels labels, SplittableRandom random, long wallStartNanos) {
         this.build = build;
         this.random = random;
         program = build.program;
@@ -63,7 +69,7 @@ final class SimulatedProcess {
                     .sorted(Comparator.comparingLong(entry -> addresses[entry]))
                     .forEach(entry -> changes.load(0, addresses[entry], sizeOf(entry), build.entries.get(entry)));
         };
-        profiled = producer.process(labels, opening, timeNanos -> WALL_START_NANOS + timeNanos);
+        profiled = producer.process(labels, opening, timeNanos -> wallStartNanos + timeNanos);
     }
 
     private long sizeOf(int entry) {
@@ -88,12 +94,13 @@ final class SimulatedProcess {
                 .sorted()
                 .toArray();
         for (int i = 0; i < BATCH_SAMPLES; i++) {
-            if (i % SAMPLES_PER_LOAD == 1 && addresses.length > 0) recompile(timesNanos[i]);
+            if (i % SAMPLES_PER_LOAD == 1) recompile(timesNanos[i]);
             sample(timesNanos[i]);
         }
     }
 
-    private void recompile(long timeNanos) {
+    void recompile(long timeNanos) {
+        if (program.sampledEntryCount == 0) return;
         int entry = random.nextInt(program.sampledEntryCount);
         long left = addresses[entry];
         addresses[entry] = allocate(sizeOf(entry));

@@ -7,6 +7,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Stream;
 import kafka.server.KafkaConfig;
@@ -32,6 +33,12 @@ public final class EmbeddedBroker implements AutoCloseable {
 
     /** Returns once the broker serves. A data folder from an earlier run keeps its records. */
     public static EmbeddedBroker start(int wantedPort, Path dataFolder) throws IOException {
+        return start(wantedPort, dataFolder, Uuid.randomUuid(), Map.of());
+    }
+
+    /** For tests of security and of several nodes. {@code overrides} are Kafka's own settings, and the clients' listener is PLAINTEXT by name. */
+    public static EmbeddedBroker start(int wantedPort, Path dataFolder, Uuid clusterId, Map<String, String> overrides)
+            throws IOException {
         int port;
         int controllerPort;
         // Kafka would report a port that is taken only after a long start.
@@ -41,9 +48,11 @@ public final class EmbeddedBroker implements AutoCloseable {
             controllerPort = controller.getLocalPort();
         }
         Path folder = Files.createDirectories(dataFolder).toAbsolutePath();
-        if (!Files.exists(folder.resolve("meta.properties"))) format(folder);
-        KafkaRaftServer server =
-                new KafkaRaftServer(KafkaConfig.fromProps(settings(port, controllerPort, folder), false), Time.SYSTEM);
+        Properties settings = settings(port, controllerPort, folder);
+        settings.putAll(overrides);
+        KafkaConfig config = KafkaConfig.fromProps(settings, false);
+        if (!Files.exists(folder.resolve("meta.properties"))) format(folder, clusterId, config.nodeId());
+        KafkaRaftServer server = new KafkaRaftServer(config, Time.SYSTEM);
         server.startup();
         return new EmbeddedBroker(server, port);
     }
@@ -56,7 +65,7 @@ public final class EmbeddedBroker implements AutoCloseable {
         }
     }
 
-    private static void format(Path folder) throws IOException {
+    private static void format(Path folder, Uuid clusterId, int nodeId) throws IOException {
         // Kafka takes every folder in there for a partition, and stops at the first that is not.
         try (Stream<Path> entries = Files.list(folder)) {
             if (entries.findAny().isPresent()) {
@@ -65,8 +74,8 @@ public final class EmbeddedBroker implements AutoCloseable {
         }
         try {
             new Formatter()
-                    .setNodeId(NODE_ID)
-                    .setClusterId(Uuid.randomUuid().toString())
+                    .setNodeId(nodeId)
+                    .setClusterId(clusterId.toString())
                     .setControllerListenerName("CONTROLLER")
                     .addDirectory(folder.toString())
                     .setMetadataLogDirectory(folder.toString())

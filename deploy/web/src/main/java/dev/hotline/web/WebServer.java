@@ -1,13 +1,16 @@
 package dev.hotline.web;
 
+import static dev.hotline.web.listen.Listener.fail;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.hotline.store.history.History;
 import dev.hotline.store.history.HistoryException;
 import dev.hotline.store.history.LateSymbols;
 import dev.hotline.store.history.QueryLimitException;
 import dev.hotline.store.history.Snapshot;
+import dev.hotline.web.listen.Access;
+import dev.hotline.web.listen.Listener;
 import dev.hotline.web.source.SourceRoots;
-import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
 import io.javalin.compression.Gzip;
 import io.javalin.config.JavalinConfig;
@@ -15,9 +18,7 @@ import io.javalin.http.ContentType;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
 import io.javalin.http.staticfiles.Location;
-import io.javalin.util.JavalinException;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -28,7 +29,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.zip.Deflater;
-import org.jspecify.annotations.Nullable;
 
 /** Serves the API and the page, from when it is made until it is closed. */
 public final class WebServer implements AutoCloseable {
@@ -39,8 +39,6 @@ public final class WebServer implements AutoCloseable {
     private static final int MAX_QUERIES = 2;
 
     private static final Duration MAX_WAIT = Duration.ofSeconds(10);
-    /** A URL may name a function of a thousand characters twice over, and 32 labels. */
-    private static final int MAX_HEADER_BYTES = 64 << 10;
 
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final Map<String, String> HEADERS = Map.of(
@@ -56,38 +54,17 @@ public final class WebServer implements AutoCloseable {
     private final Content content;
     private final Consumer<String> warnings;
     private final Semaphore queries = new Semaphore(MAX_QUERIES, true);
-    private final Javalin server;
-    private final String host;
+    private final Listener listener;
 
-    /** Port 0 takes a free one. */
-    public WebServer(
-            String host, int port, Content content, Consumer<JavalinConfig> moreRoutes, Consumer<String> warnings)
+    public WebServer(Access access, Content content, Consumer<JavalinConfig> moreRoutes, Consumer<String> warnings)
             throws IOException {
-        this.host = host;
         this.content = content;
         this.warnings = warnings;
-        server = Javalin.create(config -> {
-            configure(config);
-            moreRoutes.accept(config);
-        });
-        try {
-            server.start(host, port);
-        } catch (JavalinException e) {
-            Throwable root = e;
-            while (root.getCause() != null) root = root.getCause();
-            throw new IOException(
-                    "cannot listen on " + host + ":" + port + ": "
-                            + Objects.requireNonNullElse(root.getMessage(), "no such address")
-                            + ". Name another port with --http.",
-                    e);
-        }
+        listener = new Listener(access, moreRoutes.andThen(this::configure));
     }
 
     private void configure(JavalinConfig config) {
-        config.startup.showJavalinBanner = false;
-        config.startup.showOldJavalinVersionWarning = false;
-        config.startup.startupWatcherEnabled = false;
-        config.jetty.modifyHttpConfiguration(http -> http.setRequestHeaderSize(MAX_HEADER_BYTES));
+
         // The default level takes longer over a flame graph than its query does.
         config.http.compressionStrategy = new CompressionStrategy(null, new Gzip(Deflater.BEST_SPEED));
         config.staticFiles.add(files -> {
@@ -184,23 +161,13 @@ public final class WebServer implements AutoCloseable {
         }
     }
 
-    private static void fail(Context context, HttpStatus status, @Nullable String cause, @Nullable String parameter) {
-        context.status(status)
-                .contentType(ContentType.APPLICATION_JSON)
-                .result(Json.object()
-                        .put("error", cause)
-                        .put("parameter", parameter)
-                        .toString()
-                        .getBytes(StandardCharsets.UTF_8));
-    }
-
     /** Of the page, with a slash at the end. */
     public String url() {
-        return "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + server.port() + "/";
+        return listener.url();
     }
 
     @Override
     public void close() {
-        server.stop();
+        listener.close();
     }
 }

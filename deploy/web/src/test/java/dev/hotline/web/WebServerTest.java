@@ -19,6 +19,7 @@ import dev.hotline.store.history.History;
 import dev.hotline.store.history.HistoryWriter;
 import dev.hotline.store.history.LateSymbols;
 import dev.hotline.store.symbols.TablesAtHand;
+import dev.hotline.web.listen.Access;
 import dev.hotline.web.source.SourceRoots;
 import java.io.IOException;
 import java.net.URI;
@@ -73,7 +74,7 @@ class WebServerTest {
                     .build());
             writer.commit(Map.of());
         }
-        server = new WebServer("127.0.0.1", 0, content(root), config -> {}, System.err::println);
+        server = new WebServer(Access.onLoopback(0), content(root), config -> {}, System.err::println);
     }
 
     private static WebServer.Content content(Path root) throws IOException {
@@ -228,7 +229,7 @@ class WebServerTest {
     void portInUseIsNamed(@TempDir Path root) {
         int port = URI.create(server.url()).getPort();
 
-        assertThatThrownBy(() -> new WebServer("127.0.0.1", port, content(root), config -> {}, warning -> {}))
+        assertThatThrownBy(() -> new WebServer(Access.onLoopback(port), content(root), config -> {}, warning -> {}))
                 .hasMessageContainingAll("cannot listen on 127.0.0.1:" + port, "--http");
     }
 }

@@ -1,5 +1,6 @@
 package dev.hotline.producer;
 
+import dev.hotline.protocol.Limits;
 import dev.hotline.protocol.code.Code;
 import dev.hotline.protocol.code.MappedModule;
 import dev.hotline.protocol.wire.Epoch;
@@ -24,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  * and fails.
  */
 public final class ProfiledProcess implements CodeChanges, AutoCloseable {
-    private static final long MIN_EPOCH_NANOS = TimeUnit.MINUTES.toNanos(50);
-    private static final long MAX_EPOCH_NANOS = TimeUnit.MINUTES.toNanos(60);
+    private static final long MIN_EPOCH_NANOS = TimeUnit.MILLISECONDS.toNanos(Limits.EPOCH_LIMIT_MILLIS) * 50 / 75;
+    private static final long MAX_EPOCH_NANOS = TimeUnit.MILLISECONDS.toNanos(Limits.EPOCH_LIMIT_MILLIS) * 60 / 75;
     /** A resolver keeps dead entries until their epoch ends. An epoch with this many changes is mostly those. */
     private static final long MIN_CHANGES_TO_RENEW = 50_000;
 
@@ -148,7 +149,12 @@ public final class ProfiledProcess implements CodeChanges, AutoCloseable {
         long lifeNanos = ThreadLocalRandom.current().nextLong(MIN_EPOCH_NANOS, MAX_EPOCH_NANOS);
         epochEndNanos = nowNanos + lifeNanos;
         epochEndSampleNanos = lastSampleNanos + lifeNanos;
-        changesToRenew = MIN_CHANGES_TO_RENEW + CHANGES_PER_LIVE_ENTRY_TO_RENEW * opened.changeCount();
+        // Short of the limit, unless the live code alone leaves no room: then every sample would open an epoch.
+        changesToRenew = Math.max(
+                opened.changeCount() + MIN_CHANGES_TO_RENEW,
+                Math.min(
+                        Limits.MAX_EPOCH_CHANGES - 1,
+                        MIN_CHANGES_TO_RENEW + CHANGES_PER_LIVE_ENTRY_TO_RENEW * opened.changeCount()));
         if (opened.codeLost()) {
             closeEpoch();
             // A replay is costly, so one that did not fit is not tried again for every sample.

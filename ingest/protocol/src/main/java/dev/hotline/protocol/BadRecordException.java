@@ -18,6 +18,12 @@ public final class BadRecordException extends Exception {
         }
     }
 
+    public static void checkSize(byte[] record) throws BadRecordException {
+        if (record.length > Limits.MAX_READ_RECORD_BYTES)
+            throw new BadRecordException(
+                    "it has " + record.length + " bytes; the limit is " + Limits.MAX_READ_RECORD_BYTES);
+    }
+
     public static void checkLength(String what, String text, int maxChars) throws BadRecordException {
         if (text.length() > maxChars) {
             throw new BadRecordException(what + " has " + text.length() + " characters; the limit is " + maxChars);

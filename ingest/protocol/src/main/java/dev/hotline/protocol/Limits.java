@@ -11,6 +11,9 @@ public final class Limits {
     /** Leaves room for Kafka's framing below its default of 1 MiB. */
     public static final int MAX_RECORD_BYTES = 1_000_000;
 
+    /** Kafka's own limit is on compressed bytes. */
+    public static final int MAX_READ_RECORD_BYTES = 1 << 20;
+
     /** Leaves room in a code record for the largest epoch. */
     public static final int MAX_TABLE_BYTES = 900_000;
 
@@ -30,8 +33,15 @@ public final class Limits {
     /** A sample weighs less than 2 to this power, so that a batch's sum fits a long. */
     public static final int MAX_WEIGHT_BITS = 47;
 
-    /** How long after its opening, in Kafka time, an epoch's batches are still resolved. */
-    public static final long EPOCH_LIMIT_MILLIS = Duration.ofMinutes(75).toMillis();
+    /** How long after its opening, in Kafka time, an epoch's batches are still resolved. The soak test shortens it. */
+    public static final long EPOCH_LIMIT_MILLIS =
+            Long.getLong("hotline.soak.epochLimitMillis", Duration.ofMinutes(75).toMillis());
+
+    /** How far a sample's time may lie ahead of its record's Kafka time. */
+    public static final Duration MAX_AHEAD = Duration.ofMinutes(10);
+
+    /** Loads, moves, unloads and mappings. */
+    public static final int MAX_EPOCH_CHANGES = 5_000_000;
 
     private Limits() {}
 

@@ -84,6 +84,7 @@ public final class Batch {
     }
 
     private static BatchHeader readFields(byte[] record, ColumnByField columns) throws BadRecordException {
+        BadRecordException.checkSize(record);
         BatchHeader.Builder header = BatchHeader.newBuilder();
         long format = 0;
         CodedInputStream in = CodedInputStream.newInstance(record);

@@ -2,7 +2,12 @@ package dev.hotline.resolver.kafka;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.google.protobuf.InvalidProtocolBufferException;
+import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.Limits;
+import dev.hotline.protocol.wire.CodeRecord;
+import dev.hotline.protocol.wire.Epoch;
+import dev.hotline.protocol.wire.SampleBatch;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -28,6 +33,9 @@ record Rejection(ConsumerRecord<byte[], byte[]> record, String reason) {
             json.writeNumberField("offset", record.offset());
             json.writeStringField(
                     "time", Instant.ofEpochMilli(record.timestamp()).toString());
+            Epoch epoch = epochIn(value);
+            writeName(json, "service", epoch.getService());
+            writeName(json, "host", Labels.fromWire(epoch.getLabelsList()).getOrDefault("host", ""));
             json.writeStringField("reason", reason);
             json.writeNumberField("size_bytes", value.length);
             json.writeFieldName("value_base64");
@@ -37,6 +45,22 @@ record Rejection(ConsumerRecord<byte[], byte[]> record, String reason) {
             throw new UncheckedIOException(e);
         }
         return bytes.toByteArray();
+    }
+
+    /** Whose it is, if that much of it can be read. */
+    private Epoch epochIn(byte[] value) {
+        if (value.length > Limits.MAX_READ_RECORD_BYTES) return Epoch.getDefaultInstance();
+        try {
+            return record.topic().endsWith(".code")
+                    ? CodeRecord.parseFrom(value).getEpoch()
+                    : SampleBatch.parseFrom(value).getHeader().getEpoch();
+        } catch (InvalidProtocolBufferException _) {
+            return Epoch.getDefaultInstance();
+        }
+    }
+
+    private static void writeName(JsonGenerator json, String field, String name) throws IOException {
+        if (!name.isEmpty()) json.writeStringField(field, Labels.clip(name));
     }
 
     String describe() {

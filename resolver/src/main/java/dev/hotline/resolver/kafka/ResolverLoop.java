@@ -7,6 +7,7 @@ import dev.hotline.protocol.kafka.Cluster;
 import dev.hotline.protocol.kafka.Topic;
 import dev.hotline.resolver.Resolver;
 import dev.hotline.resolver.ResolverSettings;
+import dev.hotline.store.code.DamagedStoreException;
 import dev.hotline.store.code.TableStore;
 import dev.hotline.store.symbols.Symbols;
 import dev.hotline.store.symbols.kafka.KafkaTables;
@@ -55,8 +56,8 @@ public final class ResolverLoop {
     private static final Duration RETRY_PAUSE = Duration.ofMillis(500);
     private static final long FIRST_FLUSH_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long STORE_REFRESH_NANOS = TimeUnit.SECONDS.toNanos(2);
-    /** How far the clocks of this host and of the brokers may differ at no cost. */
-    private static final long CLOCK_MARGIN_MILLIS = TimeUnit.MINUTES.toMillis(1);
+    /** How far the clocks of this host and of the brokers may differ at no cost: a minute. */
+    private static final long CLOCK_MARGIN_MILLIS = Limits.EPOCH_LIMIT_MILLIS / 75;
 
     private static final int WARNINGS_PER_FLUSH = 3;
     /** Past this, the next partition has a transaction of its own, so that few records are held at once. */
@@ -82,6 +83,8 @@ public final class ResolverLoop {
     private boolean flushSoon;
     private boolean busy;
     private volatile boolean stopping;
+    private volatile boolean isMember;
+    private volatile long lastStepNanos = System.nanoTime();
 
     /** Makes the topics if they are missing, and throws {@link KafkaException} if no broker answers. */
     public ResolverLoop(
@@ -108,6 +111,8 @@ public final class ResolverLoop {
                         50,
                         ConsumerConfig.FETCH_MIN_BYTES_CONFIG,
                         FETCH_BYTES,
+                        ConsumerConfig.METADATA_MAX_AGE_CONFIG,
+                        10_000,
                         ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
                         6000,
                         ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG,
@@ -142,6 +147,16 @@ public final class ResolverLoop {
         stopping = true;
     }
 
+    /** From any thread: whether it has joined the group, and is not stopping. */
+    public boolean isWorking() {
+        return isMember && !stopping;
+    }
+
+    /** From any thread. */
+    public Duration sinceLastStep() {
+        return Duration.ofNanos(System.nanoTime() - lastStepNanos);
+    }
+
     private void recovering(Runnable work) {
         try {
             work.run();
@@ -149,10 +164,25 @@ public final class ResolverLoop {
             for (Throwable cause = e; cause != null; cause = cause.getCause()) {
                 if (isFinal(cause)) throw e;
             }
-            warnings.accept("counting again from the last commit, after this from Kafka: " + e.getMessage());
-            List.copyOf(owned.keySet()).forEach(this::drop);
-            LockSupport.parkNanos(RETRY_PAUSE.toNanos());
+            startAgain("this from Kafka: " + e.getMessage());
+        } catch (DamagedStoreException e) {
+            startAgain("this: " + e.getMessage());
+        } catch (RuntimeException | VirtualMachineError e) {
+            // A damaged table can fail its reader in any way.
+            try {
+                store.checkReadTables();
+            } catch (DamagedStoreException damage) {
+                startAgain("this: " + damage.getMessage());
+                return;
+            }
+            throw e;
         }
+    }
+
+    private void startAgain(String cause) {
+        warnings.accept("counting again from the last commit, after " + cause);
+        List.copyOf(owned.keySet()).forEach(this::drop);
+        LockSupport.parkNanos(RETRY_PAUSE.toNanos());
     }
 
     private static boolean isFinal(Throwable cause) {
@@ -165,6 +195,7 @@ public final class ResolverLoop {
     }
 
     private void step() {
+        lastStepNanos = System.nanoTime();
         committer.connect();
         fetchBatches();
         busy = false;
@@ -356,7 +387,9 @@ public final class ResolverLoop {
 
     private final class Rebalances implements ConsumerRebalanceListener {
         @Override
-        public void onPartitionsAssigned(Collection<TopicPartition> partitions) {}
+        public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+            isMember = true;
+        }
 
         @Override
         public void onPartitionsRevoked(Collection<TopicPartition> partitions) {

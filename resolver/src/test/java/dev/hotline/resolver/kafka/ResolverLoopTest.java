@@ -26,12 +26,6 @@ import dev.hotline.store.profile.kafka.SinkReader;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -282,16 +276,10 @@ class ResolverLoopTest {
                 Topic.SAMPLES,
                 bytes(batch(1, 1, 0).addNodeClimbs(0).addNodeAddresses(0).setSampleNodes(0, 1)));
         send(Topic.SAMPLES, bytes(batch(2, 1, 0)));
-        try (Running resolver = new Running();
-                MetricsServer server = new MetricsServer(
-                        new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), resolver.registry);
-                HttpClient client = HttpClient.newHttpClient()) {
-            HttpRequest request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + server.port() + "/metrics"))
-                    .build();
+        try (Running resolver = new Running()) {
 
             await().atMost(PATIENCE)
-                    .untilAsserted(() -> assertThat(client.send(request, HttpResponse.BodyHandlers.ofString())
-                                    .body())
+                    .untilAsserted(() -> assertThat(resolver.registry.scrape())
                             .contains(
                                     "hotline_samples_total 2.0",
                                     "hotline_frames_total 3.0",

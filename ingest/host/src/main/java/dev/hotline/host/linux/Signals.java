@@ -19,6 +19,11 @@ public final class Signals implements AutoCloseable {
         }))));
     }
 
+    /** In place of the JVM's own handling, for good. */
+    public static void onTerminate(Runnable action) {
+        handle("TERM", handlerOf(action));
+    }
+
     private static boolean isInTerminalsForeground() {
         String stat = Proc.of((int) ProcessHandle.current().pid()).read("stat");
         String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);

@@ -6,6 +6,7 @@ import dev.hotline.host.linux.Proc;
 import dev.hotline.host.linux.Programs;
 import dev.hotline.sources.perfdata.PerfStream;
 import dev.hotline.sources.perfdata.ProcessChange;
+import dev.hotline.sources.perfdata.StackSample;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -66,6 +67,27 @@ public final class Perf implements Sampler {
             message = perf.messages();
         }
         throw new IOException(explain(message, target));
+    }
+
+    /** Samples a process of its own for a moment, and throws with the cure if that fails. */
+    public static void check() throws IOException {
+        Process idle = new ProcessBuilder("cat").start();
+        PerfStream.Listener deaf = new PerfStream.Listener() {
+            @Override
+            public void change(ProcessChange change) {}
+
+            @Override
+            public void sample(StackSample sample) {}
+
+            @Override
+            public void lost(long recordCount) {}
+        };
+        try {
+            start(new Target.Processes(List.of(idle.pid())), 1, deaf, OutputStream.nullOutputStream())
+                    .close();
+        } finally {
+            idle.destroy();
+        }
     }
 
     /** So that a process that is never sampled still has its files looked after. */

@@ -140,6 +140,12 @@ public record Cluster(String bootstrap, String topicPrefix, Map<String, String> 
         }
     }
 
+    /** Without the properties, which hold secrets. */
+    @Override
+    public String toString() {
+        return topicPrefix + " at " + bootstrap;
+    }
+
     /** Waits for a call to Kafka, and throws its own failure. */
     public static <T> T await(Future<T> result) {
         try {

@@ -22,7 +22,7 @@ public enum Topic {
     REJECTED(1, Duration.ofDays(7));
 
     private final int partitions;
-    /** Null for a topic that is compacted, and so keeps each key's last record for good. */
+    /** A compacted topic keeps each key's last record for good. */
     private final @Nullable Duration retention;
 
     Topic(int partitions, @Nullable Duration retention) {
@@ -40,7 +40,13 @@ public enum Topic {
         return valueOf(suffix.toUpperCase(Locale.ROOT).replace('.', '_').replace('-', '_'));
     }
 
-    NewTopic toCreate(String name) {
+    /** Null for a topic that is compacted. */
+    public @Nullable Duration retention() {
+        return retention;
+    }
+
+    /** With the broker's default replication. */
+    public NewTopic toCreate(String name) {
         Map<String, String> settings = new HashMap<>();
         // So that neither an old capture nor a host's wrong clock meets retention.
         settings.put(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG, "LogAppendTime");

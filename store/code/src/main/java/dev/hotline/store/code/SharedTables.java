@@ -9,9 +9,9 @@ import dev.hotline.store.code.segment.Segments;
 import dev.hotline.store.code.table.Table;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +30,8 @@ final class SharedTables implements AutoCloseable {
     private final long budgetBytes;
     private final Catalogs catalogs;
     private final Segments segments;
+    private final List<SharedTable> readTables = new ArrayList<>();
+    private boolean readDamagedTable;
     private Catalog catalog;
     private @Nullable Segment writing;
     private boolean full;
@@ -38,15 +40,10 @@ final class SharedTables implements AutoCloseable {
     SharedTables(Path folder, long budgetBytes) throws IOException {
         this.folder = folder;
         this.budgetBytes = budgetBytes;
-        createPrivateFolder();
+        StoreFolder.makePrivate(folder);
         catalogs = new Catalogs(folder, budgetBytes / BUDGET_BYTES_PER_CATALOG_ENTRY);
         segments = new Segments(folder, budgetBytes);
         catalog = catalogs.open(1);
-    }
-
-    private void createPrivateFolder() throws IOException {
-        Files.createDirectories(
-                folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     }
 
     /** Counts the catalogs that this process has opened. Unlike a generation, it does not start again after a wipe. */
@@ -62,7 +59,7 @@ final class SharedTables implements AutoCloseable {
             Segment segment = segments.acquire(new SegmentId(catalog.generation(), place.segmentNumber()));
             if (segment != null) {
                 if (Table.isIntact(segment.memory(), place.offset(), place.sizeBytes(), name)) {
-                    return stored(segment, place.offset());
+                    return new SharedTable(name, segment, place.offset(), place.sizeBytes());
                 }
                 segments.release(segment);
             }
@@ -84,7 +81,7 @@ final class SharedTables implements AutoCloseable {
         Segment segment = writing;
         if (segment == null || offset == Segment.NO_ROOM) return null;
         segments.retain(segment);
-        StoredTable stored = stored(segment, offset);
+        StoredTable stored = new SharedTable(name, segment, (int) offset, (int) table.byteSize());
         try {
             catalog.publish(name, new Catalog.Place(segment.id().number(), (int) offset, (int) table.byteSize()));
         } catch (Catalog.UnusableException _) {
@@ -93,8 +90,49 @@ final class SharedTables implements AutoCloseable {
         return stored;
     }
 
-    private StoredTable stored(Segment segment, long offset) {
-        return new StoredTable(new Table(segment.memory(), offset), era, () -> segments.release(segment));
+    private final class SharedTable extends StoredTable {
+        private final long nameHigh;
+        private final long nameLow;
+        private final Segment segment;
+        private final int offset;
+        private boolean awaitsCheck;
+
+        SharedTable(TableName name, Segment segment, int offset, int sizeBytes) {
+            super(new Table(segment.memory(), offset), sizeBytes, era);
+            nameHigh = name.high();
+            nameLow = name.low();
+            this.segment = segment;
+            this.offset = offset;
+        }
+
+        @Override
+        public Table table() {
+            if (!awaitsCheck) readTables.add(this);
+            awaitsCheck = true;
+            return super.table();
+        }
+
+        void check() {
+            if (awaitsCheck)
+                readDamagedTable |=
+                        !Table.isIntact(segment.memory(), offset, sizeBytes(), new TableName(nameHigh, nameLow));
+            awaitsCheck = false;
+        }
+
+        @Override
+        public void release() {
+            check();
+            segments.release(segment);
+        }
+    }
+
+    /** Of those that were read since the last call. */
+    boolean readTablesAreIntact() {
+        readTables.forEach(SharedTable::check);
+        readTables.clear();
+        boolean areIntact = !readDamagedTable;
+        readDamagedTable = false;
+        return areIntact;
     }
 
     private void startSegment(long tableBytes) throws IOException {
@@ -120,7 +158,7 @@ final class SharedTables implements AutoCloseable {
     }
 
     private void open(long minGeneration) throws IOException {
-        createPrivateFolder();
+        StoreFolder.makePrivate(folder);
         stopWriting();
         // First, because Chronicle Map would take a new file of the same name for the one that it has open.
         catalog.close();

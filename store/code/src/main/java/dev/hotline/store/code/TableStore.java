@@ -68,7 +68,10 @@ public final class TableStore implements AutoCloseable {
         try {
             shared = new SharedTables(folder.resolve(LAYOUT_FOLDER), sharedBudgetBytes);
         } catch (IOException | RuntimeException e) {
-            throw new IOException("cannot open the store in " + folder + ": " + e, e);
+            throw new IOException(
+                    "cannot open the store in " + folder + ": "
+                            + (e.getClass() == IOException.class ? e.getMessage() : e),
+                    e);
         }
         TableStore store = new TableStore(shared, privateBudgetBytes, warnings);
         store.refresh();
@@ -135,11 +138,24 @@ public final class TableStore implements AutoCloseable {
 
     private StoredTable use(TableName name, PrivateTable kept) {
         kept.userCount++;
-        return new StoredTable(kept.table, era(), () -> {
-            if (--kept.userCount > 0) return;
-            privateTables.remove(name);
-            privateBytes.addAndGet(-kept.table.sizeBytes());
-        });
+        return new StoredTable(kept.table, kept.table.sizeBytes(), era()) {
+            @Override
+            public void release() {
+                if (--kept.userCount > 0) return;
+                privateTables.remove(name);
+                privateBytes.addAndGet(-kept.table.sizeBytes());
+            }
+        };
+    }
+
+    /**
+     * Any process of this user can write into shared memory. So before what was read is acted on, this takes the
+     * checksum of each shared table that was read since the last call.
+     *
+     * @throws DamagedStoreException if one is wrong. Release every table then, and acquire them anew.
+     */
+    public void checkReadTables() {
+        if (shared != null && !shared.readTablesAreIntact()) throw new DamagedStoreException();
     }
 
     /** Whether a new user should acquire the table again, so that the space which this copy takes can drain. */

@@ -4,6 +4,7 @@ import static dev.hotline.store.code.NumberedTables.acquire;
 import static dev.hotline.store.code.NumberedTables.check;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.hotline.protocol.TableName;
 import dev.hotline.store.code.catalog.LockHolder;
@@ -22,6 +23,8 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TableStoreTest {
     private static final long BUDGET_BYTES = 4 << 20;
@@ -127,6 +130,43 @@ class TableStoreTest {
         }
         try (TableStore second = open(0)) {
             check(acquire(second, 1).table(), 1);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void damageToATableInUseIsNoticedBeforeItsAnswersAreUsed(boolean isReleasedFirst) throws Exception {
+        try (TableStore store = open(0)) {
+            StoredTable stored = acquire(store, 1);
+            check(stored.table(), 1);
+            store.checkReadTables();
+            try (FileChannel segment = FileChannel.open(files("segment").getFirst(), StandardOpenOption.WRITE)) {
+                segment.write(ByteBuffer.wrap(new byte[] {9, 9, 9, 9}), 700);
+            }
+            // What was read before the last check stays right.
+            store.checkReadTables();
+            stored.table().positionAt(0);
+            if (isReleasedFirst) stored.release();
+
+            assertThatThrownBy(store::checkReadTables).isInstanceOf(DamagedStoreException.class);
+            check(acquire(store, 1).table(), 1);
+            store.checkReadTables();
+        }
+    }
+
+    @Test
+    void folderIsItsUsersAlone() throws Exception {
+        Path layout = Files.createDirectory(folder.resolve("layout-2"));
+        Files.setPosixFilePermissions(layout, PosixFilePermissions.fromString("rwxrwxrwx"));
+        open(0).close();
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(layout)))
+                .isEqualTo("rwx------");
+
+        assumeTrue(Files.getAttribute(folder, "unix:uid").equals(0), "only root can give a folder to another user");
+        for (Path taken : List.of(layout, folder)) {
+            Files.setAttribute(taken, "unix:uid", 65_534);
+            assertThatThrownBy(() -> open(0)).hasMessageContaining("belongs to another user");
+            Files.setAttribute(taken, "unix:uid", 0);
         }
     }
 

@@ -63,7 +63,9 @@ public final class Ingestion implements AutoCloseable {
     private final Map<Source, Long> nextOffsets = new HashMap<>();
     private long rowsSinceUpkeep;
     private volatile boolean stopped;
+    private volatile boolean hasSurveyed;
     private volatile @Nullable String outage;
+    private volatile long lastStepNanos = System.nanoTime();
     private volatile long lagRecords;
     private volatile double backlogBatches = Double.NaN;
     private volatile double sizeBytes = Double.NaN;
@@ -108,6 +110,7 @@ public final class Ingestion implements AutoCloseable {
             Timer survey = new Timer(SURVEY_INTERVAL);
             Timer tidy = new Timer(UPKEEP_INTERVAL);
             while (!stopped) {
+                lastStepNanos = System.nanoTime();
                 if (uncommitted.isEmpty() && (tidy.isDue() || rowsSinceUpkeep >= UPKEEP_ROWS)) {
                     upkeep.run(clock.instant());
                     sizeBytes = (double) upkeep.usedBytes();
@@ -174,6 +177,7 @@ public final class Ingestion implements AutoCloseable {
         OptionalLong backlog = Backlog.batches(cluster, admin);
         backlogBatches = backlog.isPresent() ? (double) backlog.getAsLong() : Double.NaN;
         outage = null;
+        hasSurveyed = true;
     }
 
     private void add(ConsumerRecords<byte[], byte[]> records) {
@@ -208,6 +212,16 @@ public final class Ingestion implements AutoCloseable {
     /** For any thread. */
     public boolean kafkaAnswers() {
         return outage == null;
+    }
+
+    /** For any thread. */
+    public boolean isWorking() {
+        return hasSurveyed && !stopped;
+    }
+
+    /** For any thread. */
+    public Duration sinceLastStep() {
+        return Duration.ofNanos(System.nanoTime() - lastStepNanos);
     }
 
     /** For any thread: why the newest counts may be missing. */

@@ -1,0 +1,37 @@
+package dev.hotline.app;
+
+import dev.hotline.protocol.kafka.Cluster;
+import java.time.Duration;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+
+/** Whether a process can do its work now. It asks Kafka anew each time, since an idle client notices no outage. */
+final class Readiness implements AutoCloseable {
+    private static final int PATIENCE_MILLIS = 3000;
+
+    private final Admin admin;
+
+    Readiness(Cluster cluster) {
+        admin = cluster.newAdmin();
+    }
+
+    /** Null if it is ready. It names no address, since anyone may ask. */
+    @Nullable
+    String whyNot(boolean isWorking) {
+        if (!isWorking) return "It is starting or stopping.";
+        try {
+            Cluster.await(admin.describeCluster(new DescribeClusterOptions().timeoutMs(PATIENCE_MILLIS))
+                    .nodes());
+            return null;
+        } catch (KafkaException e) {
+            return "Kafka does not answer.";
+        }
+    }
+
+    @Override
+    public void close() {
+        admin.close(Duration.ZERO);
+    }
+}

@@ -1,0 +1,28 @@
+package dev.hotline.web.listen;
+
+import java.util.Set;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a server listens, and whom it answers.
+ *
+ * @param port 0 takes a free one
+ * @param hostNames that requests may use, beside addresses, {@code localhost} and {@code host}
+ */
+public record Access(
+        String host,
+        int port,
+        @Nullable String token,
+        Set<String> hostNames,
+        @Nullable SSLContext tls) {
+    public static Access onLoopback(int port) {
+        return new Access("127.0.0.1", port, null, Set.of(), null);
+    }
+
+    /** Without the token. */
+    @Override
+    public String toString() {
+        return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    }
+}

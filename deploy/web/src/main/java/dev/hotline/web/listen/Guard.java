@@ -1,0 +1,77 @@
+package dev.hotline.web.listen;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.javalin.http.Context;
+import io.javalin.http.Handler;
+import io.javalin.http.HandlerType;
+import io.javalin.http.Header;
+import io.javalin.http.HttpStatus;
+import java.security.MessageDigest;
+import java.util.Base64;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+
+/** Refuses the requests that an {@link Access} does not allow, before any route sees them. */
+final class Guard implements Handler {
+    private static final Pattern ADDRESS = Pattern.compile("[\\d.]+|\\[[\\p{XDigit}:.]+]");
+
+    private final Access access;
+    private final Set<String> hostNames = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+
+    Guard(Access access) {
+        this.access = access;
+        hostNames.addAll(access.hostNames());
+        hostNames.addAll(List.of("localhost", access.host()));
+    }
+
+    @Override
+    public void handle(Context context) {
+        // Another site can point a name of its own at this address, and so read the answers in a visitor's browser.
+        String host = context.req().getServerName();
+        if (!hostNames.contains(host) && !ADDRESS.matcher(host).matches()) {
+            refuse(
+                    context,
+                    HttpStatus.FORBIDDEN,
+                    "This server does not answer to the name in the Host header. Give it that name with --http-name.");
+        } else if (context.header(Header.ORIGIN) != null && context.method().equals(HandlerType.POST)) {
+            refuse(context, HttpStatus.FORBIDDEN, "A web page may not post here.");
+        } else if (!Health.ROUTES.contains(context.path()) && !hasToken(context)) {
+            // A browser then asks for it.
+            context.header(Header.WWW_AUTHENTICATE, "Basic realm=\"Hotline\", charset=\"UTF-8\"");
+            refuse(
+                    context,
+                    HttpStatus.UNAUTHORIZED,
+                    "Send the token as `Authorization: Bearer TOKEN`, or as the password, with any user name.");
+        }
+    }
+
+    private boolean hasToken(Context context) {
+        String token = access.token();
+        if (token == null) return true;
+        String[] parts =
+                requireNonNullElse(context.header(Header.AUTHORIZATION), "").split(" +", 2);
+        if (parts.length < 2) return false;
+        String given = parts[0].equalsIgnoreCase("Bearer")
+                ? parts[1]
+                : parts[0].equalsIgnoreCase("Basic") ? passwordIn(parts[1]) : "";
+        return MessageDigest.isEqual(given.getBytes(UTF_8), token.getBytes(UTF_8));
+    }
+
+    private static String passwordIn(String credentials) {
+        try {
+            String both = new String(Base64.getDecoder().decode(credentials), UTF_8);
+            return both.substring(both.indexOf(':') + 1);
+        } catch (IllegalArgumentException _) {
+            return "";
+        }
+    }
+
+    private static void refuse(Context context, HttpStatus status, String cause) {
+        Listener.fail(context, status, cause, null);
+        context.skipRemainingHandlers();
+    }
+}
