@@ -1,7 +1,7 @@
 package dev.hotline.app;
 
-import static dev.hotline.web.listen.Listener.fail;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;

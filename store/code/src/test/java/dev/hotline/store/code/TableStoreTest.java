@@ -126,7 +126,7 @@ class TableStoreTest {
             acquire(first, 1);
         }
         try (FileChannel segment = FileChannel.open(files("segment").getFirst(), StandardOpenOption.WRITE)) {
-            segment.write(ByteBuffer.wrap(new byte[] {9, 9, 9, 9}), 700);
+            segment.write(ByteBuffer.wrap(new byte[] {9, 9, 9, 9}), 200);
         }
         try (TableStore second = open(0)) {
             check(acquire(second, 1).table(), 1);
@@ -141,7 +141,7 @@ class TableStoreTest {
             check(stored.table(), 1);
             store.checkReadTables();
             try (FileChannel segment = FileChannel.open(files("segment").getFirst(), StandardOpenOption.WRITE)) {
-                segment.write(ByteBuffer.wrap(new byte[] {9, 9, 9, 9}), 700);
+                segment.write(ByteBuffer.wrap(new byte[] {9, 9, 9, 9}), 200);
             }
             // What was read before the last check stays right.
             store.checkReadTables();
