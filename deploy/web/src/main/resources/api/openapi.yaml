@@ -177,7 +177,7 @@ paths:
                 required: [samples, notices]
                 properties: { samples: { type: integer }, notices: { $ref: "#/components/schemas/Notices" } }
         default:
-          description: 400 for a damaged profile, 413 for one past a limit, 415 for a form, and 503 with `Retry-After` while Kafka is away or too many are sent.
+          description: 400 for a damaged profile or a wrong parameter, 413 for one past a limit, 415 for a form, and 503 with `Retry-After` while Kafka is away or too many are sent.
           content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
   /v1development/profiles:
     post:

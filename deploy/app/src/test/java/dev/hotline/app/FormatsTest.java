@@ -180,6 +180,37 @@ class FormatsTest {
     }
 
     @Test
+    void splitFindsTheRuntimeByNameAndGivesNoPartAsZero() throws IOException {
+        Path file = file("""
+                main (a.go:3) 50
+                runtime.gcBgMarkWorker (mgc.go:9);runtime.scanobject (mgcmark.go:5) 25
+                (garbage collector) 15
+                (program) 10
+                """.getBytes(UTF_8));
+
+        assertThat(Run.of("analyze", file).succeeded().out().lines())
+                .contains("program 50.0%, garbage collector 40.0%, unknown 10.0%");
+    }
+
+    @Test
+    void plainSamplesKeepTheirEventThroughPprof() throws IOException {
+        Path folded = file("main;a 7\n".getBytes(UTF_8));
+
+        assertThat(exported(folded).getValueTypesCount()).isOne();
+        assertThat(stacksOf(folder.resolve("out"))).isEqualTo(stacksOf(folded));
+    }
+
+    @Test
+    void diffOfWaitsSaysThatItsSharesAreOfTime() throws IOException {
+        Path waits = file(planted()
+                .setStrings(3, ByteString.copyFromUtf8("delay"))
+                .build()
+                .toByteArray());
+
+        assertThat(Run.of("diff", waits, waits).succeeded().out()).contains("of each side's nanoseconds.");
+    }
+
+    @Test
     void namesStayTextInCsv() throws IOException {
         Path file = file("=cmd() 4\n@sum(1) 3\n-[View draw] 2\nf<a, \"b\"> 1\n".getBytes(UTF_8));
 

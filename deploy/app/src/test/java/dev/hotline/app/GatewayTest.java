@@ -10,6 +10,8 @@ import dev.hotline.broker.EmbeddedBroker;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpResponse;
@@ -281,6 +283,57 @@ class GatewayTest {
         assertRefused("service=bad&lable=a", "a 1".getBytes(UTF_8), 400, "lable");
         Files.writeString(shop.file("good"), "a 7");
         curl("good", "bad", 7);
+    }
+
+    @Test
+    void slipsWithCurlAreNamed() throws Exception {
+        Files.writeString(shop.file("two"), "main;a 30\nmain;b 3\n");
+        String curl = "curl -s --noproxy '*' -w '%{http_code}' '" + api.url() + "api/ingest?service=slip";
+
+        assertThat(shop.run(curl + "' -d @two")).contains("lines run together").endsWith("400");
+        assertThat(shop.run(curl + "' -d 'main;operator new(int, 5);a 2'")).endsWith("200");
+        assertThat(shop.run(curl + "' -T two")).contains("--data-binary").endsWith("405");
+        assertThat(shop.run(curl + "&version=100%' --data-binary @two"))
+                .contains("version: it is not URL-encoded")
+                .endsWith("400");
+        assertRefused("service=slip&label=a=1&label=a=2", "a 1".getBytes(UTF_8), 400, "one value for each name");
+    }
+
+    @Test
+    void bodyThatBreaksOffIsTheSendersFault() throws IOException {
+        URI server = URI.create(api.url());
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), server.getPort())) {
+            socket.getOutputStream()
+                    .write(("POST /api/ingest?service=cut HTTP/1.1\r\nHost: " + server.getAuthority()
+                                    + "\r\nContent-Length: 99\r\n\r\na 1\n")
+                            .getBytes(UTF_8));
+            socket.shutdownOutput();
+
+            assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
+                    .contains(" 400 ", "broke off");
+        }
+    }
+
+    @Test
+    void dashboardsDoNotAddUpTwoProfilersOfOneService() throws Exception {
+        List<String> queries = new ObjectMapper()
+                .readTree(Run.HOME
+                        .resolve("deploy/dashboards/hotline-services.json")
+                        .toFile())
+                .findValuesAsText("expr");
+        // Each event and each serve sees the same one core, on one line.
+        StringBuilder test = new StringBuilder("tests:\n- interval: 1m\n  input_series:\n");
+        for (String name : List.of("hotline_cpu_seconds_total", "hotline_line_cpu_seconds_total")) {
+            for (String labels :
+                    List.of("event=\"cpu\",instance=\"a\"", "event=\"cpu\",instance=\"b\"", "event=\"cpu-clock\""))
+                test.append("  - {series: '%s{service=\"$service\",%s}', values: 0+60x10}\n".formatted(name, labels));
+        }
+        test.append("  promql_expr_test:\n");
+        for (String query : queries)
+            test.append("  - {expr: 'sum((%s) == 1)', eval_time: 10m, exp_samples: [{value: 2}]}\n".formatted(query));
+        Files.writeString(shop.file("events.yml"), test);
+
+        shop.run("promtool test rules events.yml");
     }
 
     private static void assertRefused(String query, byte[] body, int status, String cause) throws Exception {

@@ -6,6 +6,7 @@ import dev.hotline.store.history.Selected;
 import dev.hotline.store.history.Selection;
 import dev.hotline.store.history.Snapshot;
 import dev.hotline.store.profile.EventProfile;
+import dev.hotline.store.profile.EventType;
 import dev.hotline.store.profile.export.CsvExport;
 import dev.hotline.store.profile.export.FoldedExport;
 import dev.hotline.store.profile.export.PprofExport;
@@ -20,6 +21,7 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** A selection in another tool's format. It goes to a file first, so that a slow reader holds up no query. */
@@ -56,12 +58,7 @@ record Export(Selection selection, Format format, View view) {
 
     void answer(Snapshot history, Context context) throws IOException {
         Selected selected = history.select(selection);
-        if (selected.event() == null) {
-            throw new BadQueryException(
-                    "service",
-                    "it has no samples from " + selected.from() + " to " + selected.to()
-                            + " that pass the filters. /api/services lists what there is.");
-        }
+        if (selected.event() == null) throw nothingMatches(history.choices(selection), selected);
         Path file = Files.createTempFile("hotline-", "." + format.suffix);
         try {
             if (format == Format.PARQUET) selected.writeParquet(file);
@@ -75,6 +72,30 @@ record Export(Selection selection, Format format, View view) {
         } finally {
             Files.delete(file);
         }
+    }
+
+    /** Blames the filter that leaves nothing. */
+    private BadQueryException nothingMatches(Snapshot.Choices choices, Selected selected) {
+        String none = "no samples from " + selected.from() + " to " + selected.to();
+        List<String> events =
+                choices.events().stream().map(EventType::name).distinct().toList();
+        if (events.isEmpty())
+            return new BadQueryException("service", "it has " + none + ". /api/services lists what there is.");
+        if (selection.event() != null && !events.contains(selection.event()))
+            return new BadQueryException(
+                    "event", "it has " + none + ". The service has " + String.join(", ", events) + ".");
+        String listed = " /api/labels lists what there is.";
+        if (selection.version() != null
+                && choices.versions().stream().noneMatch(seen -> seen.name().equals(selection.version())))
+            return new BadQueryException("version", "it has " + none + "." + listed);
+        for (Map.Entry<String, String> label : selection.labels().entrySet()) {
+            if (!label.getValue().isEmpty() && !choices.labels().containsKey(label.getKey()))
+                return new BadQueryException(
+                        "label",
+                        none + " have " + label.getKey()
+                                + ". Resolvers keep only the labels that `--keep-label` names.");
+        }
+        return new BadQueryException("service", "it has " + none + " that pass all the filters." + listed);
     }
 
     private void write(Selected selected, Path file, Set<String> notices) throws IOException {

@@ -37,7 +37,11 @@ final class Parameters {
 
     private List<String> all(String name) {
         known.add(name);
-        return given.getOrDefault(name, List.of());
+        List<String> values = given.get(name);
+        if (values == null) return List.of();
+        // Javalin leaves out a value that it cannot decode.
+        if (values.isEmpty()) throw new BadQueryException(name, "it is not URL-encoded. Write a % as %25.");
+        return values;
     }
 
     @Nullable

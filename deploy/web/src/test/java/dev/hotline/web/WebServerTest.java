@@ -21,6 +21,8 @@ import dev.hotline.store.history.LateSymbols;
 import dev.hotline.store.symbols.TablesAtHand;
 import dev.hotline.web.source.SourceRoots;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
@@ -140,6 +142,10 @@ class WebServerTest {
         "calls?service=a, function",
         "calls?service=a&line=x, line",
         "calls?service=a&fn=x, fn",
+        "export?service=a, service",
+        "export?service=_&event=cpu, event",
+        "export?service=_&version=v3, version",
+        "export?service=_&label=zone=a, label",
         "diff?service=a&base_from=now, base_from",
         "diff?service=a&base_label=x, base_label"
     })
@@ -150,6 +156,29 @@ class WebServerTest {
         JsonNode body = new ObjectMapper().readTree(response.body());
         assertThat(body.get("parameter").asText()).isEqualTo(parameter);
         assertThat(body.get("error").asText()).startsWith(parameter + ": ");
+    }
+
+    @Test
+    void filterThatCannotBeDecodedIsRefusedAndNotLeftOut() throws IOException {
+        // URI would refuse the query.
+        try (Socket socket = new Socket(
+                InetAddress.getLoopbackAddress(), URI.create(server.url()).getPort())) {
+            socket.getOutputStream()
+                    .write("GET /api/top?service=a&version=100% HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n"
+                            .getBytes(StandardCharsets.UTF_8));
+
+            assertThat(new String(socket.getInputStream().readAllBytes(), StandardCharsets.UTF_8))
+                    .contains(" 400 ", "version: it is not URL-encoded");
+        }
+    }
+
+    @Test
+    void filterByALabelThatIsNotKeptSaysSo() throws Exception {
+        assertThat(json("top?service=_&label=zone=a").get("notices").toString()).contains("zone", "--keep-label");
+        assertThat(json("top?service=_&label=host=other&label=zone=")
+                        .get("notices")
+                        .toString())
+                .doesNotContain("--keep-label");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.hotline.gateway;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -20,6 +21,7 @@ import dev.hotline.sources.imported.BadProfileException;
 import io.javalin.config.JavalinConfig;
 import io.javalin.http.ContentType;
 import io.javalin.http.Context;
+import io.javalin.http.Handler;
 import io.javalin.http.Header;
 import io.javalin.http.HttpStatus;
 import io.micrometer.core.instrument.Counter;
@@ -32,6 +34,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +46,7 @@ public final class Gateway implements AutoCloseable {
     private static final int KAFKA_PATIENCE_MILLIS = 10_000;
     private static final int RETRY_AFTER_SECONDS = 10;
     private static final String PROTOBUF = "application/x-protobuf";
+    private static final Pattern COUNT_AND_NAME = Pattern.compile("[ \\t]\\d++[^\\s.,;>)]");
 
     /** Of {@code google.rpc.Status}, in which OTLP gives an error. */
     private static final int STATUS_MESSAGE_FIELD = 2;
@@ -78,6 +82,14 @@ public final class Gateway implements AutoCloseable {
 
     public void mount(JavalinConfig config) {
         config.routes.post("/api/ingest", context -> answer(context, false));
+        Handler wrongMethod = context -> refuse(
+                context.header(Header.ALLOW, "POST"),
+                new Refusal(
+                        HttpStatus.METHOD_NOT_ALLOWED,
+                        "POST the profile. With curl, send a file by --data-binary @FILE."),
+                false);
+        config.routes.get("/api/ingest", wrongMethod);
+        config.routes.put("/api/ingest", wrongMethod);
         config.routes.post("/v1development/profiles", context -> answer(context, true));
     }
 
@@ -140,7 +152,7 @@ public final class Gateway implements AutoCloseable {
         checkHeaders(context, isOtlp);
         acquire(requests, 1);
         try {
-            byte[] body = ProfileFormats.unpack(context.bodyInputStream(), maxBytes);
+            byte[] body = readBody(context);
             if (body.length == 0 && !isOtlp)
                 throw new BadProfileException("it is empty. With curl, send a file by --data-binary @FILE");
             acquire(parsedBytes, body.length);
@@ -165,6 +177,30 @@ public final class Gateway implements AutoCloseable {
         } finally {
             requests.release();
         }
+    }
+
+    private byte[] readBody(Context context) {
+        // It is curl's default, with --data-binary too.
+        boolean mayBeCurlsForm =
+                requireNonNullElse(context.contentType(), "").startsWith("application/x-www-form-urlencoded");
+        byte[] body;
+        try {
+            body = ProfileFormats.unpack(context.bodyInputStream(), maxBytes);
+        } catch (IOException e) {
+            throw new BadProfileException("it broke off, or stalled, before its end");
+        }
+        if (mayBeCurlsForm && hasJoinedLines(body))
+            throw new BadProfileException(
+                    "its lines run together, as `curl -d` leaves them. Send a file by --data-binary @FILE, or end a lone stack with a line end");
+        return body;
+    }
+
+    /** Folded stacks with no line ends would pass for one stack, with the last line's count. */
+    private static boolean hasJoinedLines(byte[] body) {
+        for (byte each : body) if (each >= 0 && each < ' ' && each != '\t') return false;
+        return body.length > 0
+                && Character.isDigit(body[body.length - 1])
+                && COUNT_AND_NAME.matcher(new String(body, ISO_8859_1)).find();
     }
 
     private void checkHeaders(Context context, boolean isOtlp) {

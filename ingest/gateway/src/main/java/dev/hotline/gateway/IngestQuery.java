@@ -19,6 +19,8 @@ record IngestQuery(Naming naming, boolean keepsTime) {
     static IngestQuery read(Map<String, List<String>> parameters, boolean keepsTimeUnlessTold) {
         parameters.forEach((name, values) -> {
             if (!NAMES.contains(name)) throw new Refusal(name, "this route has only " + String.join(", ", NAMES) + ".");
+            // Javalin leaves out a value that it cannot decode.
+            if (values.isEmpty()) throw new Refusal(name, "it is not URL-encoded. Write a % as %25.");
             if (values.size() > 1 && !name.equals("label")) throw new Refusal(name, "give it only once.");
             if (!name.equals("label") && values.getFirst().length() > Limits.MAX_LABEL_CHARS)
                 throw new Refusal(name, "it may have " + Limits.MAX_LABEL_CHARS + " characters.");
@@ -31,7 +33,8 @@ record IngestQuery(Naming naming, boolean keepsTime) {
         for (String label : parameters.getOrDefault("label", List.of())) {
             int equals = label.indexOf('=');
             if (equals < 1) throw new Refusal("label", "expected NAME=VALUE.");
-            labels.put(label.substring(0, equals), label.substring(equals + 1));
+            if (labels.put(label.substring(0, equals), label.substring(equals + 1)) != null)
+                throw new Refusal("label", "give one value for each name.");
         }
         String service = text.apply("service");
         try {

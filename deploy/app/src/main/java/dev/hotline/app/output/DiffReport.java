@@ -106,7 +106,8 @@ public record DiffReport(EventProfile base, EventProfile now, List<Diff.Change> 
                     place(change.site())));
         }
         for (int row = 0; row <= shown.size(); row++) out.write(grid.line(row).stripTrailing() + "\n");
-        out.write("\nChanges are in percentage points of each side's samples. "
+        out.write("\nChanges are in percentage points of each side's "
+                + (now.ranksByWeight() ? Text.printable(now.unit()) : "samples") + ". "
                 + (changes.stream().allMatch(Diff.Change::isNoise)
                         ? "Sampling noise explains them all.\n"
                         : "Sampling noise explains those with no mark.\n"));

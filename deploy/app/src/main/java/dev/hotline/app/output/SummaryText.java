@@ -21,14 +21,12 @@ public final class SummaryText {
 
     private SummaryText() {}
 
-    /** Empty with no stacks. A part that unnamed code may hide is not given as zero. */
+    /** Empty with no stacks. A part that was not seen is left out: unnamed code may hide it, or the runtime may have none. */
     static String split(Map<Activity, Long> samples) {
         long all = samples.values().stream().mapToLong(Long::longValue).sum();
         if (all == 0) return "";
-        boolean zeroIsKnown = samples.getOrDefault(Activity.UNKNOWN, 0L) * 100 < all;
         return Stream.of(Activity.values())
-                .filter(activity -> samples.containsKey(activity)
-                        || (zeroIsKnown && activity != Activity.UNKNOWN && activity != Activity.KERNEL))
+                .filter(samples::containsKey)
                 .map(activity -> activity.label() + " " + Text.share(samples.getOrDefault(activity, 0L), all))
                 .collect(Collectors.joining(", "));
     }

@@ -62,7 +62,15 @@ public final class Snapshot implements AutoCloseable {
 
     public Selected select(Selection selection) {
         Span span = Span.of(selection.from(), selection.to(), State.read(sql));
-        List<StoredSeries> matching = StoredSeries.allOf(sql, selection.service(), span).stream()
+        List<StoredSeries> all = StoredSeries.allOf(sql, selection.service(), span);
+        selection.labels().forEach((name, value) -> {
+            if (!value.isEmpty()
+                    && !all.isEmpty()
+                    && all.stream().noneMatch(series -> series.labels().containsKey(name)))
+                notices.add("No counts in the time range have the label " + name
+                        + ". Resolvers keep only the labels that `--keep-label` names.");
+        });
+        List<StoredSeries> matching = all.stream()
                 .filter(series -> selection.has(series.event())
                         && selection.has(series.version().name(), series.labels()))
                 .toList();
@@ -82,7 +90,9 @@ public final class Snapshot implements AutoCloseable {
                 event,
                 matching.stream().filter(series -> series.event().equals(event)).toList(),
                 () -> new ProfileReader(
-                        sql, (book, id) -> sites.get(siteSql, book, id), all -> symbols.chainsOf(all, notices::add)));
+                        sql,
+                        (book, id) -> sites.get(siteSql, book, id),
+                        found -> symbols.chainsOf(found, notices::add)));
     }
 
     /** What the reader should know of the answers so far. More may be added. */

@@ -41,9 +41,13 @@ public enum Activity {
     /** What this frame shows of all beneath it, or null if that is for its callers to tell. */
     static @Nullable Activity shownBy(Site site) {
         if (site.kind() == Kind.KERNEL) return KERNEL;
-        if (site.isProgram()) return PROGRAM;
+        // Other profilers' files state no kinds, and give a runtime's own code lines too, so only its name tells.
+        if (site.kind() != Kind.NATIVE && site.kind() != Kind.UNKNOWN) return site.isProgram() ? PROGRAM : null;
         String name = site.position().function().name();
-        if (name == null || site.kind() != Kind.NATIVE) return null;
+        if (name == null) return null;
+        // V8's own profiler has these two for all that is not JavaScript.
+        if (name.equals("(garbage collector)")) return GARBAGE_COLLECTOR;
+        if (name.equals("(program)")) return UNKNOWN;
         return COLLECTOR.matcher(name).lookingAt()
                 ? GARBAGE_COLLECTOR
                 : COMPILER.matcher(name).lookingAt() ? JIT_COMPILER : null;

@@ -22,7 +22,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Stacks as a gzipped pprof profile, with lines, columns and inlining. Each event has two values: its count and its weight. */
+/** Stacks as a gzipped pprof profile, with lines, columns and inlining. Each event has two values, its count and its weight, unless it is a lone count. */
 public final class PprofExport {
     private record Named(String name, String file, int firstLine) {}
 
@@ -43,6 +43,9 @@ public final class PprofExport {
     private final Map<Location, Long> locations = new HashMap<>();
     private final Map<List<Stack.Frame>, Long> locationsByFrames = new HashMap<>();
 
+    /** False for a profile of plain samples, as from folded stacks, whose weights would only repeat its counts. */
+    private boolean hasWeights;
+
     public PprofExport() {
         string("");
     }
@@ -55,11 +58,12 @@ public final class PprofExport {
 
     /** Call it once. */
     public void write(List<EventProfile> events, OutputStream out) throws IOException {
+        hasWeights = events.size() > 1 || !events.stream().allMatch(PprofExport::isPlainCount);
         for (int at = 0; at < events.size(); at++) {
             EventProfile event = events.get(at);
             // Go's compiler looks for samples/count.
             addType(at == 0 ? "samples" : event.name() + "_samples", "count");
-            addType(event.name().equals("samples") ? "weight" : event.name(), event.unit());
+            if (hasWeights) addType(event.name().equals("samples") ? "weight" : event.name(), event.unit());
             int place = at;
             event.stacks().forEach(stack -> add(stack, place, events.size()));
             if (event.summary().stacksDownSampled())
@@ -67,11 +71,15 @@ public final class PprofExport {
                         string("The stacks of " + event.name() + " were down-sampled, so their counts are estimates."));
         }
         if (events.isEmpty()) addType("samples", "count");
-        else profile.setDefaultTypeString(profile.getValueTypes(1).getNameString());
+        if (hasWeights) profile.setDefaultTypeString(profile.getValueTypes(1).getNameString());
         mappings.values().forEach(profile::addMappings);
         GZIPOutputStream gzip = new GZIPOutputStream(out, 1 << 16);
         profile.build().writeTo(gzip);
         gzip.finish();
+    }
+
+    private static boolean isPlainCount(EventProfile event) {
+        return event.name().equals("samples") && event.unit().equals("samples");
     }
 
     private void addType(String name, String unit) {
@@ -88,8 +96,10 @@ public final class PprofExport {
                     locationsByFrames.computeIfAbsent(List.copyOf(frames.subList(first, last + 1)), this::location));
             first = last + 1;
         }
-        for (int at = 0; at < eventCount; at++)
-            sample.addValues(at == event ? stack.samples() : 0).addValues(at == event ? stack.weight() : 0);
+        for (int at = 0; at < eventCount; at++) {
+            sample.addValues(at == event ? stack.samples() : 0);
+            if (hasWeights) sample.addValues(at == event ? stack.weight() : 0);
+        }
         profile.addSamples(sample);
     }
 
