@@ -46,10 +46,11 @@ final class HistoryOptions {
     @Option(
             names = "--max-profile-size",
             paramLabel = "SIZE",
-            defaultValue = "32M",
             converter = Converters.ProfileSize.class,
-            description = "The largest profile that may be posted, packed or unpacked. Default: ${DEFAULT-VALUE}.")
-    int maxProfileBytes;
+            description =
+                    "The largest profile that may be posted, packed or unpacked. Default: 32M, or a 128th of the heap if that is less.")
+    // Two bytes of protobuf can make an object of a hundred.
+    int maxProfileBytes = Math.clamp((Runtime.getRuntime().maxMemory() / 128) >> 20, 1, 32) << 20;
 
     Retention retention() {
         return new Retention(age, minutesAge, maxBytes);

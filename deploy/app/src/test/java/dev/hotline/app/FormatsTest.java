@@ -155,6 +155,17 @@ class FormatsTest {
     }
 
     @Test
+    void eventThatFellIsLeftOutAndTheOthersAreKept() throws IOException {
+        Pprof.Profile.Builder profile = planted();
+        profile.addValueTypesBuilder().setNameString(6).setUnitString(4);
+        profile.getSamplesBuilderList().forEach(sample -> sample.addValues(-1));
+        Run run = Run.of("analyze", file(profile.build().toByteArray()), "--format", "tsv");
+
+        assertThat(run.err()).contains("outer is left out");
+        assertThat(Run.sums(run.rows(), "self", "event")).isEqualTo(Map.of(List.of("cpu"), 5L));
+    }
+
+    @Test
     void damagedPprofIsRefusedWithItsPlace() throws IOException {
         Pprof.Profile.Builder profile = planted();
         profile.getLocationsBuilder(2).getLinesBuilder(0).setFunctionId(3);
@@ -167,7 +178,7 @@ class FormatsTest {
     @Test
     void foldedStacksAreReadAsEditorsSaveThem() throws IOException {
         Path file = file(
-                "\ufeffmain;operator new(unsigned long) 7\r\n\r\nmain;größe (my app/a.py:12)\t2 \r\nmain;operator new(unsigned long) 1"
+                "\ufeff# recorded 2026\r\nmain;operator new(unsigned long) 7\r\n\r\nmain;größe (my app/a.py:12)\t2 \r\nmain;operator new(unsigned long) 1"
                         .getBytes(UTF_8));
 
         assertThat(Run.of("analyze", file, "--format", "folded", "--by", "line")

@@ -29,7 +29,8 @@ public final class Benchmarks {
             Map.of("lookup", LookupBenchmark.class, "native", NativeBenchmark.class);
     private static final List<String> OF_THE_FLEET = List.of("core", "plain", "code", "scale", "broker");
     private static final List<String> GROUPS = Stream.concat(
-                    OF_THE_FLEET.stream(), Stream.of("lookup", "store", "analyze", "native", "live", "jvm", "history"))
+                    OF_THE_FLEET.stream(),
+                    Stream.of("lookup", "store", "analyze", "native", "live", "jvm", "history", "memory", "recovery"))
             .toList();
 
     private final Collection<RunResult> results;
@@ -69,6 +70,8 @@ public final class Benchmarks {
         if (groups.contains("live")) LiveFigures.print();
         if (groups.contains("jvm")) JvmFigures.print();
         if (groups.contains("history")) HistoryFigures.print();
+        if (groups.contains("memory")) MemoryFigures.print();
+        if (groups.contains("recovery")) RecoveryFigures.print();
     }
 
     private static void prepare(String script, String needs) throws InterruptedException {

@@ -54,14 +54,8 @@ final class BrokerFigures implements AutoCloseable {
 
     BrokerFigures(Fleet fleet) throws IOException {
         this.fleet = fleet;
-        cluster = Cluster.at(start(
-                "-Xmx1g",
-                "127[\\d.]+:\\d+",
-                "broker",
-                "--port",
-                "0",
-                "--data",
-                data.path().toString()));
+        servers.push(Server.broker(data.path()));
+        cluster = Cluster.at(servers.element().address());
     }
 
     /** Returns the address in its first line. */

@@ -54,14 +54,7 @@ final class HistoryFigures {
 
     static void print() throws IOException, InterruptedException {
         try (ScratchFolder folder = ScratchFolder.in(Machine.WORKLOADS);
-                Server broker = new Server(
-                        "-Xmx1g",
-                        "127[\\d.]+:\\d+",
-                        "broker",
-                        "--port",
-                        "0",
-                        "--data",
-                        folder.path().resolve("kafka").toString())) {
+                Server broker = Server.broker(folder.path().resolve("kafka"))) {
             new HistoryFigures().run(Cluster.at(broker.address()), folder.path());
         }
     }

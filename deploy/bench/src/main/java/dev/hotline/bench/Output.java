@@ -26,9 +26,9 @@ final class Output implements CountSink {
     private final Set<String> comparedServices;
     private final List<LineRow> compared = new ArrayList<>();
     private final LineRowWriter rowWriter = new LineRowWriter();
-    private long self;
+    long self;
     private long charged;
-    private long inStacks;
+    long inStacks;
     private long inNoCode;
 
     Output(Set<String> comparedServices) {

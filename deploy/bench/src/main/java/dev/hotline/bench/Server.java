@@ -30,6 +30,10 @@ final class Server implements AutoCloseable {
         address = found.group();
     }
 
+    static Server broker(Path folder) throws IOException {
+        return new Server("-Xmx1g", "127[\\d.]+:\\d+", "broker", "--port", "0", "--data", folder.toString());
+    }
+
     String address() {
         return address;
     }

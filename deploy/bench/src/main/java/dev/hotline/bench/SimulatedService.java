@@ -60,7 +60,7 @@ final class SimulatedService {
         }
     }
 
-    private static void flush(HotlineProducer producer) {
+    static void flush(HotlineProducer producer) {
         if (!producer.flush(Duration.ofMinutes(5))) throw new IllegalStateException("the sink takes no records");
     }
 

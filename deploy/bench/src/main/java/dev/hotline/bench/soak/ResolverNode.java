@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import net.openhft.chronicle.hash.SegmentLock;
 import net.openhft.chronicle.map.ChronicleMap;
 import net.openhft.chronicle.map.ChronicleMapBuilder;
 import net.openhft.chronicle.map.MapSegmentContext;
@@ -50,7 +51,7 @@ final class ResolverNode {
                 try {
                     for (int segment = 0; segment < catalog.segments(); segment++) {
                         held.add(catalog.segmentContext(segment));
-                        held.getLast().writeLock().lock();
+                        ((SegmentLock) held.getLast()).writeLock().lock();
                     }
                     System.out.println("locked");
                     LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(2));

@@ -19,7 +19,6 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.KafkaException;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -120,12 +119,12 @@ public final class Soak implements Callable<Integer> {
     private void run(ChurningFleet fleet, Pipeline pipeline, List<Fault> faults, Path folder)
             throws IOException, InterruptedException {
         pipeline.start();
-        try (SymbolPublisher publisher = new SymbolPublisher(pipeline.cluster, System.err::println)) {
+        try (SymbolPublisher publisher = new SymbolPublisher(pipeline.cluster, Soak::say)) {
             fleet.symbols().forEach(publisher::publish);
         }
-        FutureTask<@Nullable Void> producing = new FutureTask<>(() -> {
+        FutureTask<Boolean> producing = new FutureTask<>(() -> {
             fleet.run(new TwinSink(pipeline.cluster, fleet.symbols(), expected));
-            return null;
+            return true;
         });
         Thread.ofPlatform().daemon().start(producing);
         try (LiveReader reader = new LiveReader(pipeline.cluster, Pipeline.FIRST_PARTITIONS, found)) {

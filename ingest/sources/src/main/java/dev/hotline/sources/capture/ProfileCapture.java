@@ -49,8 +49,10 @@ final class ProfileCapture {
                 ? new SourceMaps(new RecordedFiles(null, folder, written), warnings)
                 : SourceMaps.none();
         try (InputStream in = Files.newInputStream(file)) {
-            return new ProfileCapture(ProfileFormats.read(
-                    ProfileFormats.unpack(in, MAX_FILE_BYTES), Capture.nanosOf(written), maps, options.infers()));
+            ImportedProfile profile = ProfileFormats.read(
+                    ProfileFormats.unpack(in, MAX_FILE_BYTES), Capture.nanosOf(written), maps, options.infers());
+            profile.warnings().forEach(warning -> warnings.accept(file + ": " + warning));
+            return new ProfileCapture(profile);
         } catch (BadProfileException e) {
             throw new CaptureException(file, String.valueOf(e.getMessage()));
         }

@@ -1,6 +1,7 @@
 package dev.hotline.sources.capture;
 
 import dev.hotline.producer.HotlineProducer;
+import dev.hotline.protocol.Limits;
 import dev.hotline.sources.imported.BadProfileException;
 import dev.hotline.sources.imported.ImportedProfile;
 import dev.hotline.sources.jfr.ClassFiles;
@@ -10,7 +11,6 @@ import dev.hotline.sources.sourcemap.SourceMaps;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A profile that came from another host, read whole and checked. No file that it names is opened here. */
 public final class Upload implements AutoCloseable {
-    private static final Duration MAX_AHEAD = Duration.ofMinutes(10);
 
     private final @Nullable Path jfrFile;
     private @Nullable JfrCapture jfr;
@@ -38,6 +37,7 @@ public final class Upload implements AutoCloseable {
                         ? new ImportedProfile()
                         : ProfileFormats.read(unpacked, Capture.nanosOf(now), SourceMaps.none(), true));
         timesNanos.combine(imported.profile.timesNanos());
+        warnings.addAll(imported.profile.warnings());
         // The JDK reads JFR only from a file.
         jfrFile = isJfr ? Files.createTempFile("hotline-", ".jfr") : null;
         if (jfrFile == null) return;
@@ -77,9 +77,9 @@ public final class Upload implements AutoCloseable {
     public void replay(HotlineProducer producer, Naming naming, Instant now, boolean keepsTime) throws IOException {
         if (sampleCount() == 0) return;
         long ageNanos = Capture.nanosOf(now) - timesNanos.getMax();
-        if (keepsTime && -ageNanos > MAX_AHEAD.toNanos())
-            throw new BadProfileException("it ends at " + now.minusNanos(ageNanos) + ", over " + MAX_AHEAD.toMinutes()
-                    + " minutes ahead of this server's clock");
+        if (keepsTime && -ageNanos > Limits.MAX_AHEAD.toNanos())
+            throw new BadProfileException("it ends at " + now.minusNanos(ageNanos) + ", over "
+                    + Limits.MAX_AHEAD.toMinutes() + " minutes ahead of this server's clock");
         long shiftNanos = keepsTime ? 0 : ageNanos;
         imported.replay(producer, naming, shiftNanos, SampleFilter.ALL, timesNanos.getMin(), () -> {});
         if (jfr != null)

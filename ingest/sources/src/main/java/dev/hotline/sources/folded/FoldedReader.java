@@ -48,10 +48,14 @@ public final class FoldedReader {
     }
 
     private void add(String line, long unixNanos) {
-        if (line.isEmpty()) return;
+        // JavaScript's private methods start with # too, but have no space after it.
+        if (line.isEmpty() || line.matches("#+(\\s.*)?")) return;
         int countAt = Math.max(line.lastIndexOf(' '), line.lastIndexOf('\t')) + 1;
         if (!COUNT.matcher(line).region(countAt, line.length()).matches()) {
             if (line.startsWith("#")) return;
+            if (addresses.isEmpty())
+                throw new BadProfileException(
+                        "this is not a perf.data file, as `perf record` writes, nor one of JFR, pprof, OTLP, .cpuprofile or folded stacks, whose lines end in a count");
             throw new BadProfileException("it ends in no count, as `main;parse 37` does in folded stacks");
         }
         long count = new BigDecimal(line.substring(countAt))

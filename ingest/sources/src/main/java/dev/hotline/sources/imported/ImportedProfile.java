@@ -24,6 +24,7 @@ public final class ImportedProfile {
 
     private final List<ImportedProcess> processes = new ArrayList<>();
     private final LongSummaryStatistics timesNanos = new LongSummaryStatistics();
+    private final List<String> warnings = new ArrayList<>();
     private long sampleCount;
     private long frameCount;
     private long codeBytes;
@@ -55,6 +56,11 @@ public final class ImportedProfile {
 
     private static BadProfileException tooMany(long limit, String what) {
         return BadProfileException.tooLarge(String.format(Locale.ROOT, "the profile has over %,d %s", limit, what));
+    }
+
+    /** What was left out. A reader adds to it. */
+    public List<String> warnings() {
+        return warnings;
     }
 
     public List<ImportedProcess> processes() {

@@ -1,5 +1,7 @@
 package dev.hotline.sources.pprof;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
 import dev.hotline.protocol.Labels;
@@ -16,11 +18,17 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 
 /** Reads a pprof profile that is already unpacked. Its samples have no times, so they are dated at its end. */
 public final class PprofReader {
     /** {@code countAt} is -1 for a value that has no count beside it. */
-    private record Column(Measure measure, int valueAt, int countAt) {}
+    private record Column(Measure measure, int valueAt, int countAt) {
+        boolean isNegativeIn(Pprof.Sample sample) {
+            return valueAt < sample.getValuesCount()
+                    && (sample.getValues(valueAt) < 0 || (countAt >= 0 && sample.getValues(countAt) < 0));
+        }
+    }
 
     private final Pprof.Profile pprof;
     private final List<String> strings;
@@ -70,7 +78,7 @@ public final class PprofReader {
     private ImportedProfile read(long writtenNanos) {
         long endNanos =
                 pprof.getStartUnixNanos() == 0 ? writtenNanos : pprof.getStartUnixNanos() + pprof.getDurationNanos();
-        List<Column> columns = columns();
+        List<Column> columns = withoutFalling(columns());
         for (int at = 0; at < pprof.getSamplesCount(); at++) {
             try {
                 add(pprof.getSamples(at), columns, endNanos);
@@ -99,6 +107,18 @@ public final class PprofReader {
             }
         }
         return columns;
+    }
+
+    /** In Go's heap profile over some seconds, the memory in use may have fallen, and what was allocated is still of use. */
+    private List<Column> withoutFalling(List<Column> columns) {
+        Map<Boolean, List<Column>> byFalling = columns.stream()
+                .collect(Collectors.partitioningBy(
+                        column -> pprof.getSamplesList().stream().anyMatch(column::isNegativeIn)));
+        List<Column> kept = requireNonNull(byFalling.get(false));
+        if (kept.isEmpty()) return columns;
+        for (Column column : requireNonNull(byFalling.get(true)))
+            profile.warnings().add(column.measure.event().name() + " is left out, since it has negative values.");
+        return kept;
     }
 
     private Measure.Type typeOf(Pprof.ValueType type) {
