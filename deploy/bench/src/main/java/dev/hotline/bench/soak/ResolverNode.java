@@ -2,16 +2,15 @@ package dev.hotline.bench.soak;
 
 import dev.hotline.app.Hotline;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
+import java.util.LinkedHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import net.openhft.chronicle.hash.SegmentLock;
 import net.openhft.chronicle.map.ChronicleMap;
 import net.openhft.chronicle.map.ChronicleMapBuilder;
-import net.openhft.chronicle.map.MapSegmentContext;
+import net.openhft.chronicle.map.ExternalMapQueryContext;
 
 /** The real {@code resolver} command, with a thread that puts it where a fault hurts most. Its first argument is the store. */
 final class ResolverNode {
@@ -23,6 +22,8 @@ final class ResolverNode {
         /** Answers with the bytes that a collection leaves. */
         MEASURE_HEAP
     }
+
+    private static final int KEY_BYTES = 16;
 
     private ResolverNode() {}
 
@@ -44,20 +45,23 @@ final class ResolverNode {
     /** Tries until it has them: the catalog may be replaced at any moment. */
     private static void lockCatalog(StoreFiles store) {
         while (true) {
-            List<MapSegmentContext<byte[], byte[], ?>> held = new ArrayList<>();
+            LinkedHashMap<Integer, ExternalMapQueryContext<byte[], byte[], ?>> held = new LinkedHashMap<>();
             try (ChronicleMap<byte[], byte[]> catalog = ChronicleMapBuilder.of(byte[].class, byte[].class)
                     .skipCloseOnExitHook(true)
                     .createPersistedTo(store.catalog().toFile())) {
                 try {
-                    for (int segment = 0; segment < catalog.segments(); segment++) {
-                        held.add(catalog.segmentContext(segment));
-                        ((SegmentLock) held.getLast()).writeLock().lock();
+                    for (int key = 0; held.size() < catalog.segments(); key++) {
+                        var entry = catalog.queryContext(
+                                ByteBuffer.allocate(KEY_BYTES).putInt(key).array());
+                        if (held.putIfAbsent(entry.segmentIndex(), entry) == null)
+                            entry.writeLock().lock();
+                        else entry.close();
                     }
                     System.out.println("locked");
                     LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(2));
                     return;
                 } finally {
-                    held.reversed().forEach(MapSegmentContext::close);
+                    held.reversed().values().forEach(ExternalMapQueryContext::close);
                 }
             } catch (IOException | RuntimeException e) {
                 System.err.println("harness: the catalog is not locked yet: " + e);
