@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.ToLongFunction;
 
 /** The resolver processes, which share one store. */
 final class Resolvers implements AutoCloseable {
@@ -78,6 +79,16 @@ final class Resolvers implements AutoCloseable {
             sumBytes += Long.parseLong(node.awaitAnswer());
         }
         return sumBytes;
+    }
+
+    /** Shows that the faults were felt. */
+    String describeWarnings() throws IOException {
+        List<String> lines = Files.readAllLines(log);
+        ToLongFunction<String> count =
+                text -> lines.stream().filter(line -> line.contains(text)).count();
+        return "Resolvers counted again " + count.applyAsLong("this from Kafka")
+                + " times after an error from Kafka and " + count.applyAsLong("was damaged")
+                + " times after damage, and found the store full " + count.applyAsLong("store is full") + " times.";
     }
 
     void checkAlive() throws IOException {

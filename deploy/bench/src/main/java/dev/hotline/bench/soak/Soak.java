@@ -145,6 +145,7 @@ public final class Soak implements Callable<Integer> {
             pipeline.resolvers.stopAll();
             reader.finish();
         }
+        say(pipeline.resolvers.describeWarnings());
         compare(fleet, faults.size());
     }
 
