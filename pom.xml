@@ -95,6 +95,12 @@
         <artifactId>slf4j-simple</artifactId>
         <version>2.0.17</version>
       </dependency>
+      <dependency>
+        <groupId>com.code-intelligence</groupId>
+        <artifactId>jazzer-junit</artifactId>
+        <version>0.30.0</version>
+        <scope>test</scope>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -172,6 +178,8 @@
             <systemPropertyVariables>
               <hotline.home>${checkout}</hotline.home>
               <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
+              <!-- Fuzz targets only replay here, so Jazzer need not instrument the classes that other tests share. -->
+              <jazzer.hooks>false</jazzer.hooks>
               <junit.jupiter.execution.timeout.default>5 m</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>

@@ -1,0 +1,34 @@
+package dev.hotline.sources;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.management.ThreadMXBean;
+import dev.hotline.sources.imported.BadProfileException;
+import java.lang.management.ManagementFactory;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.function.Executable;
+
+/** What every reader promises, whatever it is given. */
+public final class Fuzzing {
+    private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    /** Of garbage too, and for an input of 32 KiB. The heap's cap is not enough, since some readers survive reaching it. */
+    private static final long MAX_ALLOCATED_BYTES = 200 << 20;
+
+    private Fuzzing() {}
+
+    /** It ends well or with a reader's own error, and allocates in proportion. */
+    public static void check(Executable reading) throws Throwable {
+        long beforeBytes = THREADS.getCurrentThreadAllocatedBytes();
+        try {
+            reading.execute();
+        } catch (CaptureException | BadProfileException refused) {
+            assertThat(refused.getMessage()).isNotBlank();
+        }
+        assertThat(THREADS.getCurrentThreadAllocatedBytes() - beforeBytes).isLessThan(MAX_ALLOCATED_BYTES);
+    }
+
+    public static Stream<byte[]> texts(String... texts) {
+        return Stream.of(texts).map(text -> text.getBytes(UTF_8));
+    }
+}

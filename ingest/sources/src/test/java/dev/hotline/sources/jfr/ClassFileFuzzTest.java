@@ -1,0 +1,46 @@
+package dev.hotline.sources.jfr;
+
+import static dev.hotline.sources.Fuzzing.check;
+
+import com.code_intelligence.jazzer.junit.FuzzTest;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class ClassFileFuzzTest {
+    static final class Seed {
+        int count;
+
+        void add() {
+            synchronized (this) {
+                count++;
+            }
+        }
+    }
+
+    @TempDir
+    Path folder;
+
+    static Stream<byte[]> classFile() throws IOException {
+        try (InputStream in = Seed.class.getResourceAsStream("ClassFileFuzzTest$Seed.class")) {
+            return Stream.of(in.readAllBytes());
+        }
+    }
+
+    @MethodSource
+    @FuzzTest
+    void classFile(byte[] input) throws Throwable {
+        Files.write(folder.resolve("A.class"), input);
+        check(() -> {
+            try (ClassFiles classes = new ClassFiles(_ -> folder)) {
+                classes.use("classes");
+                classes.sourceFileOf("A");
+                classes.lineOfMonitorBefore("A", "add", "()V", 4, 1);
+            }
+        });
+    }
+}
