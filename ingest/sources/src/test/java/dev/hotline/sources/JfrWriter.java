@@ -8,7 +8,7 @@ import java.util.List;
 
 /** Writes one JFR chunk with only the types that are read. The JDK's own spend 100 KB on describing theirs. */
 final class JfrWriter {
-    static final int HEADER_BYTES = 68;
+    private static final int HEADER_BYTES = 68;
 
     /** A type's id is its index plus 2. A field that starts with * is a constant's key, and one with [ a list. */
     private static final List<String> TYPES = List.of(

@@ -23,7 +23,7 @@ import jdk.jfr.consumer.RecordingFile;
 final class Chunks {
     static final int MAGIC = 0x464c5200;
 
-    private static final int HEADER_BYTES = 68;
+    static final int HEADER_BYTES = 68;
     private static final int STATE_AT = 64;
 
     interface Reader {
@@ -53,7 +53,7 @@ final class Chunks {
             Path copy = Files.createTempFile("hotline-", ".jfr");
             try {
                 copy(file.position(start), chunkBytes, copy);
-                read(copy, start, reader);
+                read(copy, start, header.getLong(16), reader);
             } finally {
                 Files.delete(copy);
             }
@@ -69,9 +69,12 @@ final class Chunks {
         }
     }
 
-    private void read(Path copy, long start, Reader reader) throws CaptureException {
-        try (RecordingFile chunk = new RecordingFile(copy)) {
-            reader.read(chunk);
+    private void read(Path copy, long start, long constantsOffset, Reader reader) throws CaptureException {
+        try {
+            ChunkLinks.check(copy, constantsOffset);
+            try (RecordingFile chunk = new RecordingFile(copy)) {
+                reader.read(chunk);
+            }
         } catch (IOException | RuntimeException | InternalError | OutOfMemoryError | StackOverflowError e) {
             // The JDK's reader trusts its input, and fails in any of these ways.
             throw new CaptureException(path, start, "this chunk cannot be read, and is left out (" + e + ")");
