@@ -119,7 +119,8 @@ public final class ClassFiles implements AutoCloseable {
             String found = reader.apply(ClassFile.of().parse(in.readNBytes(MAX_CLASS_BYTES)));
             answers.setProperty(question, found);
             return found;
-        } catch (IOException | IllegalArgumentException unreadable) {
+        } catch (IOException | RuntimeException unreadable) {
+            // The JDK's parser promises an IllegalArgumentException, and also fails in its casts.
             return null;
         }
     }

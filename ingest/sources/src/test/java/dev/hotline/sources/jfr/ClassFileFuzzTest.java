@@ -1,13 +1,19 @@
 package dev.hotline.sources.jfr;
 
 import static dev.hotline.sources.Fuzzing.check;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.classfile.ClassFile;
+import java.lang.classfile.attribute.SourceFileAttribute;
+import java.lang.constant.ClassDesc;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -24,6 +30,18 @@ class ClassFileFuzzTest {
 
     @TempDir
     Path folder;
+
+    @Test
+    void classWithAMethodsAttributeIsNotAtHand() throws IOException {
+        byte[] sound = ClassFile.of().build(ClassDesc.of("A"), type -> type.with(SourceFileAttribute.of("A.java")));
+        String damaged = new String(sound, ISO_8859_1).replace("\nSourceFile", "\rStackMapTable");
+        Files.writeString(folder.resolve("A.class"), damaged, ISO_8859_1);
+
+        try (ClassFiles classes = new ClassFiles(_ -> folder)) {
+            classes.use("classes");
+            assertThat(classes.sourceFileOf("A")).isNull();
+        }
+    }
 
     static Stream<byte[]> classFile() throws IOException {
         try (InputStream in = Seed.class.getResourceAsStream("ClassFileFuzzTest$Seed.class")) {
