@@ -28,6 +28,14 @@ class JfrChunkTest {
     }
 
     @Test
+    void uploadWhoseSamplesWouldEachOpenAnEpochIsRefused() {
+        // With one tick a second, and a later sample.
+        ByteBuffer later =
+                chunkEndingIn(new Bytes().add(JfrWriter.event(JfrWriter.id("jdk.ExecutionSample"), 8 * 86_400, 1, 1)));
+        assertRefused(later.putLong(56, 1), "over 7 days");
+    }
+
+    @Test
     void constantsThatLeadToEachOtherAreRefused() {
         byte[] first = JfrWriter.event(1, 0, 0, 10, 1, 0);
         ByteBuffer chunk = chunkEndingIn(new Bytes().add(first).add(JfrWriter.event(1, 0, 0, -first.length, 1, 0)));

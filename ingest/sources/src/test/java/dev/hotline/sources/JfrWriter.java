@@ -68,7 +68,7 @@ final class JfrWriter {
                 .array();
     }
 
-    private static int id(String type) {
+    static int id(String type) {
         return TYPES.stream().map(each -> each.split(" ", 2)[0]).toList().indexOf(type) + 2;
     }
 

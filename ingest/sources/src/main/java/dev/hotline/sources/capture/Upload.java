@@ -58,6 +58,7 @@ public final class Upload implements AutoCloseable {
         if (!jfr.isWhole)
             throw new BadProfileException(String.join(" ", warnings).replaceAll(",? and (is|are) left out|\\.$", ""));
         timesNanos.combine(jfr.timesNanos);
+        ImportedProfile.checkTimes(timesNanos);
     }
 
     public long sampleCount() {

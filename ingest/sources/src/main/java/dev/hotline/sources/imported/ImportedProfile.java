@@ -43,7 +43,11 @@ public final class ImportedProfile {
         if (timesNanos.getCount() > MAX_ENTRIES) throw tooMany(MAX_ENTRIES, "entries");
         if (frameCount > MAX_FRAMES) throw tooMany(MAX_FRAMES, "frames");
         if (sampleCount < 0) throw tooMany(Long.MAX_VALUE, "samples");
-        if (unixNanos < 0 || timesNanos.getMax() - timesNanos.getMin() > MAX_SPAN.toNanos())
+        checkTimes(timesNanos);
+    }
+
+    public static void checkTimes(LongSummaryStatistics timesNanos) {
+        if (timesNanos.getMin() < 0 || timesNanos.getMax() - timesNanos.getMin() > MAX_SPAN.toNanos())
             throw new BadProfileException(
                     "its time is before 1970, or over " + MAX_SPAN.toDays() + " days from another's");
     }
