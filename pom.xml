@@ -193,6 +193,7 @@
               <includes>
                 <include>src/**/*.java</include>
                 <include>workloads/*.java</include>
+                <include>store/stress/src/**/*.java</include>
               </includes>
               <palantirJavaFormat>
                 <version>2.103.0</version>
@@ -205,6 +206,12 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>stress</id>
+      <modules>
+        <module>store/stress</module>
+      </modules>
+    </profile>
     <!-- Spotless and Error Prone on all code, and NullAway on the source. Off by default, to keep a user's build quick. -->
     <profile>
       <id>lint</id>
