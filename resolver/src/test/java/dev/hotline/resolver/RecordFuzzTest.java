@@ -49,13 +49,18 @@ class RecordFuzzTest {
     private static final byte[] CODE = everyChange();
     private static final byte[] BATCH = everyColumn();
 
+    private static final LineRowWriter ROW_WRITER = new LineRowWriter();
+    private static final TableStore STORE = TableStore.inHeap(16 << 20);
+    /** Shared, as by partitions, so that an input meets what others left in its arrays. Its few stacks get down-sampled. */
+    private static final Resolver RESOLVER = new Resolver(STORE, new ResolverSettings(Set.of("route", "thread"), 8));
+
     private static final class Written implements CountSink {
         final List<byte[]> rows = new ArrayList<>();
         final List<byte[]> trees = new ArrayList<>();
 
         @Override
         public void line(LineRow row) {
-            rows.add(new LineRowWriter().write(row));
+            rows.add(ROW_WRITER.write(row));
         }
 
         @Override
@@ -69,21 +74,30 @@ class RecordFuzzTest {
         Position call = Position.at(function, "a.js", 2, 3);
         TableBuilder table = new TableBuilder(function).row(0, call);
         for (int row = 1; row < 20; row++)
-            table.row(4 * row, Position.at(SourceFunction.named("g"), "b.js", row, 1).withInlinedInto(call));
+            table.row(
+                    4 * row,
+                    Position.at(SourceFunction.named("g"), "b.js", row, 1).withInlinedInto(call));
         return table.encode();
     }
 
     private static byte[] everyChange() {
         CodeRecord.Builder code = Wire.load(1, 1, "f");
         code.getEventsBuilder(0).setSizeBytes(128).getLoadBuilder().setTable(TABLE);
-        change(code, 1, 0x3000).getMappingBuilder().setModule("lib").setBuildId("ab").setModuleOffset(8);
+        change(code, 1, 0x3000)
+                .getMappingBuilder()
+                .setModule("lib")
+                .setBuildId("ab")
+                .setModuleOffset(8);
         change(code, 10, 0x2000).setMove(CodeEvent.Move.newBuilder().setFromAddress(Wire.ADDRESS));
         change(code, 20, 0x2000).setUnload(CodeEvent.Unload.getDefaultInstance());
         return Wire.bytes(code);
     }
 
     private static CodeEvent.Builder change(CodeRecord.Builder code, long timeNanos, long address) {
-        return code.addEventsBuilder().setTimeNanos(timeNanos).setAddress(address).setSizeBytes(128);
+        return code.addEventsBuilder()
+                .setTimeNanos(timeNanos)
+                .setAddress(address)
+                .setSizeBytes(128);
     }
 
     private static byte[] everyColumn() {
@@ -109,10 +123,7 @@ class RecordFuzzTest {
     @SuppressWarnings("ReferenceEquality")
     private static Written resolve(byte[] code, byte[] batch) throws BadRecordException {
         Written written = new Written();
-        TableStore store = TableStore.inHeap(16 << 20);
-        // Few stacks, so that they are down-sampled too.
-        Resolver resolver = new Resolver(store, new ResolverSettings(Set.of("route", "thread"), 8));
-        try (PartitionResolver partition = resolver.newPartition()) {
+        try (PartitionResolver partition = RESOLVER.newPartition()) {
             try {
                 partition.addCode(0, NOW_MILLIS, code);
                 partition.countBatch(NOW_MILLIS, batch);
@@ -123,7 +134,7 @@ class RecordFuzzTest {
             assertThat(partition.countBatch(NOW_MILLIS, BATCH)).isTrue();
             partition.flush(written);
         }
-        assertThat(store.privateBytes()).isZero();
+        assertThat(STORE.privateBytes()).isZero();
         Profile profile = new Profile();
         for (byte[] row : written.rows) SinkRecords.read(Topic.LINES, row, profile);
         for (byte[] tree : written.trees) SinkRecords.read(Topic.STACKS, tree, profile);

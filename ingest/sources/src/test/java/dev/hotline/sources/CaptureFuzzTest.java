@@ -9,6 +9,7 @@ import com.code_intelligence.jazzer.junit.FuzzTest;
 import com.github.luben.zstd.Zstd;
 import dev.hotline.sources.JitDumpWriter.Row;
 import dev.hotline.sources.JvmDumpWriter.Scope;
+import dev.hotline.sources.capture.Capture;
 import dev.hotline.sources.hotspot.VmProfileFile;
 import dev.hotline.sources.perfdata.PerfStream;
 import dev.hotline.sources.perfdata.ProcessChange;
@@ -36,6 +37,9 @@ class CaptureFuzzTest {
     /** With no source maps, so that no path in an input is opened. */
     private static final JitOptions OPTIONS = new JitOptions(false, true);
 
+    /** A replay waits for the producer's threads, and so takes as long as many readings. */
+    private static final int REPLAY_EVERY = Integer.getInteger("hotline.fuzz.replayEvery", 1);
+
     private static final byte[] SAMPLES = samples().fileForm(true);
     private static final byte[] LOGGED_DUMP = JitDumpWriter.v8()
             .load(T + 3_020_000, CODE, 64, "JS:*outer /a.js:1:1")
@@ -53,7 +57,8 @@ class CaptureFuzzTest {
     private void analyzeWith(String name, byte[] content) throws Throwable {
         Files.write(folder.resolve("perf.data"), SAMPLES);
         Files.write(folder.resolve(name), content);
-        check(() -> Result.of(folder, OPTIONS));
+        if (Arrays.hashCode(content) % REPLAY_EVERY == 0) check(() -> Result.of(folder, OPTIONS));
+        else check(() -> new Capture(folder, OPTIONS, _ -> {}).end());
     }
 
     private static PerfDataWriter everyRecord() {
@@ -115,7 +120,6 @@ class CaptureFuzzTest {
     @MethodSource
     @FuzzTest
     void perfStream(byte[] input) throws Throwable {
-        PerfStream stream = new PerfStream(new ByteArrayInputStream(input), OutputStream.nullOutputStream());
         PerfStream.Listener deaf = new PerfStream.Listener() {
             @Override
             public void change(ProcessChange change) {}
@@ -127,6 +131,7 @@ class CaptureFuzzTest {
             public void lost(long recordCount) {}
         };
         check(() -> {
+            PerfStream stream = new PerfStream(new ByteArrayInputStream(input), OutputStream.nullOutputStream());
             try {
                 for (boolean hasMore = true; hasMore; ) hasMore = stream.readToAnswer(deaf);
             } catch (IOException e) {
@@ -221,8 +226,29 @@ class CaptureFuzzTest {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         DataOutputStream out = new DataOutputStream(bytes);
         for (Object field : List.of(
-                0x484c5650, 1, 0, 0, '\1', "Lp/A;", "f", "()V", "A.java", 3, 0, '\1', 4, 5, 6, "TRUE", 1, "[Lp/B;", 7,
-                0x3ff00000, 0, '\0', '\0')) {
+                0x484c5650,
+                1,
+                0,
+                0,
+                '\1',
+                "Lp/A;",
+                "f",
+                "()V",
+                "A.java",
+                3,
+                0,
+                '\1',
+                4,
+                5,
+                6,
+                "TRUE",
+                1,
+                "[Lp/B;",
+                7,
+                0x3ff00000,
+                0,
+                '\0',
+                '\0')) {
             if (field instanceof Integer number) out.writeInt(number);
             else if (field instanceof Character flag) out.writeByte(flag);
             else out.writeUTF((String) field);

@@ -8,8 +8,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.NativeTable;
-import dev.hotline.sources.elf.ElfFiles;
 import dev.hotline.sources.elf.ElfFile;
+import dev.hotline.sources.elf.ElfFiles;
 import dev.hotline.sources.kernel.Kallsyms;
 import dev.hotline.sources.symbols.Converter;
 import dev.hotline.sources.symbols.Placement;
@@ -41,7 +41,8 @@ class SymbolsFuzzTest {
 
     private static void lookUp(NativeTable table) throws BadRecordException {
         AddressLookup lookup = new AddressLookup(table);
-        for (int offset = 0; offset < 256; offset += 8) lookup.chainAt(table.info().getBaseAddress() + offset);
+        for (int offset = 0; offset < 256; offset += 8)
+            lookup.chainAt(table.info().getBaseAddress() + offset);
     }
 
     private static NativeTable convert(byte[] input) throws IOException {
@@ -86,7 +87,8 @@ class SymbolsFuzzTest {
     /** Go's least program has a megabyte. This has one segment, with {@code g} inlined into the second half of {@code f}. */
     static Stream<byte[]> goTable() {
         ByteBuffer file = ByteBuffer.allocate(800).order(ByteOrder.LITTLE_ENDIAN);
-        Bytes header = new Bytes().u32(0x464C457F, 0x010102, 0, 0).number(2, 2, 62).u32(1);
+        Bytes header =
+                new Bytes().u32(0x464C457F, 0x010102, 0, 0).number(2, 2, 62).u32(1);
         file.put(0, header.u64(0, 64, 0).u32(0).number(2, 64, 56, 1).toArray());
         file.put(64, new Bytes().u32(1, 7).u64(0, 0, 0, 800, 800, 8).toArray());
         // The runtime's record: the table, its names, the code and the inlined calls.
