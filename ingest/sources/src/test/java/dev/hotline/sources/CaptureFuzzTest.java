@@ -114,7 +114,13 @@ class CaptureFuzzTest {
     }
 
     static Stream<byte[]> perfStream() {
-        return Stream.of(everyRecord().raw(new Bytes().text("ack\n").toArray()).pipeForm());
+        byte[] whole = everyRecord().raw(new Bytes().text("ack\n").toArray()).pipeForm();
+        // A finding: the events are declared again, after their samples.
+        byte[] twice = new Bytes()
+                .add(whole)
+                .add(Arrays.copyOfRange(whole, 16, whole.length))
+                .toArray();
+        return Stream.of(whole, twice);
     }
 
     @MethodSource

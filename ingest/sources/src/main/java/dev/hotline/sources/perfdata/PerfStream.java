@@ -11,7 +11,6 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The pipe form as a running perf writes it, with its answers to commands between the records. Each answer shows that
@@ -37,7 +36,7 @@ public final class PerfStream {
     private final PerfEvents events = new PerfEvents();
     private final Features features = new Features(events);
     private final SampleRecords samples = new SampleRecords();
-    private @Nullable Map<PerfEvent, Event> names;
+    private Map<PerfEvent, Event> names = Map.of();
     private boolean isStarted;
 
     /** {@code copy} gets a perf.data. */
@@ -70,15 +69,19 @@ public final class PerfStream {
         }
     }
 
+    /** An event may be declared after another's first sample. */
+    private Event nameOf(PerfEvent event) {
+        if (!names.containsKey(event)) names = events.named();
+        return requireNonNull(names.get(event));
+    }
+
     private void read(ByteBuffer whole, Listener listener) {
         try {
             switch (RecordType.of(whole)) {
                 case RecordType.SAMPLE -> {
-                    if (names == null) names = events.named();
                     PerfEvent event = events.ofSample(whole);
                     if (event != null)
-                        listener.sample(samples.read(
-                                whole, event, requireNonNull(names.get(event)), whole.getLong(event.timeAt)));
+                        listener.sample(samples.read(whole, event, nameOf(event), whole.getLong(event.timeAt)));
                 }
                 case RecordType.MMAP, RecordType.MMAP2, RecordType.COMM, RecordType.FORK, RecordType.EXIT -> {
                     ProcessChange change = ProcessRecords.read(whole, events.timeOf(whole, 0));
