@@ -50,7 +50,7 @@ class CaptureFuzzTest {
 
     private static PerfDataWriter samples() {
         PerfDataWriter perf = new PerfDataWriter().comm(1, 1, true).map(2, 1, CODE, 0x10000, 0, "//anon");
-        for (int at = 0; at < 12; at++) perf.sample(T + at * 50_000_000L, 1, CODE + 24 * at, CODE + 16, CODE + 0x110);
+        for (int at = 0; at < 12; at++) perf.sample(T + at * 50_000_000L, 1, CODE + 24L * at, CODE + 16, CODE + 0x110);
         return perf;
     }
 

@@ -15,6 +15,7 @@ class JfrChunkTest {
         return chunk.putLong(8, chunk.capacity());
     }
 
+    @SuppressWarnings("ByteBufferBackingArray") // Each wraps a whole array.
     private static void assertRefused(ByteBuffer chunk, String cause) {
         assertThatThrownBy(() -> UploadFuzzTest.upload(chunk.array()))
                 .isInstanceOf(BadProfileException.class)
