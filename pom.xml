@@ -95,6 +95,12 @@
         <artifactId>slf4j-simple</artifactId>
         <version>2.0.17</version>
       </dependency>
+      <dependency>
+        <groupId>com.code-intelligence</groupId>
+        <artifactId>jazzer-junit</artifactId>
+        <version>0.30.0</version>
+        <scope>test</scope>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -172,6 +178,8 @@
             <systemPropertyVariables>
               <hotline.home>${checkout}</hotline.home>
               <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
+              <!-- Fuzz targets only replay here, so Jazzer need not instrument the classes that other tests share. -->
+              <jazzer.hooks>false</jazzer.hooks>
               <junit.jupiter.execution.timeout.default>5 m</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>
@@ -185,6 +193,7 @@
               <includes>
                 <include>src/**/*.java</include>
                 <include>workloads/*.java</include>
+                <include>store/stress/src/**/*.java</include>
               </includes>
               <palantirJavaFormat>
                 <version>2.103.0</version>
@@ -197,6 +206,12 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>stress</id>
+      <modules>
+        <module>store/stress</module>
+      </modules>
+    </profile>
     <!-- Spotless and Error Prone on all code, and NullAway on the source. Off by default, to keep a user's build quick. -->
     <profile>
       <id>lint</id>

@@ -36,5 +36,9 @@
       <artifactId>bcpkix-jdk18on</artifactId>
       <version>1.82</version>
     </dependency>
+    <dependency>
+      <groupId>com.code-intelligence</groupId>
+      <artifactId>jazzer-junit</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -25,7 +25,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -41,6 +43,7 @@ import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.apache.kafka.common.record.TimestampType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One member of the resolver group: it counts the batches of the partitions that it is given, each exactly once.
@@ -77,6 +80,10 @@ public final class ResolverLoop {
     private final Committer committer;
     private final Map<TopicPartition, OwnedPartition> owned = new HashMap<>();
     private final Set<String> standingWarnings = new HashSet<>();
+    /** A flush that met a rebalance. It is sent again once the group has moved on, which spares its partitions a rebuild. */
+    private @Nullable Flush postponed;
+
+    private int postponedGeneration;
     private long flushDeadlineNanos = System.nanoTime();
     private long storeRefreshNanos = System.nanoTime();
     private long newestKafkaTimeMillis;
@@ -199,14 +206,16 @@ public final class ResolverLoop {
         committer.connect();
         fetchBatches();
         busy = false;
-        for (TopicPartition partition : List.copyOf(owned.keySet())) busy |= countBatches(partition);
+        for (TopicPartition partition : List.copyOf(owned.keySet()))
+            busy |= owned.containsKey(partition) && countBatches(partition);
         busy |= code.poll(this::isIdle);
 
         long nowNanos = System.nanoTime();
         if (flushSoon && owned.values().stream().anyMatch(OwnedPartition::hasUncommitted)) {
             flushDeadlineNanos = nowNanos + Math.min(FIRST_FLUSH_NANOS, flushDeadlineNanos - nowNanos);
         }
-        if (nowNanos - flushDeadlineNanos >= 0
+        if (postponed != null
+                || nowNanos - flushDeadlineNanos >= 0
                 || owned.values().stream().anyMatch(state -> state.pendingRows() >= roomRows(state))) flush();
         if (nowNanos - storeRefreshNanos >= 0) {
             closeAgedEpochs();
@@ -346,7 +355,10 @@ public final class ResolverLoop {
 
     private void flush() {
         flushDeadlineNanos = System.nanoTime() + flushNanos;
-        for (Iterator<OwnedPartition> left = owned.values().iterator(); left.hasNext(); ) commitSome(left);
+        if (postponed != null && batches.groupMetadata().generationId() != postponedGeneration)
+            commit(postponed, System.nanoTime());
+        for (Iterator<OwnedPartition> left = owned.values().iterator(); postponed == null && left.hasNext(); )
+            commitSome(left);
     }
 
     private void commitSome(Iterator<OwnedPartition> partitions) {
@@ -354,8 +366,20 @@ public final class ResolverLoop {
         Flush flush = new Flush(cluster, partitionCounts);
         while (partitions.hasNext() && flush.records.size() < RECORDS_PER_TRANSACTION)
             partitions.next().flushInto(flush);
-        if (flush.offsets.isEmpty()) return;
-        committer.commit(flush, batches.groupMetadata());
+        if (!flush.offsets.isEmpty()) commit(flush, startNanos);
+    }
+
+    private void commit(Flush flush, long startNanos) {
+        ConsumerGroupMetadata group = batches.groupMetadata();
+        try {
+            committer.commit(flush, group);
+        } catch (CommitFailedException _) {
+            // The group refused the offsets, so the transaction is sure to abort.
+            postponed = flush;
+            postponedGeneration = group.generationId();
+            return;
+        }
+        postponed = null;
         flushSoon = false;
         metrics.committed(flush, System.nanoTime() - startNanos);
         flush.rejections.stream()
@@ -383,6 +407,11 @@ public final class ResolverLoop {
         if (dropped == null) return;
         code.stop(dropped);
         dropped.close();
+        if (postponed == null || !postponed.offsets.containsKey(partition)) return;
+        // It can never be sent now, and its other partitions have gone on from it.
+        Set<TopicPartition> spent = postponed.offsets.keySet();
+        postponed = null;
+        spent.forEach(this::drop);
     }
 
     private final class Rebalances implements ConsumerRebalanceListener {

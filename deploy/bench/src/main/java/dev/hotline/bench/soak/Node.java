@@ -53,8 +53,9 @@ final class Node {
         });
     }
 
-    void order(String order) throws IOException {
-        process.outputWriter().append(order).append('\n').flush();
+    String ask(ResolverNode.Order order) throws IOException, InterruptedException {
+        process.outputWriter().append(order.name()).append('\n').flush();
+        return awaitAnswer();
     }
 
     String awaitAnswer() throws IOException, InterruptedException {

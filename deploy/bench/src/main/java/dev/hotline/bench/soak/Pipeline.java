@@ -102,8 +102,10 @@ final class Pipeline implements AutoCloseable {
                         .freezeFor(PAST_THE_SESSION);
             case FREEZE_WITH_CATALOG_LOCK ->
                 resolvers.catchAt(ResolverNode.Order.LOCK_CATALOG, random).freezeFor(PAST_THE_SESSION);
-            case KILL_BROKER, RESTART_BROKER ->
+            case KILL_BROKER, RESTART_BROKER -> {
+                resolvers.awaitStart();
                 brokers.restart(random.nextInt(brokers.count()), fault == Fault.KILL_BROKER);
+            }
             case ADD_RESOLVER -> {
                 if (resolvers.count() == MAX_RESOLVERS) resolvers.stop(resolvers.pick(random));
                 resolvers.add();

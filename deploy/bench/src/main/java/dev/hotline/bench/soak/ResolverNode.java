@@ -15,6 +15,8 @@ import net.openhft.chronicle.map.ExternalMapQueryContext;
 /** The real {@code resolver} command, with a thread that puts it where a fault hurts most. Its first argument is the store. */
 final class ResolverNode {
     enum Order {
+        /** Answers once it has reached Kafka. */
+        AWAIT_START,
         /** Answers once it holds every lock of the catalog, and keeps them for a while. */
         LOCK_CATALOG,
         /** Answers once a broker has a part of its next transaction. */
@@ -30,6 +32,10 @@ final class ResolverNode {
     public static void main(String[] arguments) {
         Node.obey(order -> {
             switch (Order.valueOf(order)) {
+                case AWAIT_START -> {
+                    TransactionTrap.CONNECTED.join();
+                    System.out.println("started");
+                }
                 case LOCK_CATALOG -> lockCatalog(new StoreFiles(Path.of(arguments[0])));
                 case PAUSE_IN_TRANSACTION -> TransactionTrap.ARMED.set(true);
                 case MEASURE_HEAP -> {

@@ -53,8 +53,7 @@ final class Resolvers implements AutoCloseable {
     /** Returns the one that it has caught there. */
     Node catchAt(ResolverNode.Order order, SplittableRandom random) throws IOException, InterruptedException {
         Node node = pick(random);
-        node.order(order.name());
-        node.awaitAnswer();
+        node.ask(order);
         return node;
     }
 
@@ -72,12 +71,14 @@ final class Resolvers implements AutoCloseable {
         while (!nodes.isEmpty()) stop(nodes.getLast());
     }
 
+    /** One that starts in an outage gives up, and leaves the next try to its supervisor. */
+    void awaitStart() throws IOException, InterruptedException {
+        for (Node node : nodes) node.ask(ResolverNode.Order.AWAIT_START);
+    }
+
     long heapBytes() throws IOException, InterruptedException {
         long sumBytes = 0;
-        for (Node node : nodes) {
-            node.order(ResolverNode.Order.MEASURE_HEAP.name());
-            sumBytes += Long.parseLong(node.awaitAnswer());
-        }
+        for (Node node : nodes) sumBytes += Long.parseLong(node.ask(ResolverNode.Order.MEASURE_HEAP));
         return sumBytes;
     }
 

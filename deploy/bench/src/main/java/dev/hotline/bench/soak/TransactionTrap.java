@@ -3,6 +3,7 @@ package dev.hotline.bench.soak;
 import dev.hotline.protocol.kafka.Cluster;
 import dev.hotline.protocol.kafka.Topic;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
@@ -21,12 +22,15 @@ import org.jspecify.annotations.Nullable;
 public final class TransactionTrap implements ProducerInterceptor<byte[], byte[]>, ConsumerInterceptor<byte[], byte[]> {
     static final String BREAKS_TRANSACTIONS = "hotline.soak.breaksTransactions";
     static final AtomicBoolean ARMED = new AtomicBoolean();
+    static final CompletableFuture<Boolean> CONNECTED = new CompletableFuture<>();
 
     private @Nullable Cluster cluster;
     private @Nullable KafkaProducer<byte[], byte[]> outside;
 
     @Override
     public void configure(Map<String, ?> settings) {
+        // The topics are looked up before any consumer is made.
+        CONNECTED.complete(true);
         cluster = Cluster.at(String.valueOf(settings.get(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG)));
         if (Boolean.getBoolean(BREAKS_TRANSACTIONS) && settings.containsKey(ProducerConfig.TRANSACTIONAL_ID_CONFIG))
             outside = cluster.newProducer(Map.of(), Map.of());

@@ -1,0 +1,227 @@
+package dev.hotline.app;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.protobuf.ByteString;
+import dev.hotline.broker.EmbeddedBroker;
+import dev.hotline.protocol.BadRecordException;
+import dev.hotline.protocol.kafka.Cluster;
+import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.protocol.sink.LineRowJson;
+import dev.hotline.protocol.sink.Series;
+import dev.hotline.protocol.sink.SinkRecords;
+import dev.hotline.protocol.sink.StackTreeRecord;
+import dev.hotline.resolver.InProcessResolver;
+import dev.hotline.resolver.ResolverSettings;
+import dev.hotline.resolver.kafka.ResolverLoop;
+import dev.hotline.store.code.TableStore;
+import dev.hotline.store.history.History;
+import dev.hotline.store.history.LateSymbols;
+import dev.hotline.store.history.Seen;
+import dev.hotline.store.history.Selection;
+import dev.hotline.store.history.Snapshot;
+import dev.hotline.store.profile.EventProfile;
+import dev.hotline.store.profile.Profile;
+import dev.hotline.store.profile.export.CsvExport;
+import dev.hotline.store.profile.export.View;
+import dev.hotline.store.profile.kafka.Backlog;
+import dev.hotline.store.symbols.TablesAtHand;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.Future;
+import java.util.zip.GZIPInputStream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * What each released format wrote must still give the rows that its release printed. The files under {@code format-N} are
+ * never made again: a new format gets a folder of its own, and a reader for the old one stays.
+ */
+class CompatibilityTest {
+    private static final Path FORMAT_1 = Workshop.SOURCES.resolveSibling("format-1");
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    /** Field 1000, as a varint. */
+    private static final byte[] UNKNOWN_FIELD = {(byte) 0xC0, 0x3E, 7};
+
+    private static EmbeddedBroker broker;
+
+    @BeforeAll
+    static void start(@TempDir Path folder) throws IOException {
+        broker = EmbeddedBroker.start(EmbeddedBroker.ANY_PORT, folder);
+    }
+
+    @AfterAll
+    static void stop() {
+        broker.close();
+    }
+
+    private static byte[] unpacked(String name) throws IOException {
+        try (InputStream in = new GZIPInputStream(Files.newInputStream(FORMAT_1.resolve(name + ".gz")))) {
+            return in.readAllBytes();
+        }
+    }
+
+    private static List<JsonNode> records(String topics) throws IOException {
+        return JSON.readerFor(JsonNode.class).<JsonNode>readValues(unpacked("records.jsonl")).readAll().stream()
+                .filter(record -> record.get("topic").asText().matches(topics))
+                .toList();
+    }
+
+    /** As a later release might write it. */
+    private static byte[] with(String jsonField, byte[] protobufField, byte[] value) throws IOException {
+        if (value[0] != '{')
+            return ByteString.copyFrom(value)
+                    .concat(ByteString.copyFrom(protobufField))
+                    .toByteArray();
+        return JSON.writeValueAsBytes(
+                JSON.readerForUpdating(JSON.readTree(value)).readValue(jsonField));
+    }
+
+    private static Cluster load(String topics, boolean addsField) throws IOException {
+        Cluster cluster = new Cluster(broker.bootstrap(), "test-" + UUID.randomUUID(), Map.of());
+        cluster.ensureTopics();
+        try (KafkaProducer<byte[], byte[]> producer = cluster.newProducer(Map.of(), Map.of())) {
+            for (JsonNode record : records(topics)) {
+                byte[] value = record.get("value").binaryValue();
+                Future<?> _ = producer.send(new ProducerRecord<>(
+                        cluster.topicPrefix() + "." + record.get("topic").asText(),
+                        record.get("partition").asInt(),
+                        record.get("key").binaryValue(),
+                        addsField ? with("{\"later\":[{\"self\":1}]}", UNKNOWN_FIELD, value) : value));
+            }
+        }
+        return cluster;
+    }
+
+    private static Run on(Cluster cluster, String command) {
+        return Run.of((Object[])
+                (command + " --bootstrap " + cluster.bootstrap() + " --topic-prefix " + cluster.topicPrefix())
+                        .split(" ", -1));
+    }
+
+    /** A later release may have more columns. */
+    private static void assertRows(String view, List<Map<String, String>> found) throws IOException {
+        List<Map<String, String>> expected = Run.rowsOf(new String(unpacked(view + ".tsv"), UTF_8));
+        found.forEach(row -> row.keySet().retainAll(expected.getFirst().keySet()));
+        assertThat(found).as(view).isNotEmpty().isEqualTo(expected);
+    }
+
+    private static void assertTop(Cluster cluster) throws IOException {
+        for (String view : List.of("line", "stack", "vm"))
+            assertRows(view, on(cluster, "top --format tsv --by " + view).rows());
+        assertThat(on(cluster, "rejected --format tsv").rows())
+                .singleElement()
+                .extracting(row -> row.get("reason"))
+                .asString()
+                .startsWith("it is not a batch");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void oldInputResolvesAsItDid(boolean addsField) throws Exception {
+        Cluster cluster = load("symbols.*|code|samples|vm-profiles", addsField);
+        ResolverLoop resolver = new ResolverLoop(
+                cluster,
+                TableStore.inHeap(64 << 20),
+                new ResolverSettings(Set.of(), ResolverSettings.ALL_STACKS),
+                Duration.ofMillis(100),
+                new SimpleMeterRegistry(),
+                _ -> {});
+        Thread thread = Thread.ofPlatform().start(resolver::run);
+        try {
+            await().atMost(Child.PATIENCE).until(() -> Backlog.batches(cluster).orElse(1) == 0);
+            await().untilAsserted(() -> assertTop(cluster));
+        } finally {
+            resolver.stop();
+            thread.join();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void oldOutputReadsAsItDid(boolean addsField) throws IOException {
+        assertTop(load("lines|stacks|vm-profiles|rejected", addsField));
+    }
+
+    @Test
+    void newerFormatIsRefusedByItsNumber() throws IOException {
+        for (Topic topic : List.of(Topic.CODE, Topic.SAMPLES, Topic.LINES, Topic.STACKS, Topic.VM_PROFILES)) {
+            byte[] value = records(Cluster.at("").name(topic).replace("hotline.", ""))
+                    .getLast()
+                    .get("value")
+                    .binaryValue();
+            byte[] newer = with("{\"format\":99}", new byte[] {8, 99}, value);
+            try (InProcessResolver resolver = new InProcessResolver(new ResolverSettings(Set.of(), 0), new Profile())) {
+                assertThatThrownBy(() -> {
+                            if (topic == Topic.CODE || topic == Topic.SAMPLES) resolver.receive(topic, 0, newer);
+                            else SinkRecords.read(topic, newer, new Profile());
+                        })
+                        .as(topic.name())
+                        .hasMessage("format is 99; this release reads format 1");
+            }
+        }
+    }
+
+    @Test
+    void oldHistoryOpensWhole(@TempDir Path folder) throws IOException {
+        Files.write(folder.resolve(History.FILE_NAME), unpacked("history.duckdb"));
+        try (History history = History.open(folder, 256 << 20);
+                Snapshot snapshot = history.snapshot(new LateSymbols(new TablesAtHand(List.of())))) {
+            assertThat(snapshot.services()).extracting(Seen::name).containsExactly("folded", "jvm", "native", "routes");
+            for (Seen service : snapshot.services()) {
+                EventProfile stored = snapshot.select(Selection.of(service.name(), service.first(), service.last()))
+                        .profile();
+                for (View view : List.of(View.LINE, View.FUNCTION))
+                    assertThat(csvOf(stored, view))
+                            .as(service.name())
+                            .hasSizeGreaterThan(2)
+                            .isEqualTo(csvOf(sumOfRecords(service.name(), stored.name()), view));
+            }
+        }
+    }
+
+    private static EventProfile sumOfRecords(String service, String event) throws IOException {
+        Profile profile = new Profile();
+        for (JsonNode record : records("lines|stacks")) {
+            Topic topic =
+                    Cluster.at("").topicNamed("hotline." + record.get("topic").asText());
+            byte[] value = record.get("value").binaryValue();
+            try {
+                Series series =
+                        topic == Topic.LINES ? LineRowJson.read(value).series() : new StackTreeRecord(value).series();
+                if (series.service().equals(service) && series.event().equals(event))
+                    SinkRecords.read(topic, value, profile);
+            } catch (BadRecordException e) {
+                throw new AssertionError(e);
+            }
+        }
+        return profile.events().getFirst();
+    }
+
+    private static List<String> csvOf(EventProfile event, View view) throws IOException {
+        StringWriter out = new StringWriter();
+        CsvExport.write(List.of(event), view, out);
+        return out.toString().lines().toList();
+    }
+}
