@@ -5,6 +5,7 @@ info:
   description: |
     Counts for each source line and column, over time. What is unknown is null, and never 0. Fields may be added.
     A parameter that a route does not know is an error.
+security: [{ token: [] }, {}]
 paths:
   /api/services:
     get:
@@ -192,7 +193,19 @@ paths:
       summary: The pipeline's health, and the CPU seconds of services and their hottest lines.
       responses:
         "200": { description: Prometheus's text format., content: { text/plain: {} } }
+  /healthz:
+    get:
+      summary: Whether its main loop still runs.
+      security: []
+      responses: { "200": { description: It does. }, "503": { description: It is stuck. } }
+  /readyz:
+    get:
+      summary: Whether it has started, and Kafka answers.
+      security: []
+      responses: { "200": { description: It is ready. }, "503": { description: The text says why not. } }
 components:
+  securitySchemes:
+    token: { type: http, scheme: bearer, description: Needed if the server has one. }
   parameters:
     service: { name: service, in: query, required: true, schema: { type: string } }
     from:
@@ -212,7 +225,7 @@ components:
     limit: { name: limit, in: query, description: The most rows., schema: { type: integer, minimum: 1, maximum: 100000, default: 200 } }
   responses:
     Error:
-      description: 400 for a wrong query, 404 for no such route, 422 for one past a limit, and 503 with `Retry-After` while too many run.
+      description: 400 for a wrong query, 401 for a wrong token, 403 for a wrong Host, 404 for no such route, 422 for one past a limit, and 503 with `Retry-After` while too many run.
       content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
   schemas:
     Error:
