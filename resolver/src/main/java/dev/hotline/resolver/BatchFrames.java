@@ -18,6 +18,7 @@ final class BatchFrames {
     private final Batch batch;
     private final SampledSpans spans;
     private long[] keys = {};
+    /** For each address, the frame that was on the machine's stack: one site, or a chain of inlined ones. */
     private int[] physical = {};
 
     private boolean lacksTable;

@@ -48,6 +48,7 @@ public final class PartitionResolver implements AutoCloseable {
         EpochId id = new EpochId(code.getEpoch());
         EpochCode known = epochs.get(id);
         if (code.hasClosingBatchOffset()) {
+            // If this resolver reads the closing batch itself, that closes the epoch, after the batches before it.
             if (code.getClosingBatchOffset() < firstBatchOffset) closeEpoch(id);
             return;
         }

@@ -181,7 +181,10 @@ final class Outbox {
         }
     }
 
-    /** The note is smaller than the batch whose room it takes, so it needs no check against the budget. */
+    /**
+     * Notes an epoch's end on the code topic, for a resolver that is rebuilding and will not read the closing batch.
+     * The note is smaller than the batch whose room it takes, so it needs no check against the budget.
+     */
     private synchronized long noteClosing(WaitingBatch closing, long batchOffset) {
         CodeRecord note = CodeRecord.newBuilder()
                 .setFormat(Limits.FORMAT)

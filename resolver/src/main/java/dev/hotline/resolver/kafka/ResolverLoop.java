@@ -48,8 +48,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One member of the resolver group: it counts the batches of the partitions that it is given, each exactly once.
  *
- * <p>Whatever goes wrong with Kafka, the cure is the same: drop every partition's state, and build it again from the
- * committed offsets and {@code hotline.code}.
+ * <p>Whatever goes wrong with Kafka or the store, the cure is the same: drop every partition's state, and build it
+ * again from the committed offsets and {@code hotline.code}. Only a flush that met a rebalance is sent again instead.
  */
 public final class ResolverLoop {
     private static final Duration IDLE_POLL = Duration.ofMillis(100);
