@@ -53,7 +53,12 @@ launch() {
 
 # launch_hotline AOT_CACHE ARGUMENT... The cache need not exist.
 launch_hotline() {
-  case ${2:-} in
+  local command=${2:-}
+  case $command in
+    --log-format) command=${4:-} ;;
+    --log-format=*) command=${3:-} ;;
+  esac
+  case $command in
     agent)
       # It does little for months, so it is kept small and not fast.
       flags+=(-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UseTransparentHugePages -Xms56m -Xmn16m -Xmx1g -XX:MinHeapFreeRatio=10
@@ -63,7 +68,7 @@ launch_hotline() {
       # The JDK's JFR reader takes no log level to mean all of them, and then fails as it traces.
       flags+=("${short_run_flags[@]}" -Xlog:disable '-Xlog:jfr*=error:stderr')
       # At Ctrl-\, which is meant for the command, the JVM would print its threads.
-      if [[ $2 == record ]]; then flags+=(-XX:+UnlockDiagnosticVMOptions -XX:-DisplayVMOutput); fi
+      if [[ $command == record ]]; then flags+=(-XX:+UnlockDiagnosticVMOptions -XX:-DisplayVMOutput); fi
       if [[ -f $1 ]]; then flags+=("-XX:AOTCache=$1"); fi
       ;;
     demo)

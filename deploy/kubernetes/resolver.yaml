@@ -32,5 +32,6 @@ spec:
             - { name: shared-memory, mountPath: /dev/shm }
       volumes:
         - { name: kafka, secret: { secretName: kafka-resolver } }
-        # A container otherwise gets 64 MiB. This outlives a container's restart, so the store stays warm.
-        - { name: shared-memory, emptyDir: { medium: Memory, sizeLimit: 2200Mi } }
+        # The store, and room to make its next catalog; a container otherwise gets 64 MiB.
+        # This outlives a container's restart, so the store stays warm.
+        - { name: shared-memory, emptyDir: { medium: Memory, sizeLimit: 2400Mi } }

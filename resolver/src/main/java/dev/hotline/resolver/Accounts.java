@@ -5,7 +5,6 @@ import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.wire.Epoch;
 import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** What each service holds in all of a resolver's partitions, against the {@link Quotas}. */
 final class Accounts {
@@ -29,32 +28,35 @@ final class Accounts {
         Account account = byService.get(epoch.getService());
         if (account == null) {
             String host = hostOf(epoch);
-            if (host != null && serviceCountsByHost.getOrDefault(host, 0) >= quotas.hostServices())
-                throw new BadRecordException("its host already has " + quotas.hostServices()
+            if (host.isEmpty() && serviceCountsByHost.getOrDefault(host, 0) >= quotas.services() / 2)
+                throw new BadRecordException.PastQuota("this resolver already has " + quotas.services() / 2
+                        + " services with no host label, which is the limit");
+            if (!host.isEmpty() && serviceCountsByHost.getOrDefault(host, 0) >= quotas.hostServices())
+                throw new BadRecordException.PastQuota("its host already has " + quotas.hostServices()
                         + " services, which is the limit. Does a service's name hold an id?");
             if (byService.size() >= quotas.services())
-                throw new BadRecordException(
+                throw new BadRecordException.PastQuota(
                         "this resolver already has " + quotas.services() + " services, which is the limit");
             account = new Account(epoch.getService(), host);
             byService.put(epoch.getService(), account);
-            if (host != null) serviceCountsByHost.merge(host, 1, Integer::sum);
+            serviceCountsByHost.merge(host, 1, Integer::sum);
         }
         account.partitionCount++;
         return account;
     }
 
-    private static @Nullable String hostOf(Epoch epoch) {
-        return Labels.fromWire(epoch.getLabelsList()).get(HOST_LABEL);
+    private static String hostOf(Epoch epoch) {
+        return Labels.fromWire(epoch.getLabelsList()).getOrDefault(HOST_LABEL, "");
     }
 
     final class Account {
         private final String service;
-        private final @Nullable String host;
+        private final String host;
         private int partitionCount;
         private int epochCount;
         private long codeBytes;
 
-        private Account(String service, @Nullable String host) {
+        private Account(String service, String host) {
             this.service = service;
             this.host = host;
         }
@@ -62,11 +64,11 @@ final class Accounts {
         /** Before a code record is taken. */
         void checkRoom(boolean opensEpoch) throws BadRecordException {
             if (opensEpoch && epochCount >= quotas.serviceEpochs())
-                throw new BadRecordException(
+                throw new BadRecordException.PastQuota(
                         "its service already has " + epochCount + " open epochs, which is the limit");
             if (codeBytes > quotas.serviceCodeBytes())
-                throw new BadRecordException("its service's code takes over " + (quotas.serviceCodeBytes() >> 20)
-                        + " MiB, which is the resolver's --service-memory");
+                throw new BadRecordException.PastQuota("its service's code takes over "
+                        + (quotas.serviceCodeBytes() >> 20) + " MiB, which is the resolver's --service-memory");
         }
 
         /** A negative count gives back what was added, here and below. */
@@ -86,7 +88,7 @@ final class Accounts {
         void close() {
             if (--partitionCount > 0) return;
             byService.remove(service);
-            if (host != null) serviceCountsByHost.computeIfPresent(host, (_, count) -> count == 1 ? null : count - 1);
+            serviceCountsByHost.computeIfPresent(host, (_, count) -> count == 1 ? null : count - 1);
         }
     }
 }

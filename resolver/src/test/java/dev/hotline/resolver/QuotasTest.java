@@ -97,6 +97,16 @@ class QuotasTest {
     }
 
     @Test
+    void producersThatNameNoHostGetHalfOfTheServices() throws Exception {
+        partition.countBatch(0, Wire.bytes(batch("id-1", 1, 1)));
+        partition.countBatch(0, Wire.bytes(batch("id-2", 2, 1)));
+
+        assertThatThrownBy(() -> partition.countBatch(0, Wire.bytes(batch("id-3", 3, 1))))
+                .hasMessageContaining("2 services with no host label");
+        partition.addCode(0, 0, code("shop", "b", 4, 1, "f"));
+    }
+
+    @Test
     void batchFromTheFutureIsRejected() throws Exception {
         SampleBatch.Builder batch = batch("shop", 1, 1);
         batch.getHeaderBuilder().getEpochBuilder().setWallNanos(TimeUnit.MILLISECONDS.toNanos(AHEAD_MILLIS + 1));

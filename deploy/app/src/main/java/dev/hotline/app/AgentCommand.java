@@ -4,6 +4,7 @@ import dev.hotline.app.output.Console;
 import dev.hotline.host.Agent;
 import dev.hotline.host.jvm.Sampling;
 import dev.hotline.host.perf.Target;
+import dev.hotline.producer.HotlineProducer;
 import dev.hotline.protocol.kafka.Cluster;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -65,6 +66,9 @@ final class AgentCommand implements Subcommand {
             description = "For samples and code that wait for Kafka. Default: ${DEFAULT-VALUE}.")
     long memoryBytes;
 
+    @Mixin
+    SpreadOption spread = new SpreadOption();
+
     @Option(
             names = "--file-budget",
             paramLabel = "SIZE",
@@ -95,7 +99,13 @@ final class AgentCommand implements Subcommand {
         sampling.checkFiles(attaches);
         FreshWarnings warnings = new FreshWarnings(console);
         try (StopSignal stop = StopSignal.forServer();
-                LiveLink link = LiveLink.open(cluster, labels, reading, memoryBytes, console, warnings)) {
+                LiveLink link = LiveLink.open(
+                        cluster,
+                        labels,
+                        reading,
+                        HotlineProducer.builder().memoryBudgetBytes(memoryBytes).spread(spread.partitions),
+                        console,
+                        warnings)) {
             Agent agent = new Agent(link.destination(), warnings);
             stop.onRequest(agent::stop);
             agent.run(

@@ -54,10 +54,11 @@ final class DoctorCommand implements Subcommand {
         try {
             StoreFolder.Room room = StoreFolder.roomIn(store.folder);
             String has = store.folder + " has room for " + (room.bytes() >> 20) + "M";
-            if (room.bytes() < store.sizeBytes)
+            // A full store still has to make its next catalog.
+            if (room.bytes() < store.sizeBytes + store.sizeBytes / 10)
                 return Finding.problem(
                         has + ", and --store-size is " + (store.sizeBytes >> 20)
-                                + "M. Lower that, or give it more: `mount -o remount,size=SIZE /dev/shm`, or in Docker `--shm-size`.");
+                                + "M, which needs a tenth more. Lower that, or give it more: `mount -o remount,size=SIZE /dev/shm`, or in Docker `--shm-size`.");
             return room.isMemory()
                     ? Finding.ok(has + " of shared memory.")
                     : Finding.warning(has + ", but on a disk, which is slower. Put --store in /dev/shm.");

@@ -80,7 +80,7 @@ public final class Hotline {
         try {
             parsed = commandLine.parseArgs(arguments.toArray(String[]::new));
         } catch (ParameterException e) {
-            return wrongUsage(String.valueOf(e.getMessage()), e.getCommandLine(), console);
+            return wrongUsage(withoutSecrets(String.valueOf(e.getMessage()), arguments), e.getCommandLine(), console);
         }
         if (commandLine.<Hotline>getCommand().logFormat == LogFormat.TEXT) return run(parsed, console);
         Console logged = JsonLog.around(console);
@@ -169,6 +169,18 @@ public final class Hotline {
 
     private static String variableOf(OptionSpec option) {
         return "HOTLINE_" + option.longestName().substring(2).replace('-', '_').toUpperCase(Locale.ROOT);
+    }
+
+    /** The parser quotes what it does not understand. */
+    private static String withoutSecrets(String message, List<String> arguments) {
+        String clean = message.replaceAll("//[^/\\s]*@", "//***@");
+        for (int at = 0; at < arguments.size(); at++) {
+            String[] parts = arguments.get(at).split("=", 2);
+            String secret = parts.length == 2 ? parts[1] : at + 1 < arguments.size() ? arguments.get(at + 1) : "";
+            if (parts[0].matches("--.*token") && !secret.isEmpty() && !secret.startsWith("--"))
+                clean = clean.replace(secret, "***");
+        }
+        return clean;
     }
 
     private static int wrongUsage(String cause, CommandLine command, Console console) {

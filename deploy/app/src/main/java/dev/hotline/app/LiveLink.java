@@ -17,15 +17,14 @@ record LiveLink(Destination destination) implements AutoCloseable {
             Cluster cluster,
             LabelOptions labels,
             CaptureOptions reading,
-            long memoryBytes,
+            HotlineProducer.Builder settings,
             Console console,
             Consumer<String> warnings)
             throws IOException {
         ProcessNames names = labels.ofThisHost();
         LiveSymbols symbols =
                 new LiveSymbols(cluster, reading.noSymbols ? null : reading.symbols.settings(console), warnings);
-        HotlineProducer producer =
-                HotlineProducer.builder().memoryBudgetBytes(memoryBytes).writeTo(new KafkaSink(cluster));
+        HotlineProducer producer = settings.writeTo(new KafkaSink(cluster));
         return new LiveLink(
                 new Destination(producer, symbols, new VmProfileQueue(cluster, warnings), names, reading.jitOptions()));
     }

@@ -56,13 +56,8 @@ final class PublishCommand implements Subcommand {
             description = "Send it as N hosts.")
     int hostCount;
 
-    @Option(
-            names = "--spread",
-            paramLabel = "N",
-            defaultValue = "1",
-            converter = Converters.OneOrMore.class,
-            description = "Share its processes over N partitions, for a service too hot for one resolver.")
-    int spread;
+    @Mixin
+    SpreadOption spread = new SpreadOption();
 
     @Option(names = "--keep-time", description = "Date the samples as they were taken, and not to end now.")
     boolean keepTime;
@@ -79,8 +74,10 @@ final class PublishCommand implements Subcommand {
         long sampleCount = capture.sampleCount() * hostCount;
         String stallWarning = "Kafka at " + cluster.bootstrap() + " takes no records. Waiting for it; Ctrl-C gives up.";
         try (Progress progress = new Progress(console, "Publishing", capture.entryCount() * hostCount, stallWarning);
-                HotlineProducer producer =
-                        HotlineProducer.builder().blocking().spread(spread).writeTo(new KafkaSink(cluster))) {
+                HotlineProducer producer = HotlineProducer.builder()
+                        .blocking()
+                        .spread(spread.partitions)
+                        .writeTo(new KafkaSink(cluster))) {
             for (int host = 1; host <= hostCount; host++)
                 capture.replay(
                         producer,

@@ -8,6 +8,7 @@ import dev.hotline.host.Recorder;
 import dev.hotline.host.jvm.Sampling;
 import dev.hotline.host.linux.Proc;
 import dev.hotline.host.linux.Programs;
+import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProducerException;
 import dev.hotline.sources.capture.Capture;
 import dev.hotline.store.profile.Profile;
@@ -124,7 +125,13 @@ final class RecordCommand implements Subcommand {
         if (kafka.bootstrap == null)
             return new Recorder(sampling, preload, null, warnings).record(command, environment, folder);
         kafka.cluster().ensureTopics();
-        LiveLink link = LiveLink.open(kafka.cluster(), labels, analysis.reading, MEMORY_BYTES, console, warnings);
+        LiveLink link = LiveLink.open(
+                kafka.cluster(),
+                labels,
+                analysis.reading,
+                HotlineProducer.builder().memoryBudgetBytes(MEMORY_BYTES),
+                console,
+                warnings);
         try {
             return new Recorder(sampling, preload, link.destination(), warnings).record(command, environment, folder);
         } finally {

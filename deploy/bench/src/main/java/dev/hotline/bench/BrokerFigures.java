@@ -115,6 +115,8 @@ final class BrokerFigures implements AutoCloseable {
         Map<String, Object> tuning = Map.of(
                 ProducerConfig.BATCH_SIZE_CONFIG,
                 0,
+                ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION,
+                5,
                 ProducerConfig.COMPRESSION_ZSTD_LEVEL_CONFIG,
                 phase == Phase.OPENING ? 1 : 3);
         try (KafkaProducer<byte[], byte[]> producer = cluster.newProducer(tuning, Map.of())) {

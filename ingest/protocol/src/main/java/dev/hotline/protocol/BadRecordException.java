@@ -1,7 +1,7 @@
 package dev.hotline.protocol;
 
 /** A record that cannot be used. The message gives the cause; the reader that catches it adds the place. */
-public final class BadRecordException extends Exception {
+public sealed class BadRecordException extends Exception {
     private static final long serialVersionUID = 1;
 
     public BadRecordException(String cause) {
@@ -10,6 +10,15 @@ public final class BadRecordException extends Exception {
 
     public BadRecordException(String cause, Exception detail) {
         super(cause + ": " + detail.getMessage(), detail);
+    }
+
+    /** The record may be sound, and was perhaps taken at another time: its reader has no room for it now. */
+    public static final class PastQuota extends BadRecordException {
+        private static final long serialVersionUID = 1;
+
+        public PastQuota(String cause) {
+            super(cause);
+        }
     }
 
     public static void checkFormat(long format) throws BadRecordException {

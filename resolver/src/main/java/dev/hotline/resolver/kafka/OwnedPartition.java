@@ -89,7 +89,7 @@ final class OwnedPartition implements AutoCloseable {
         try {
             resolver.addCode(record.offset(), record.timestamp(), valueOf(record));
         } catch (BadRecordException e) {
-            if (record.offset() >= reportedCodeOffset) reject(record, e);
+            if (record.offset() >= reportedCodeOffset || e instanceof BadRecordException.PastQuota) reject(record, e);
         }
     }
 

@@ -86,7 +86,10 @@ public final class ResolverLoop {
     private int postponedGeneration;
     private long flushDeadlineNanos = System.nanoTime();
     private long storeRefreshNanos = System.nanoTime();
-    private long newestKafkaTimeMillis;
+
+    /** Kafka's time is at least this far ahead of {@link #steadyMillis}, by the last batch that was read. It runs on when they stop. */
+    private long kafkaMinusSteadyMillis = -steadyMillis();
+
     private boolean flushSoon;
     private boolean busy;
     private volatile boolean stopping;
@@ -226,8 +229,12 @@ public final class ResolverLoop {
         observe();
     }
 
+    private static long steadyMillis() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+    }
+
     private void closeAgedEpochs() {
-        long openedMillis = newestKafkaTimeMillis - Limits.EPOCH_LIMIT_MILLIS - CLOCK_MARGIN_MILLIS;
+        long openedMillis = steadyMillis() + kafkaMinusSteadyMillis - Limits.EPOCH_LIMIT_MILLIS - CLOCK_MARGIN_MILLIS;
         owned.forEach((partition, state) -> {
             if (isIdle(state)) state.closeEpochsOpenedBefore(openedMillis, () -> endOffset(partition));
         });
@@ -256,8 +263,7 @@ public final class ResolverLoop {
                     owner(partition).fetchedOffset(),
                     records.getFirst().offset());
             if (records.getLast().timestampType() == TimestampType.LOG_APPEND_TIME) {
-                newestKafkaTimeMillis =
-                        Math.max(newestKafkaTimeMillis, records.getLast().timestamp());
+                kafkaMinusSteadyMillis = records.getLast().timestamp() - steadyMillis();
             } else {
                 warnOnce(partition.topic()
                         + " has its producers' times, so one wrong clock can lose every service's code."

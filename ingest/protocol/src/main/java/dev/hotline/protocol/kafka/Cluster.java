@@ -77,6 +77,10 @@ public record Cluster(String bootstrap, String topicPrefix, Map<String, String> 
     public KafkaProducer<byte[], byte[]> newProducer(Map<String, Object> tuning, Map<String, Object> required) {
         Map<String, Object> settings = settings(tuning, required);
         settings.putIfAbsent(ProducerConfig.COMPRESSION_TYPE_CONFIG, "zstd");
+        // A broker that is still making a partition can refuse the first request and take the second, and then refuses
+        // the first for ever. In a transaction it takes only the first.
+        if (!settings.containsKey(ProducerConfig.TRANSACTIONAL_ID_CONFIG))
+            settings.putIfAbsent(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
         settings.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, true);
         settings.put(ProducerConfig.ACKS_CONFIG, "all");
         return new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());

@@ -69,7 +69,10 @@ public final class SymbolIndex implements AutoCloseable {
         NavigableMap<String, SymbolsEntry> entries = byBuildId.computeIfAbsent(buildId, unused -> new TreeMap<>());
         entries.remove(key);
         version++;
-        if (record.value() == null) return;
+        if (record.value() == null) {
+            if (entries.isEmpty()) byBuildId.remove(buildId);
+            return;
+        }
         try {
             SymbolsEntry entry = SymbolsEntry.parseFrom(record.value());
             BadRecordException.checkFormat(entry.getFormat());

@@ -83,11 +83,20 @@ final class SharedTables implements AutoCloseable {
         segments.retain(segment);
         StoredTable stored = new SharedTable(name, segment, (int) offset, (int) table.byteSize());
         try {
-            catalog.publish(name, new Catalog.Place(segment.id().number(), (int) offset, (int) table.byteSize()));
+            publish(name, new Catalog.Place(segment.id().number(), (int) offset, (int) table.byteSize()));
+        } catch (IOException e) {
+            stored.release();
+            throw e;
+        }
+        return stored;
+    }
+
+    private void publish(TableName name, Catalog.Place place) throws IOException {
+        try {
+            catalog.publish(name, place);
         } catch (Catalog.UnusableException _) {
             startGeneration();
         }
-        return stored;
     }
 
     private final class SharedTable extends StoredTable {
