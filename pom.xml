@@ -31,7 +31,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
     <checkout>${maven.multiModuleProjectDirectory}</checkout>
-    <kafka.version>4.4.0</kafka.version>
+    <!-- Brokers of 4.3.1 and 4.4.0 can lose the end of a transaction; EmbeddedBrokerTest shows it. -->
+    <kafka.version>4.2.2</kafka.version>
     <protobuf.version>4.36.2</protobuf.version>
     <jmh.version>1.37</jmh.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.* -XepDisableWarningsInGeneratedCode</errorprone.flags>

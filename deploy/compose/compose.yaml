@@ -19,7 +19,7 @@ x-environment: &environment
 
 services:
   kafka:
-    image: apache/kafka:4.1.0
+    image: apache/kafka:4.2.2
     restart: unless-stopped
     ports: ["127.0.0.1:9092:9092"]
     environment:
