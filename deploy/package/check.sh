@@ -11,10 +11,10 @@ if ((EUID == 0)); then
   chown -R nobody "$scratch"
   as_user=(setpriv --reuid nobody --regid nogroup --clear-groups)
 fi
-(cd / && "${as_user[@]}" env HOME="$scratch" "$scratch/bin/hotline" demo) | grep -E 'app\.js:[0-9]+:[0-9]+'
+(cd / && "${as_user[@]}" env HOME="$scratch" "$scratch/bin/hotline" demo) | grep -c -E 'app\.js:[0-9]+:[0-9]+'
 
 # shellcheck disable=SC2016 # The inner shell expands these.
-bash -c 'source "$1"; COMP_WORDS=(hotline resolver --store-s); COMP_CWORD=2; COMP_LINE=${COMP_WORDS[*]}; _complete_hotline; echo "${COMPREPLY[@]}"' \
+bash -c 'source "$1"; COMP_WORDS=(hotline resolver --store-s); COMP_CWORD=2; COMP_LINE=${COMP_WORDS[*]}; _complete_hotline 2>/dev/null; echo "${COMPREPLY[@]}"' \
   - "$scratch/completion/hotline.bash" | grep -x -e --store-size
 
 # The client needs no class of Hotline's, or of a library, beyond its two dependencies.

@@ -25,8 +25,8 @@ artifact=$stage/maven/dev/hotline/hotline-producer/$version/hotline-producer-$ve
 classes=$home/target/package/classes
 mkdir -p "${artifact%/*}" "$classes"
 for module in protocol producer; do (cd "$classes" && "$JAVA_HOME/bin/jar" -xf "$stage/lib/hotline-$module-$version.jar" dev); done
-# Only resolvers and readers use that package, and it needs Jackson.
-rm -r "$classes/dev/hotline/protocol/sink"
+# Only resolvers and readers use these, and some need Jackson.
+find "$classes/dev/hotline/protocol/sink" -type f ! -name FileMapping.class -delete
 install -D -m 644 LICENSE "$classes/META-INF/LICENSE"
 "$JAVA_HOME/bin/jar" -cf "$artifact.jar" -C "$classes" .
 "$JAVA_HOME/bin/jar" -cf "$artifact-sources.jar" -C ingest/producer/src/main/java . -C ingest/protocol/src/main/java dev/hotline/protocol/code
