@@ -34,6 +34,7 @@
     <!-- Brokers of 4.3.1 and 4.4.0 can lose the end of a transaction; EmbeddedBrokerTest shows it. -->
     <kafka.version>4.2.2</kafka.version>
     <protobuf.version>4.36.2</protobuf.version>
+    <tests.jit/>
     <jmh.version>1.37</jmh.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.* -XepDisableWarningsInGeneratedCode</errorprone.flags>
   </properties>
@@ -175,7 +176,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>"@${checkout}/deploy/jvm.options" -Xmx1g</argLine>
+            <argLine>"@${checkout}/deploy/jvm.options" -Xmx1g ${tests.jit}</argLine>
             <systemPropertyVariables>
               <hotline.home>${checkout}</hotline.home>
               <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>

@@ -12,6 +12,11 @@
   <artifactId>hotline-app</artifactId>
   <description>Flags, terminal output and wiring.</description>
 
+  <properties>
+    <!-- These tests run much code a few times, so the optimizing compiler would only take a core from them. -->
+    <tests.jit>-XX:TieredStopAtLevel=1</tests.jit>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.hotline</groupId>

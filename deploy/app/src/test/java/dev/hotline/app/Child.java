@@ -57,7 +57,9 @@ final class Child implements AutoCloseable {
                 Path.of(System.getProperty("java.home"), "bin", "java"),
                 "@" + Run.HOME.resolve("deploy/jvm.options"),
                 "-Xmx" + heap,
+                // As the launcher runs a short command.
                 "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
                 "-Dhotline.home=" + Run.HOME,
                 "-cp",
                 System.getProperty("java.class.path"),
