@@ -77,17 +77,20 @@ final class RecoveryFigures {
             for (String store : List.of("first", "second")) {
                 try (Server victim = owner) {
                     owner = resolver(stores.resolve(store));
-                    awaitMembers();
+                    awaitMembers(2);
                     long startNanos = System.nanoTime();
                     victim.process().destroyForcibly();
                     sampleEach();
+                    awaitMembers(1);
+                    long takenNanos = System.nanoTime();
                     awaitCounts();
                     Benchmarks.print(
-                            "Recovery of %,d processes of %,d entries, with a %s store: %.1f s from the kill until all are counted again (target 20)",
+                            "Recovery of %,d processes of %,d entries, with a %s store: %.1f s from the kill until all are counted again (target 20), and %.1f s from the takeover",
                             PROCESSES,
                             program.entries.size(),
                             store.equals("first") ? "warm" : "cold",
-                            (double) (System.nanoTime() - startNanos) / 1e9);
+                            (double) (System.nanoTime() - startNanos) / 1e9,
+                            (double) (System.nanoTime() - takenNanos) / 1e9);
                 }
             }
         } finally {
@@ -97,17 +100,25 @@ final class RecoveryFigures {
 
     private Server resolver(Path store) throws IOException {
         return new Server(
-                "-Xmx2g", "Resolving", "resolver", "--bootstrap", cluster.bootstrap(), "--store", store.toString());
+                "-Xmx2g",
+                "Resolving",
+                "resolver",
+                "--bootstrap",
+                cluster.bootstrap(),
+                "--store",
+                store.toString(),
+                "--flush",
+                "60s");
     }
 
-    private void awaitMembers() throws InterruptedException {
+    private void awaitMembers(int count) throws InterruptedException {
         String group = cluster.resolverGroup();
         try (Admin admin = cluster.newAdmin()) {
             while (true) {
                 ConsumerGroupDescription now = requireNonNull(Cluster.await(
                                 admin.describeConsumerGroups(List.of(group)).all())
                         .get(group));
-                if (now.members().size() == 2 && now.groupState() == GroupState.STABLE) return;
+                if (now.members().size() == count && now.groupState() == GroupState.STABLE) return;
                 Thread.sleep(200);
             }
         }

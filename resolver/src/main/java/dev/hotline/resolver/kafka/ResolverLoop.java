@@ -91,6 +91,9 @@ public final class ResolverLoop {
     private long kafkaMinusSteadyMillis = -steadyMillis();
 
     private boolean flushSoon;
+    /** A new partition's backlog is flushed once it is counted, and does not wait out a whole interval. */
+    private boolean catchingUp;
+
     private boolean busy;
     private volatile boolean stopping;
     private volatile boolean isMember;
@@ -214,6 +217,10 @@ public final class ResolverLoop {
         busy |= code.poll(this::isIdle);
 
         long nowNanos = System.nanoTime();
+        if (catchingUp && owned.values().stream().allMatch(this::isIdle)) {
+            catchingUp = false;
+            flushSoon |= owned.values().stream().anyMatch(OwnedPartition::hasUncommitted);
+        }
         if (flushSoon && owned.values().stream().anyMatch(OwnedPartition::hasUncommitted)) {
             flushDeadlineNanos = nowNanos + Math.min(FIRST_FLUSH_NANOS, flushDeadlineNanos - nowNanos);
         }
@@ -288,6 +295,7 @@ public final class ResolverLoop {
                 partition,
                 new OwnedPartition(partition.partition(), resolver.resumePartition(offset), offset, metadata));
         flushSoon = true;
+        catchingUp = true;
     }
 
     private void warnOnce(String message) {

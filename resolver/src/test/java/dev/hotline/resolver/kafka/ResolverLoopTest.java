@@ -65,13 +65,15 @@ class ResolverLoopTest {
     private final KafkaProducer<byte[], byte[]> producer = cluster.newProducer(Map.of(), Map.of());
     private final List<String> warnings = new CopyOnWriteArrayList<>();
 
+    private Duration flushInterval = Duration.ofMillis(100);
+
     private final class Running implements AutoCloseable {
         final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
         final ResolverLoop loop = new ResolverLoop(
                 cluster,
                 TableStore.inHeap(16 << 20),
                 new ResolverSettings(Set.of(), 100),
-                Duration.ofMillis(100),
+                flushInterval,
                 registry,
                 warnings::add);
         final CompletableFuture<Void> done = CompletableFuture.runAsync(loop::run, task -> new Thread(task).start());
@@ -216,12 +218,9 @@ class ResolverLoopTest {
     }
 
     @Test
-    void partitionThatTheCodeTopicLacksHoldsUpNoOther() throws Exception {
-        try (Admin admin = cluster.newAdmin()) {
-            admin.createPartitions(Map.of(cluster.name(Topic.SAMPLES), NewPartitions.increaseTo(9)))
-                    .all()
-                    .get();
-        }
+    void partitionThatTheCodeTopicLacksHoldsUpNoOtherAndIsFlushedOnceItCatchesUp() throws Exception {
+        flushInterval = Duration.ofHours(1);
+        addNinthPartition(Topic.SAMPLES);
         send(Topic.CODE, bytes(load(1, 1, "f")));
         send(Topic.SAMPLES, bytes(batch(1, 1, 0)));
         producer.send(new ProducerRecord<>(cluster.name(Topic.SAMPLES), 8, null, bytes(batch(2, 1, 0))))
@@ -229,9 +228,18 @@ class ResolverLoopTest {
 
         try (Running resolver = new Running()) {
             resolver.awaitCount("hotline.samples", 1);
-        }
+            assertThat(warnings).singleElement().asString().contains(".samples-8 waits until");
 
-        assertThat(warnings).singleElement().asString().contains(".samples-8 waits until");
+            addNinthPartition(Topic.CODE);
+            await().atMost(PATIENCE).until(() -> Backlog.batches(cluster).orElse(1) == 0);
+        }
+    }
+
+    private void addNinthPartition(Topic topic) {
+        try (Admin admin = cluster.newAdmin()) {
+            Cluster.await(admin.createPartitions(Map.of(cluster.name(topic), NewPartitions.increaseTo(9)))
+                    .all());
+        }
     }
 
     @Test
