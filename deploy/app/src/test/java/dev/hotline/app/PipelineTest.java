@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -131,14 +132,14 @@ class PipelineTest {
     }
 
     /** Sends records again, into the same partitions and so at the same offsets. */
-    private void relay(Topic topic, List<ConsumerRecord<byte[], byte[]>> records) throws Exception {
+    private void relay(Topic topic, List<ConsumerRecord<byte[], byte[]>> records) {
         cluster.ensureTopics();
         try (KafkaProducer<byte[], byte[]> producer = cluster.newProducer(Map.of(), Map.of())) {
-            for (ConsumerRecord<byte[], byte[]> record : records) {
-                producer.send(new ProducerRecord<>(
-                                cluster.name(topic), record.partition(), record.key(), record.value()))
-                        .get();
-            }
+            records.stream()
+                    .map(record -> producer.send(new ProducerRecord<>(
+                            cluster.name(topic), record.partition(), record.key(), record.value())))
+                    .toList()
+                    .forEach(Cluster::await);
         }
     }
 
@@ -336,21 +337,27 @@ class PipelineTest {
         int hosts = 150;
         // Each process sends many batches, so the survivor must rebuild epochs that are half counted.
         Path capture = CaptureFiles.stretch(Run.DEMO, folder.resolve("slow"), 100);
+        Cluster original = newCluster();
+        Run.of(on(original, "publish", capture, "--repeat", hosts, "--spread", 8))
+                .succeeded();
+        List<ConsumerRecord<byte[], byte[]>> batches = read(original, Topic.SAMPLES);
+        batches.sort(Comparator.comparingLong(ConsumerRecord::offset));
+        int third = batches.size() / 3;
+        for (Topic topic : List.of(Topic.SYMBOLS_CHUNKS, Topic.SYMBOLS, Topic.CODE))
+            relay(topic, read(original, topic));
         try (Child survivor = resolver("--stack-budget", "1000000");
                 Child victim = resolver("--stack-budget", "1000000")) {
             await().atMost(Child.PATIENCE)
                     .ignoreExceptions()
                     .until(() ->
                             metric(survivor, "hotline_partitions") == 4 && metric(victim, "hotline_partitions") == 4);
-            try (Child publisher =
-                    Child.hotline(folder, on(cluster, "publish", capture, "--repeat", hosts, "--spread", 8))) {
-                await().atMost(Child.PATIENCE)
-                        .until(() -> metric(victim, "hotline_samples_total") > 0
-                                && metric(victim, "hotline_open_epochs") > 0);
-                victim.kill();
-                assertThat(publisher.isAlive()).isTrue();
-                publisher.finish().succeeded();
-            }
+            relay(Topic.SAMPLES, batches.subList(0, third));
+            await().atMost(Child.PATIENCE)
+                    .until(() ->
+                            metric(victim, "hotline_samples_total") > 0 && metric(victim, "hotline_open_epochs") > 0);
+            relay(Topic.SAMPLES, batches.subList(third, 2 * third));
+            victim.kill();
+            relay(Topic.SAMPLES, batches.subList(2 * third, batches.size()));
             awaitCounted();
         }
 

@@ -50,6 +50,11 @@ final class Core implements AutoCloseable {
         return Machine.ownCpuSeconds() - startSeconds;
     }
 
+    long storeBytes() {
+        store.refresh();
+        return store.sharedBytes();
+    }
+
     private void flush(Output output) {
         for (PartitionResolver partition : partitions) partition.flush(output);
     }

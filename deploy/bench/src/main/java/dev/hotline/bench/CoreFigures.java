@@ -59,14 +59,15 @@ final class CoreFigures {
             coreNanos = 1e9 * core.run(fleet, Phase.MINUTE, output) / samples;
             System.gc();
             Benchmarks.print(
-                    "Core, %,d processes: %.0f ns a sample, or %,.0f a second; %,d rows and %,d nodes flushed, in %,d MiB; %,d MiB of heap kept",
+                    "Core, %,d processes: %.0f ns a sample, or %,.0f a second; %,d rows and %,d nodes flushed, in %,d MiB; %,d MiB of heap kept, and %,d of store",
                     fleet.processCount(),
                     coreNanos,
                     1e9 / coreNanos,
                     output.rowCount,
                     output.nodeCount,
                     output.sizeBytes >> 20,
-                    ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() >> 20);
+                    ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() >> 20,
+                    core.storeBytes() >> 20);
         }
     }
 
