@@ -224,6 +224,7 @@ class PipelineTest {
                             new ConfigResource(ConfigResource.Type.TOPIC, cluster.name(Topic.CODE)),
                             Stream.of(
                                             new ConfigEntry("retention.ms", "172800000"),
+                                            new ConfigEntry("max.decompressed.message.bytes", "1000000000"),
                                             new ConfigEntry("message.timestamp.type", "CreateTime"))
                                     .map(entry -> new AlterConfigOp(entry, AlterConfigOp.OpType.SET))
                                     .toList()))
@@ -231,7 +232,10 @@ class PipelineTest {
                     .get();
         }
         await().untilAsserted(() -> assertThat(Run.of(doctor).out())
-                .contains("--add-config message.timestamp.type=LogAppendTime", "does not outlast the samples"));
+                .contains(
+                        "--add-config message.timestamp.type=LogAppendTime",
+                        "does not outlast the samples",
+                        "--add-config max.decompressed.message.bytes=2097152"));
         Run small = Run.of("doctor", "--store", folder, "--store-size", "999999G");
         assertThat(small.out()).contains("problem", "--shm-size");
         assertThat(small.status()).isEqualTo(1);

@@ -14,6 +14,9 @@ public final class Limits {
     /** Kafka's own limit is on compressed bytes. */
     public static final int MAX_READ_RECORD_BYTES = 1 << 20;
 
+    /** Past this the broker refuses a producer's record, since a reader unpacks one before it can know its size. */
+    public static final int MAX_UNPACKED_RECORD_BYTES = 2 * MAX_READ_RECORD_BYTES;
+
     /** Leaves room in a code record for the largest epoch. */
     public static final int MAX_TABLE_BYTES = 900_000;
 

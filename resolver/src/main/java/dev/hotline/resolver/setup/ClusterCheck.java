@@ -19,6 +19,7 @@ import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
 
 /** Looks at a cluster's features, topics and resolvers, and changes nothing. */
 public final class ClusterCheck {
@@ -108,6 +109,7 @@ public final class ClusterCheck {
         ConfigEntry maxBytes = config.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG);
         if (Long.parseLong(maxBytes.value()) < Limits.MAX_READ_RECORD_BYTES)
             expect(name, maxBytes, Integer.toString(Limits.MAX_READ_RECORD_BYTES));
+        if (topic.isInput()) checkUnpackedLimit(name, config.get(TopicConfig.MAX_DECOMPRESSED_MESSAGE_BYTES_CONFIG));
         if (topic == Topic.CODE) expect(name, config.get(TopicConfig.RETENTION_BYTES_CONFIG), "-1");
         if (partitions.stream()
                 .anyMatch(partition ->
@@ -116,6 +118,13 @@ public final class ClusterCheck {
         if (brokerCount > 1 && partitions.getFirst().replicas().size() == 1)
             findings.add(Finding.warning(name
                     + " has one replica, so it goes with its broker. Add more with kafka-reassign-partitions.sh."));
+    }
+
+    private void checkUnpackedLimit(String topic, @Nullable ConfigEntry limit) {
+        String risk = topic + " takes records that unpack to any size, so one can stop its readers. ";
+        if (limit == null) findings.add(Finding.warning(risk + "These brokers have no such limit; Kafka 4.2.2 has."));
+        else if (Long.parseLong(limit.value()) > Limits.MAX_UNPACKED_RECORD_BYTES)
+            findings.add(Finding.warning(risk + cure(topic, limit.name(), Limits.MAX_UNPACKED_RECORD_BYTES)));
     }
 
     private void expect(String topic, ConfigEntry setting, String wanted) {

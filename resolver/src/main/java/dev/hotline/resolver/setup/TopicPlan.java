@@ -54,7 +54,7 @@ public record TopicPlan(int partitions, int replicas, Duration samplesRetention,
     private String apply(Admin admin, NewTopic topic) {
         String name = topic.name();
         try {
-            Cluster.await(admin.createTopics(List.of(topic)).all());
+            Topic.create(admin, topic);
             return "Made " + name + ": partitions " + topic.numPartitions() + ", replicas " + replicas + ".";
         } catch (TopicExistsException _) {
             int count = requireNonNull(

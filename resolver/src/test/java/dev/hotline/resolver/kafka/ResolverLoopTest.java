@@ -5,6 +5,7 @@ import static dev.hotline.resolver.Wire.bytes;
 import static dev.hotline.resolver.Wire.load;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.hotline.broker.EmbeddedBroker;
@@ -45,6 +46,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -167,6 +169,21 @@ class ResolverLoopTest {
                                 .contains(
                                         "\"offset\":2",
                                         "it needs the code record at offset 99, and that partition ends at 2"));
+    }
+
+    @Test
+    void largeRecordIsRejectedAndOneThatCouldFillAHeapNeverReachesTheTopic() throws Exception {
+        try (KafkaProducer<byte[], byte[]> careless =
+                        cluster.newProducer(Map.of("max.request.size", 16 << 20), Map.of());
+                Running resolver = new Running()) {
+            String topic = cluster.name(Topic.SAMPLES);
+            assertThatThrownBy(
+                            () -> Cluster.await(careless.send(new ProducerRecord<>(topic, 0, null, new byte[3 << 20]))))
+                    .isInstanceOf(InvalidRecordException.class);
+            Cluster.await(careless.send(new ProducerRecord<>(topic, 0, null, new byte[1_500_000])));
+            resolver.awaitCount("hotline.rejected.records", 1);
+        }
+        assertThat(warnings).singleElement().asString().contains("offset 0", "it has 1500000 bytes");
     }
 
     @Test

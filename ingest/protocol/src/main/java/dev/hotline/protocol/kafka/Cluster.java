@@ -135,8 +135,7 @@ public record Cluster(String bootstrap, String topicPrefix, Map<String, String> 
                         .size();
             } catch (UnknownTopicOrPartitionException missing) {
                 try {
-                    return await(
-                            admin.createTopics(List.of(topic.toCreate(name))).numPartitions(name));
+                    return Topic.create(admin, topic.toCreate(name));
                 } catch (TopicExistsException madeByAnotherClient) {
                     if (System.nanoTime() - deadlineNanos > 0) throw missing;
                 }
