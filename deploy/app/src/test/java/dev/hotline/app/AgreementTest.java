@@ -37,13 +37,16 @@ class AgreementTest {
         List<Long> addresses = shop.codeAddresses(twin, ADDRESS_COUNT);
         Chains ours = Chains.ours(binary, addresses);
         Chains oracle = Chains.llvm(shop, twin, addresses);
-        List<Long> rest = addresses.stream()
+        List<Long> differing = addresses.stream()
+                .filter(address -> !ours.placesAt(address).equals(oracle.placesAt(address)))
+                .toList();
+        List<Long> rest = differing.stream()
                 .filter(address -> !isExplained.test(ours.at(address), oracle.at(address)))
                 .toList();
         List<String> differences = ours.differencesFrom(oracle, rest);
         System.out.printf(
                 "%s: %d of %d differ, %d of them for no known reason%n",
-                label, ours.differencesFrom(oracle, addresses).size(), ADDRESS_COUNT, differences.size());
+                label, differing.size(), ADDRESS_COUNT, differences.size());
         assertThat(differences.size())
                 .as(() -> String.join("\n", differences.subList(0, MAX_DIFFERENCES)))
                 .isLessThanOrEqualTo(MAX_DIFFERENCES);

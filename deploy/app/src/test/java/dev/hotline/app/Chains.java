@@ -1,6 +1,6 @@
 package dev.hotline.app;
 
-import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,8 +11,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -39,8 +37,9 @@ record Chains(Map<Long, List<Chains.Frame>> byAddress, String warnings) {
         for (String row : run.succeeded().out().lines().skip(1).toList()) {
             String[] cells = row.split("\t", -1);
             List<Frame> chain = chains.computeIfAbsent(Long.decode(cells[0]), _ -> new ArrayList<>());
-            assertThat(List.of(cells[3], cells[4])).doesNotContain("0");
-            assertThat(Integer.parseInt(cells[1])).isEqualTo(chain.size());
+            // AssertJ is too slow for a million rows.
+            if (cells[3].equals("0") || cells[4].equals("0")) fail("an unknown line or column is shown as 0: " + row);
+            if (Integer.parseInt(cells[1]) != chain.size()) fail("the depth should be " + chain.size() + ": " + row);
             chain.add(
                     new Frame(cells[5], cells[2], Integer.parseInt("0" + cells[3]), Integer.parseInt("0" + cells[4])));
         }
@@ -52,16 +51,20 @@ record Chains(Map<Long, List<Chains.Frame>> byAddress, String warnings) {
         Iterator<String> lines = shop.run("llvm-symbolizer --addresses --obj=" + binary + " < addresses")
                 .lines()
                 .iterator();
-        Pattern place = Pattern.compile("(.*):(\\d+):(\\d+)");
+        Map<String, String> paths = new HashMap<>();
         Map<Long, List<Frame>> chains = new HashMap<>();
         while (lines.hasNext()) {
             List<Frame> chain = new ArrayList<>();
             chains.put(Long.decode(lines.next()), chain);
             for (String function = lines.next(); !function.isEmpty(); function = lines.next()) {
-                MatchResult at =
-                        place.matcher(lines.next()).results().findFirst().orElseThrow();
+                String place = lines.next();
+                int columnAt = place.lastIndexOf(':');
+                int lineAt = place.lastIndexOf(':', columnAt - 1);
                 chain.add(new Frame(
-                        function, pathOf(at.group(1)), Integer.parseInt(at.group(2)), Integer.parseInt(at.group(3))));
+                        function,
+                        paths.computeIfAbsent(place.substring(0, lineAt), Chains::pathOf),
+                        Integer.parseInt(place.substring(lineAt + 1, columnAt)),
+                        Integer.parseInt(place.substring(columnAt + 1))));
             }
         }
         return new Chains(chains, "");
