@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import dev.hotline.app.ScratchFolder;
+import dev.hotline.producer.sink.KafkaSink;
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.kafka.Cluster;
 import dev.hotline.protocol.kafka.SymbolPublisher;
@@ -111,14 +112,14 @@ final class BrokerFigures implements AutoCloseable {
         long batchCount = (long) fleet.processCount() * Math.max(1, phase.batchesPerProcess);
         AtomicLong sentCount = new AtomicLong();
         List<Waiting> waiting = new ArrayList<>();
-        // The opening is 50 GB, and its size is not measured.
+        // The opening is 20 GB, and its size is not measured.
         Map<String, Object> tuning = Map.of(
                 ProducerConfig.BATCH_SIZE_CONFIG,
                 0,
                 ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION,
                 5,
                 ProducerConfig.COMPRESSION_ZSTD_LEVEL_CONFIG,
-                phase == Phase.OPENING ? 1 : 3);
+                phase == Phase.OPENING ? 1 : KafkaSink.ZSTD_LEVEL);
         try (KafkaProducer<byte[], byte[]> producer = cluster.newProducer(tuning, Map.of())) {
             fleet.read(phase, (service, topic, record) -> {
                 int partition = Fleet.partitionOf(service);
