@@ -10,9 +10,15 @@ import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** An immutable table from code offsets to positions, read in place. A lookup takes no lock and allocates nothing. */
+/**
+ * An immutable table from code offsets to positions, read in place. A lookup takes no lock and allocates nothing.
+ *
+ * <p>Shared memory can be damaged while it is read. Until the next checksum shows that, a read gives a wrong value or
+ * throws {@link IndexOutOfBoundsException}, but never an endless chain or a size that could fill the heap.
+ */
 public final class Table {
     /** No position is inlined into position 0. */
     public static final int NOT_INLINED = 0;
@@ -22,7 +28,9 @@ public final class Table {
 
     private final MemorySegment memory;
     private final long start;
+    private final int sizeBytes;
     private final int rowCount;
+    private final int positionCount;
     private final int bucketCount;
     private final int bucketBits;
     private final long rowsStart;
@@ -36,13 +44,15 @@ public final class Table {
     public Table(MemorySegment memory, long start) {
         this.memory = memory;
         this.start = start;
+        sizeBytes = memory.get(INT, start + TableLayout.BYTES);
         rowCount = memory.get(INT, start + TableLayout.ROW_COUNT);
+        positionCount = memory.get(INT, start + TableLayout.POSITION_COUNT);
         bucketCount = memory.get(INT, start + TableLayout.BUCKET_COUNT);
         bucketBits = memory.get(INT, start + TableLayout.BUCKET_BITS);
         rowsStart = start + TableLayout.HEADER_BYTES + (long) bucketCount * TableLayout.BUCKET_BYTES;
         positionsStart = rowsStart + (long) rowCount * TableLayout.ROW_BYTES;
         positionFields = memory.get(LONG, start + TableLayout.POSITION_FIELDS);
-        functionsStart = positionsStart + PackedRecords.sizeBytes(positionFields, positionCount());
+        functionsStart = positionsStart + PackedRecords.sizeBytes(positionFields, positionCount);
         functionFields = memory.get(LONG, start + TableLayout.FUNCTION_FIELDS);
         stringsStart = functionsStart
                 + PackedRecords.sizeBytes(functionFields, memory.get(INT, start + TableLayout.FUNCTION_COUNT));
@@ -92,16 +102,17 @@ public final class Table {
 
     /** Positions are numbered from 0 up to this. */
     public int positionCount() {
-        return memory.get(INT, start + TableLayout.POSITION_COUNT);
+        return positionCount;
     }
 
     public int sizeBytes() {
-        return memory.get(INT, start + TableLayout.BYTES);
+        return sizeBytes;
     }
 
     /** The position of the call that this one was inlined into, or {@link #NOT_INLINED}. */
     public int inlinedInto(int position) {
-        return positionField(position, TableLayout.POSITION_INLINED_INTO);
+        int call = positionField(position, TableLayout.POSITION_INLINED_INTO);
+        return call == NOT_INLINED ? call : Objects.checkIndex(call, position);
     }
 
     /** 0 if it is unknown. */
@@ -155,8 +166,10 @@ public final class Table {
     public @Nullable String text(int string) {
         if (string == 0) return null;
         long bounds = memory.get(LONG, stringsStart + (long) string * Integer.BYTES);
-        byte[] utf8 = new byte[(int) (bounds >>> Integer.SIZE) - (int) bounds];
-        MemorySegment.copy(memory, ValueLayout.JAVA_BYTE, start + (int) bounds, utf8, 0, utf8.length);
+        int end = (int) (bounds >>> Integer.SIZE);
+        int from = Objects.checkFromToIndex((int) bounds, end, sizeBytes);
+        byte[] utf8 = new byte[end - from];
+        MemorySegment.copy(memory, ValueLayout.JAVA_BYTE, start + from, utf8, 0, utf8.length);
         return new String(utf8, UTF_8);
     }
 }

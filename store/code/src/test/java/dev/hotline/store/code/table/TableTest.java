@@ -13,6 +13,7 @@ import dev.hotline.protocol.wire.CodeTable;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.LongStream;
@@ -123,6 +124,32 @@ class TableTest {
                     .as("byte %d", at)
                     .isFalse();
         }
+    }
+
+    @Test
+    void damageToAnOpenTableNeverMakesItsReaderAllocateOrLoopWithoutBound() throws Exception {
+        Random random = new Random(1);
+        TableBuilder builder = new TableBuilder(FUNCTION);
+        for (int row = 0; row < 20; row++) builder.row(9 * row, position(random));
+        ByteString wire = builder.encode();
+        byte[] whole = TableEncoder.encode(TableName.of(wire), wire).toArray(ValueLayout.JAVA_BYTE);
+        int positionCount = table(wire).positionCount();
+        int refused = 0;
+        for (int at = 0; at < whole.length; at++) {
+            for (int value : new int[] {0x01, 0x7F, 0x80, 0xFF}) {
+                // With room behind it, as in a segment.
+                byte[] bytes = Arrays.copyOf(whole, 2 * whole.length);
+                Table table = new Table(MemorySegment.ofArray(bytes), 0);
+                bytes[at] = (byte) value;
+                assertThat(table.positionCount()).as("byte %d", at).isEqualTo(positionCount);
+                try {
+                    for (int offset = 0; offset < 200; offset += 9) chain(table, table.positionAt(offset));
+                } catch (IndexOutOfBoundsException _) {
+                    refused++;
+                }
+            }
+        }
+        assertThat(refused).isPositive();
     }
 
     @Test
