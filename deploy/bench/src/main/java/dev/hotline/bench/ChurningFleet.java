@@ -30,6 +30,7 @@ public final class ChurningFleet {
     private final SplittableRandom random;
     private final AtomicLong processCount = new AtomicLong();
     private final AtomicLong sampleCount = new AtomicLong();
+    private volatile boolean flooding;
     private volatile boolean stopping;
 
     /** The services take turns to be each capture's program. */
@@ -70,7 +71,8 @@ public final class ChurningFleet {
                 for (int slot = 0; slot < LIVE_PROCESSES; slot++) {
                     if (slot >= SERVICES && random.nextInt(MEAN_LIFE_TICKS) == 0)
                         processes.set(slot, start.apply(slot)).exit();
-                    if (random.nextInt(TICKS_PER_LOAD) == 0)
+                    if (flooding) processes.get(slot).recompile(System.nanoTime() - startNanos, 1);
+                    else if (random.nextInt(TICKS_PER_LOAD) == 0)
                         processes.get(slot).recompile(System.nanoTime() - startNanos);
                     for (int core = 0; core < 2; core++) processes.get(slot).sample(System.nanoTime() - startNanos);
                     sampleCount.addAndGet(2);
@@ -80,6 +82,11 @@ public final class ChurningFleet {
                 Thread.sleep(TICK_MILLIS);
             }
         }
+    }
+
+    /** From now on each process brings a new table in every tick, so that a store must reclaim every few minutes. */
+    public void floodWithTables() {
+        flooding = true;
     }
 
     public void stop() {

@@ -100,12 +100,16 @@ final class SimulatedProcess {
     }
 
     void recompile(long timeNanos) {
+        recompile(timeNanos, LOADS_PER_NEW_TABLE);
+    }
+
+    void recompile(long timeNanos, int loadsPerNewTable) {
         if (program.sampledEntryCount == 0) return;
         int entry = random.nextInt(program.sampledEntryCount);
         long left = addresses[entry];
         addresses[entry] = allocate(sizeOf(entry));
         holes.put(sizeOf(entry), left);
-        Code code = random.nextInt(LOADS_PER_NEW_TABLE) == 0
+        Code code = random.nextInt(loadsPerNewTable) == 0
                 ? build.codeOf(program.entries.get(entry), random.nextInt(1, Integer.MAX_VALUE))
                 : build.entries.get(entry);
         profiled.load(timeNanos, addresses[entry], sizeOf(entry), code);

@@ -138,6 +138,10 @@ final class Pipeline implements AutoCloseable {
         }
     }
 
+    SampleEnds sampleEnds() {
+        return SampleEnds.now(cluster, partitionCount);
+    }
+
     void checkAlive() throws IOException {
         brokers.checkAlive();
         resolvers.checkAlive();

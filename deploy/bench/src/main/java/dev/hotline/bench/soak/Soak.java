@@ -131,9 +131,11 @@ public final class Soak implements Callable<Integer> {
             awaitCounts(pipeline, 1);
             for (int at = 0; at < faults.size(); at++) {
                 say("Fault " + (at + 1) + ": " + faults.get(at).label());
+                SampleEnds before = pipeline.sampleEnds();
                 pipeline.inject(faults.get(at));
                 // After a third of them all catches up. The others meet a pipeline that is still recovering.
                 awaitCounts(pipeline, at % 3 == 2 ? fleet.sampleCount() : found.sampleCount() + 1);
+                if (at % 3 == 2) await(pipeline, "every partition to catch up", before::areCommitted);
             }
             if (minutes > 0) watchLevels(pipeline, fleet, folder);
             fleet.stop();
@@ -151,6 +153,7 @@ public final class Soak implements Callable<Integer> {
 
     private void watchLevels(Pipeline pipeline, ChurningFleet fleet, Path folder)
             throws IOException, InterruptedException {
+        fleet.floodWithTables();
         Levels levels = new Levels();
         for (int minute = 0; minute < minutes; minute++) {
             Thread.sleep(Duration.ofMinutes(1));
