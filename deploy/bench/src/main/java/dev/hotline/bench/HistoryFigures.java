@@ -102,7 +102,7 @@ final class HistoryFigures {
                 upkeep.run(hour(hour + 1));
                 upkeepSeconds += (double) (System.nanoTime() - startNanos) / 1e9;
             }
-            sizeBytes = upkeep.usedBytes();
+            sizeBytes = upkeep.usedBytes().orElseThrow();
         }
         double upkeepPerHour = upkeepSeconds / (HOURS - HOURS_THROUGH_KAFKA);
         Benchmarks.print(
@@ -122,7 +122,7 @@ final class HistoryFigures {
         try (History history = History.open(folder, 1L << 30)) {
             Upkeep later = history.upkeep(RETENTION, Benchmarks::warn);
             later.run(hour(4 * HOURS));
-            hourBytes = later.usedBytes();
+            hourBytes = later.usedBytes().orElseThrow();
         }
         Benchmarks.print(
                 "  a day takes %,d MiB, and %,d MiB once only its hours are kept", sizeBytes >> 20, hourBytes >> 20);

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Properties;
 import java.util.function.Consumer;
 import org.duckdb.DuckDBConnection;
@@ -66,7 +67,11 @@ public final class History implements AutoCloseable {
 
     /** For the writer's thread, between its commits. */
     public Upkeep upkeep(Retention retention, Consumer<String> notes) {
-        return new Upkeep(root, retention, notes);
+        return upkeep(retention, Snapshot.PATIENCE, notes);
+    }
+
+    Upkeep upkeep(Retention retention, Duration maxWait, Consumer<String> notes) {
+        return new Upkeep(root, retention, maxWait, notes);
     }
 
     /** What is committed now. */

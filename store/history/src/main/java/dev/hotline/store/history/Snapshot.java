@@ -14,7 +14,7 @@ import java.util.TreeSet;
 
 /** The history as it was at one moment, for one query on one thread. */
 public final class Snapshot implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    static final Duration PATIENCE = Duration.ofSeconds(30);
 
     /** The events of the processor come first. */
     public record Choices(List<EventType> events, List<Seen> versions, SortedMap<String, SortedSet<String>> labels) {}

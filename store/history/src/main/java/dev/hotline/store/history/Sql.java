@@ -84,6 +84,17 @@ final class Sql implements AutoCloseable {
         return prepared;
     }
 
+    /** False while a transaction is open that began before the last commit, since it may read what that replaced. */
+    boolean tryCheckpoint() {
+        try {
+            run("CHECKPOINT");
+            return true;
+        } catch (HistoryException e) {
+            if (String.valueOf(e.getMessage()).contains("Cannot CHECKPOINT: there are other")) return false;
+            throw e;
+        }
+    }
+
     /** It joins the open transaction only if a statement has run in that. */
     DuckDBAppender appender(String table) throws SQLException {
         return connection.createAppender(table);

@@ -1,7 +1,10 @@
 package dev.hotline.store.history;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /** Rolls up the hours that have ended, and drops what is too old or too much. */
@@ -11,19 +14,24 @@ public final class Upkeep {
     /** Of the limit, so that it is not met again at once. */
     private static final double TARGET_SHARE = 0.9;
 
+    private static final Duration RETRY_PAUSE = Duration.ofMillis(20);
+
     private final Sql root;
     private final Retention retention;
+    private final Duration maxWait;
     private final Consumer<String> notes;
 
-    Upkeep(Sql root, Retention retention, Consumer<String> notes) {
+    Upkeep(Sql root, Retention retention, Duration maxWait, Consumer<String> notes) {
         this.root = root;
         this.retention = retention;
+        this.maxWait = maxWait;
         this.notes = notes;
     }
 
     public void run(Instant now) {
         try (Sql sql = root.another(null)) {
-            long usedBytes = usedBytes();
+            // Nothing is dropped for a size that is not known.
+            long usedBytes = usedBytes().orElse(0);
             sql.run("BEGIN");
             State state = State.read(sql);
             int rolledTo = Math.max(state.rolledTo(), Minutes.down(Minutes.at(now) - SETTLING_MINUTES, Minutes.HOUR));
@@ -52,12 +60,20 @@ public final class Upkeep {
         }
     }
 
-    /** Rows that were deleted count until a checkpoint. */
-    public long usedBytes() {
+    /**
+     * Rows that were deleted count until a checkpoint, and that must wait for the queries that began before the last
+     * commit. Empty if one outlasts the wait, as a slow download can.
+     */
+    public OptionalLong usedBytes() {
         try (Sql sql = root.another(null)) {
-            sql.run("CHECKPOINT");
-            return sql.list("SELECT used_blocks * block_size FROM pragma_database_size()", row -> row.getLong(1))
-                    .getFirst();
+            long startNanos = System.nanoTime();
+            while (!sql.tryCheckpoint()) {
+                if (System.nanoTime() - startNanos >= maxWait.toNanos()) return OptionalLong.empty();
+                LockSupport.parkNanos(RETRY_PAUSE.toNanos());
+            }
+            return OptionalLong.of(
+                    sql.list("SELECT used_blocks * block_size FROM pragma_database_size()", row -> row.getLong(1))
+                            .getFirst());
         }
     }
 

@@ -18,7 +18,13 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -195,12 +201,12 @@ class HistoryTest {
             writer.commit(Map.of());
             Upkeep roomy = history.upkeep(new Retention(LONG, LONG, Long.MAX_VALUE), warnings::add);
             roomy.run(minute(610));
-            long limitBytes = roomy.usedBytes() * 85 / 100;
+            long limitBytes = roomy.usedBytes().orElseThrow() * 85 / 100;
 
             for (int run = 0; run < 10; run++)
                 history.upkeep(new Retention(LONG, LONG, limitBytes), warnings::add)
                         .run(minute(610));
-            assertThat(roomy.usedBytes()).isLessThanOrEqualTo(limitBytes);
+            assertThat(roomy.usedBytes().orElseThrow()).isLessThanOrEqualTo(limitBytes);
             assertThat(samplesIn(history, START, minute(600))).isEqualTo(120 * 2000);
             assertThat(warnings).isEmpty();
 
@@ -208,6 +214,67 @@ class HistoryTest {
                 history.upkeep(new Retention(LONG, LONG, 1), warnings::add).run(minute(610));
             assertThat(samplesIn(history, START, minute(600))).isEqualTo(12 * 2000);
             assertThat(warnings).singleElement().asString().contains("all before 2026-03-02T07:00:00Z is dropped");
+        }
+    }
+
+    @Test
+    void queryThatStaysOpenOnlyPutsOffTheCheckOfSize() throws Exception {
+        Samples samples = new Samples(1, 30);
+        Retention tiny = new Retention(LONG, LONG, 1);
+        try (History history = History.open(folder, MEMORY_BYTES);
+                HistoryWriter writer = history.writer(warnings::add)) {
+            for (int hour = 0; hour < 10; hour++) samples.add(minute(60L * hour), 1, writer);
+            writer.commit(Map.of());
+            Selection all = Selection.of("s0", START, minute(600));
+            Upkeep patient = history.upkeep(tiny, warnings::add);
+            CompletableFuture<OptionalLong> size;
+            try (Snapshot open = history.snapshot(NO_SYMBOLS)) {
+                List<Selected.Step> before = open.select(all).timeline();
+                samples.add(minute(599), 1, writer);
+                writer.commit(Map.of());
+                Upkeep hasty = history.upkeep(tiny, Duration.ZERO, warnings::add);
+                for (int run = 0; run < 3; run++) hasty.run(minute(610));
+
+                assertThat(hasty.usedBytes()).isEmpty();
+                size = CompletableFuture.supplyAsync(patient::usedBytes);
+                assertThat(samplesIn(history, START, minute(600))).isEqualTo(11);
+                assertThat(open.select(all).timeline()).isEqualTo(before);
+            }
+
+            assertThat(size.get()).isPresent();
+            for (int run = 0; run < 3; run++) patient.run(minute(610));
+            assertThat(samplesIn(history, START, minute(600))).isEqualTo(2);
+        }
+    }
+
+    @Test
+    void upkeepAndCommitsGoOnAmidQueries() throws Exception {
+        Samples samples = new Samples(1, 30);
+        AtomicBoolean isWriting = new AtomicBoolean(true);
+        try (History history = History.open(folder, MEMORY_BYTES);
+                HistoryWriter writer = history.writer(warnings::add);
+                ExecutorService readers = Executors.newCachedThreadPool()) {
+            Runnable reading = () -> {
+                for (long seen = 0; isWriting.get(); ) {
+                    long count = samplesIn(history, START, minute(1800));
+                    assertThat(count).isGreaterThanOrEqualTo(seen);
+                    seen = count;
+                }
+            };
+            List<Future<?>> queries = List.of(readers.submit(reading), readers.submit(reading));
+            Upkeep upkeep = history.upkeep(new Retention(LONG, Duration.ofHours(2), Long.MAX_VALUE), warnings::add);
+            try {
+                for (int hour = 0; hour < 8; hour++) {
+                    samples.add(minute(60L * hour), 1, writer);
+                    writer.commit(Map.of(new HistoryWriter.Source("lines", 0), (long) hour));
+                    upkeep.run(minute(60L * hour + 70));
+                    assertThat(upkeep.usedBytes()).isPresent();
+                }
+            } finally {
+                isWriting.set(false);
+            }
+            for (Future<?> query : queries) query.get();
+            assertThat(samplesIn(history, START, minute(1800))).isEqualTo(8);
         }
     }
 

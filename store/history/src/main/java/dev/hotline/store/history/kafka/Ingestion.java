@@ -113,7 +113,7 @@ public final class Ingestion implements AutoCloseable {
                 lastStepNanos = System.nanoTime();
                 if (uncommitted.isEmpty() && (tidy.isDue() || rowsSinceUpkeep >= UPKEEP_ROWS)) {
                     upkeep.run(clock.instant());
-                    sizeBytes = (double) upkeep.usedBytes();
+                    upkeep.usedBytes().ifPresent(bytes -> sizeBytes = (double) bytes);
                     rowsSinceUpkeep = 0;
                 }
                 try {
