@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.SocketException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -13,14 +14,16 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 
 /** The HTTP API of a command that serves it. */
-record Api(String url) {
+record Api(Child server, String url) {
     static Api of(Child server) throws IOException {
-        return new Api(server.awaitMessage("http://127\\.0\\.0\\.1:\\d+/"));
+        return new Api(server, server.awaitMessage("http://127\\.0\\.0\\.1:\\d+/"));
     }
 
     JsonNode get(String query) throws IOException {
         try (InputStream body = URI.create(url + "api/" + query).toURL().openStream()) {
             return new ObjectMapper().readTree(body);
+        } catch (SocketException e) {
+            throw new IOException(server.report(), e);
         }
     }
 

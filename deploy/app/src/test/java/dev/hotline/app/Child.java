@@ -81,6 +81,11 @@ final class Child implements AutoCloseable {
         return Files.readString(out);
     }
 
+    /** For the message of a failure. A JVM that crashes says so on standard output. */
+    String report() throws IOException {
+        return process + " printed: " + Files.readString(err) + outSoFar();
+    }
+
     boolean isAlive() {
         return process.isAlive();
     }

@@ -414,7 +414,7 @@ class GatewayTest {
                         "--config.file=prometheus.yml",
                         "--storage.tsdb.path=tsdb",
                         "--web.listen-address=127.0.0.1:0"))) {
-            Api prometheus = new Api("http://" + child.awaitMessage("(?<=Listening on\" address=)\\S+") + "/");
+            Api prometheus = new Api(child, "http://" + child.awaitMessage("(?<=Listening on\" address=)\\S+") + "/");
             Function<String, Callable<List<Double>>> ask = query -> () -> prometheus
                     .get("v1/query?query=" + URLEncoder.encode(query.replace("\"$service\"", quoted), UTF_8))
                     .at("/data/result")
