@@ -19,20 +19,14 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.CommitFailedException;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -42,7 +36,6 @@ import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
-import org.apache.kafka.common.record.TimestampType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,10 +45,6 @@ import org.jspecify.annotations.Nullable;
  * again from the committed offsets and {@code hotline.code}. Only a flush that met a rebalance is sent again instead.
  */
 public final class ResolverLoop {
-    private static final Duration IDLE_POLL = Duration.ofMillis(100);
-    /** Worth waiting for, since each fetch also costs a question about symbols and a fetch of code. One partition can fill it. */
-    private static final int FETCH_BYTES = 1 << 20;
-
     private static final Duration RETRY_PAUSE = Duration.ofMillis(500);
     private static final long FIRST_FLUSH_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long STORE_REFRESH_NANOS = TimeUnit.SECONDS.toNanos(2);
@@ -75,20 +64,17 @@ public final class ResolverLoop {
     private final ResolverMetrics metrics;
     private final Consumer<String> warnings;
     private final Map<Topic, Integer> partitionCounts;
-    private final KafkaConsumer<byte[], byte[]> batches;
+    private final BatchFeed batches;
     private final CodeFeed code;
     private final Committer committer;
     private final Map<TopicPartition, OwnedPartition> owned = new HashMap<>();
-    private final Set<String> standingWarnings = new HashSet<>();
+    private final Set<TopicPartition> warnedOfNoCode = new HashSet<>();
     /** A flush that met a rebalance. It is sent again once the group has moved on, which spares its partitions a rebuild. */
     private @Nullable Flush postponed;
 
     private int postponedGeneration;
     private long flushDeadlineNanos = System.nanoTime();
     private long storeRefreshNanos = System.nanoTime();
-
-    /** Kafka's time is at least this far ahead of {@link #steadyMillis}, by the last batch that was read. It runs on when they stop. */
-    private long kafkaMinusSteadyMillis = -steadyMillis();
 
     private boolean flushSoon;
     /** A new partition's backlog is flushed once it is counted, and does not wait out a whole interval. */
@@ -117,24 +103,7 @@ public final class ResolverLoop {
         nativeTables = new KafkaTables(cluster, warnings);
         symbols = new Symbols(store, nativeTables, warnings);
         resolver = new Resolver(store, symbols, settings);
-        batches = cluster.newConsumer(
-                // The classic protocol lets a client ask for this short a session, so a killed member is soon replaced.
-                Map.of(
-                        ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
-                        50,
-                        ConsumerConfig.FETCH_MIN_BYTES_CONFIG,
-                        FETCH_BYTES,
-                        ConsumerConfig.METADATA_MAX_AGE_CONFIG,
-                        10_000,
-                        ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
-                        6000,
-                        ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG,
-                        1000),
-                Map.of(
-                        ConsumerConfig.GROUP_ID_CONFIG, cluster.resolverGroup(),
-                        ConsumerConfig.GROUP_PROTOCOL_CONFIG, "classic",
-                        ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG,
-                                CooperativeStickyAssignor.class.getName()));
+        batches = new BatchFeed(cluster, metrics, warnings);
         code = new CodeFeed(cluster);
         committer = new Committer(cluster);
     }
@@ -144,14 +113,14 @@ public final class ResolverLoop {
         try (code;
                 committer;
                 nativeTables) {
-            batches.subscribe(List.of(cluster.name(Topic.SAMPLES)), new Rebalances());
+            batches.join(new Rebalances());
             while (!stopping) recovering(this::step);
             recovering(this::flush);
         } finally {
             // First, so that leaving the group commits nothing half counted.
             owned.values().forEach(OwnedPartition::close);
             owned.clear();
-            batches.close(CloseOptions.timeout(Duration.ofSeconds(2)));
+            batches.close();
         }
     }
 
@@ -236,95 +205,47 @@ public final class ResolverLoop {
         observe();
     }
 
-    private static long steadyMillis() {
-        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
-    }
-
     private void closeAgedEpochs() {
-        long openedMillis = steadyMillis() + kafkaMinusSteadyMillis - Limits.EPOCH_LIMIT_MILLIS - CLOCK_MARGIN_MILLIS;
+        long openedMillis = batches.kafkaMillis() - Limits.EPOCH_LIMIT_MILLIS - CLOCK_MARGIN_MILLIS;
         owned.forEach((partition, state) -> {
-            if (isIdle(state)) state.closeEpochsOpenedBefore(openedMillis, () -> endOffset(partition));
+            if (isIdle(state)) state.closeEpochsOpenedBefore(openedMillis, () -> batches.endOffset(partition));
         });
     }
 
     private void fetchBatches() {
         for (TopicPartition partition : batches.assignment()) {
             if (!owned.containsKey(partition)) adopt(partition);
-            if (owner(partition).waitingBatchCount() > 0) batches.pause(List.of(partition));
-            else batches.resume(List.of(partition));
         }
-        ConsumerRecords<byte[], byte[]> fetched = batches.poll(busy ? Duration.ZERO : IDLE_POLL);
+        ConsumerRecords<byte[], byte[]> fetched =
+                batches.poll(partition -> owner(partition).waitingBatchCount() == 0, /* mayWait= */ !busy);
         // So that symbols which were published before a batch always apply to it.
         if (!fetched.isEmpty()) nativeTables.catchUp();
         for (TopicPartition partition : fetched.partitions()) {
             // One that this very poll assigned is read again, from its committed offset, once it is adopted.
             if (!owned.containsKey(partition)) continue;
-            List<ConsumerRecord<byte[], byte[]>> records = fetched.records(partition);
-            if (records.getFirst().offset() < owner(partition).fetchedOffset()) {
-                // The consumer found the log shorter than it was, and went back to its start.
-                drop(partition);
-                continue;
-            }
-            reportSkipped(
-                    partition,
-                    owner(partition).fetchedOffset(),
-                    records.getFirst().offset());
-            if (records.getLast().timestampType() == TimestampType.LOG_APPEND_TIME) {
-                kafkaMinusSteadyMillis = records.getLast().timestamp() - steadyMillis();
-            } else {
-                warnOnce(partition.topic()
-                        + " has its producers' times, so one wrong clock can lose every service's code."
-                        + " Set message.timestamp.type=LogAppendTime on it and on " + cluster.name(Topic.CODE) + ".");
-            }
-            owner(partition).addBatches(records);
+            if (!batches.handOver(fetched.records(partition), owner(partition))) drop(partition);
         }
     }
 
     private void adopt(TopicPartition partition) {
-        OffsetAndMetadata committed = batches.committed(Set.of(partition)).get(partition);
-        long offset = committed != null ? committed.offset() : firstOffset(partition);
-        long endOffset = endOffset(partition);
-        if (offset > endOffset) {
-            warnings.accept(partition + " ends at " + endOffset + ", before the committed offset " + offset
-                    + ": the broker lost records. Going on from its end.");
-            offset = endOffset;
-        }
-        batches.seek(partition, offset);
-        String metadata = committed != null ? committed.metadata() : "";
+        OffsetAndMetadata start = batches.rewind(partition);
         owned.put(
                 partition,
-                new OwnedPartition(partition.partition(), resolver.resumePartition(offset), offset, metadata));
+                new OwnedPartition(
+                        partition.partition(),
+                        resolver.resumePartition(start.offset()),
+                        start.offset(),
+                        start.metadata()));
         flushSoon = true;
         catchingUp = true;
-    }
-
-    private void warnOnce(String message) {
-        if (standingWarnings.add(message)) warnings.accept(message);
-    }
-
-    private long endOffset(TopicPartition partition) {
-        return requireNonNull(batches.endOffsets(List.of(partition)).get(partition));
-    }
-
-    private long firstOffset(TopicPartition partition) {
-        return requireNonNull(batches.beginningOffsets(List.of(partition)).get(partition));
-    }
-
-    private void reportSkipped(TopicPartition partition, long expectedOffset, long fetchedOffset) {
-        if (fetchedOffset <= expectedOffset) return;
-        long skipped = Math.min(fetchedOffset, firstOffset(partition)) - expectedOffset;
-        if (skipped <= 0) return;
-        metrics.skipped(skipped);
-        warnings.accept("retention deleted " + skipped + " batches of " + partition + ", from offset " + expectedOffset
-                + ", before any resolver read them");
     }
 
     /** Returns whether the partition had batches, counted or waiting for code. */
     private boolean countBatches(TopicPartition partition) {
         OwnedPartition state = owner(partition);
         if (!state.readsCode() && !code.has(state.number)) {
-            if (state.waitingBatchCount() > 0)
-                warnOnce(partition + " waits until " + cluster.name(Topic.CODE) + " has that partition too");
+            if (state.waitingBatchCount() > 0 && warnedOfNoCode.add(partition))
+                warnings.accept(partition + " waits until " + cluster.name(Topic.CODE) + " has that partition too");
             return false;
         }
         long neededMillis = state.earlierCodeStartMillis();
@@ -349,13 +270,7 @@ public final class ResolverLoop {
     }
 
     private boolean isIdle(OwnedPartition partition) {
-        return lagBatches(partition) == 0;
-    }
-
-    /** NaN until a fetch has shown where the partition ends. */
-    private double lagBatches(OwnedPartition partition) {
-        OptionalLong unfetched = batches.currentLag(cluster.partition(Topic.SAMPLES, partition.number));
-        return unfetched.isEmpty() ? Double.NaN : (double) (unfetched.getAsLong() + partition.waitingBatchCount());
+        return batches.lagBatches(partition) == 0;
     }
 
     /** How many pending rows the partition may have, with the others as they are. */
@@ -369,7 +284,7 @@ public final class ResolverLoop {
 
     private void flush() {
         flushDeadlineNanos = System.nanoTime() + flushNanos;
-        if (postponed != null && batches.groupMetadata().generationId() != postponedGeneration)
+        if (postponed != null && batches.membership().generationId() != postponedGeneration)
             commit(postponed, System.nanoTime());
         for (Iterator<OwnedPartition> left = owned.values().iterator(); postponed == null && left.hasNext(); )
             commitSome(left);
@@ -384,7 +299,7 @@ public final class ResolverLoop {
     }
 
     private void commit(Flush flush, long startNanos) {
-        ConsumerGroupMetadata group = batches.groupMetadata();
+        ConsumerGroupMetadata group = batches.membership();
         try {
             committer.commit(flush, group);
         } catch (CommitFailedException _) {
@@ -409,7 +324,7 @@ public final class ResolverLoop {
         metrics.observed(
                 owned.size(),
                 owned.values().stream().mapToLong(OwnedPartition::openEpochs).sum(),
-                owned.values().stream().mapToDouble(this::lagBatches).sum());
+                owned.values().stream().mapToDouble(batches::lagBatches).sum());
     }
 
     private OwnedPartition owner(TopicPartition partition) {

@@ -1,8 +1,11 @@
 package dev.hotline.bench.soak;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hotline.protocol.kafka.Cluster;
 import dev.hotline.protocol.kafka.Topic;
 import dev.hotline.resolver.setup.TopicPlan;
+import dev.hotline.store.profile.kafka.Backlog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,6 +19,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 
@@ -138,8 +142,18 @@ final class Pipeline implements AutoCloseable {
         }
     }
 
-    SampleEnds sampleEnds() {
-        return SampleEnds.now(cluster, partitionCount);
+    Map<TopicPartition, Backlog.Range> backlog() {
+        try (Admin admin = cluster.newAdmin()) {
+            return Backlog.byPartition(cluster, admin);
+        }
+    }
+
+    /** A sum of counts cannot show that one partition is left behind. */
+    boolean isPast(Map<TopicPartition, Backlog.Range> earlier) {
+        Map<TopicPartition, Backlog.Range> now = backlog();
+        return earlier.entrySet().stream()
+                .allMatch(then -> requireNonNull(now.get(then.getKey())).startOffset()
+                        >= then.getValue().endOffset());
     }
 
     void checkAlive() throws IOException {

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
@@ -19,6 +20,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -131,11 +133,16 @@ public final class Soak implements Callable<Integer> {
             awaitCounts(pipeline, 1);
             for (int at = 0; at < faults.size(); at++) {
                 say("Fault " + (at + 1) + ": " + faults.get(at).label());
-                SampleEnds before = pipeline.sampleEnds();
-                pipeline.inject(faults.get(at));
                 // After a third of them all catches up. The others meet a pipeline that is still recovering.
-                awaitCounts(pipeline, at % 3 == 2 ? fleet.sampleCount() : found.sampleCount() + 1);
-                if (at % 3 == 2) await(pipeline, "every partition to catch up", before::areCommitted);
+                if (at % 3 == 2) {
+                    Map<TopicPartition, Backlog.Range> before = pipeline.backlog();
+                    pipeline.inject(faults.get(at));
+                    awaitCounts(pipeline, fleet.sampleCount());
+                    await(pipeline, "every partition to catch up", () -> pipeline.isPast(before));
+                } else {
+                    pipeline.inject(faults.get(at));
+                    awaitCounts(pipeline, found.sampleCount() + 1);
+                }
             }
             if (minutes > 0) watchLevels(pipeline, fleet, folder);
             fleet.stop();

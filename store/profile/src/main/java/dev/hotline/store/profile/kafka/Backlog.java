@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hotline.protocol.kafka.Cluster;
 import dev.hotline.protocol.kafka.Topic;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -16,6 +17,9 @@ import org.apache.kafka.common.TopicPartition;
 
 /** What producers have sent and no resolver has committed yet, and so is missing from any sum of the sinks. */
 public final class Backlog {
+    /** The batches of one partition that wait. */
+    public record Range(long startOffset, long endOffset) {}
+
     private Backlog() {}
 
     /** Empty if it cannot be known, as for a client that may read only the sinks. */
@@ -27,28 +31,34 @@ public final class Backlog {
 
     public static OptionalLong batches(Cluster cluster, Admin admin) {
         try {
-            String topic = cluster.name(Topic.SAMPLES);
-            List<TopicPartition> partitions = requireNonNull(
-                            Cluster.await(admin.describeTopics(List.of(topic)).allTopicNames())
-                                    .get(topic))
-                    .partitions()
-                    .stream()
-                    .map(partition -> cluster.partition(Topic.SAMPLES, partition.partition()))
-                    .toList();
-            Map<TopicPartition, OffsetAndMetadata> committed = Cluster.await(
-                    admin.listConsumerGroupOffsets(cluster.resolverGroup()).partitionsToOffsetAndMetadata());
-            Map<TopicPartition, Long> starts = offsets(admin, partitions, OffsetSpec.earliest());
-            long batches = 0;
-            for (Map.Entry<TopicPartition, Long> end :
-                    offsets(admin, partitions, OffsetSpec.latest()).entrySet()) {
-                OffsetAndMetadata counted = committed.get(end.getKey());
-                batches += end.getValue()
-                        - Math.max(requireNonNull(starts.get(end.getKey())), counted == null ? 0 : counted.offset());
-            }
-            return OptionalLong.of(batches);
+            return OptionalLong.of(byPartition(cluster, admin).values().stream()
+                    .mapToLong(range -> range.endOffset - range.startOffset)
+                    .sum());
         } catch (KafkaException e) {
             return OptionalLong.empty();
         }
+    }
+
+    public static Map<TopicPartition, Range> byPartition(Cluster cluster, Admin admin) {
+        String topic = cluster.name(Topic.SAMPLES);
+        List<TopicPartition> partitions =
+                requireNonNull(Cluster.await(
+                                        admin.describeTopics(List.of(topic)).allTopicNames())
+                                .get(topic))
+                        .partitions()
+                        .stream()
+                        .map(partition -> cluster.partition(Topic.SAMPLES, partition.partition()))
+                        .toList();
+        Map<TopicPartition, OffsetAndMetadata> committed = Cluster.await(
+                admin.listConsumerGroupOffsets(cluster.resolverGroup()).partitionsToOffsetAndMetadata());
+        Map<TopicPartition, Long> starts = offsets(admin, partitions, OffsetSpec.earliest());
+        Map<TopicPartition, Range> ranges = new HashMap<>();
+        offsets(admin, partitions, OffsetSpec.latest()).forEach((partition, end) -> {
+            OffsetAndMetadata counted = committed.get(partition);
+            long start = Math.max(requireNonNull(starts.get(partition)), counted == null ? 0 : counted.offset());
+            ranges.put(partition, new Range(start, end));
+        });
+        return ranges;
     }
 
     private static Map<TopicPartition, Long> offsets(Admin admin, List<TopicPartition> partitions, OffsetSpec which) {

@@ -1,0 +1,158 @@
+package dev.hotline.resolver.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hotline.protocol.kafka.Cluster;
+import dev.hotline.protocol.kafka.Topic;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.record.TimestampType;
+
+/** Reads {@code hotline.samples} as a member of the resolver group, and learns Kafka's time from its records. */
+final class BatchFeed implements AutoCloseable {
+    private static final Duration IDLE_POLL = Duration.ofMillis(100);
+    /** Worth waiting for, since each fetch also costs a question about symbols and a fetch of code. One partition can fill it. */
+    private static final int FETCH_BYTES = 1 << 20;
+
+    private final Cluster cluster;
+    private final ResolverMetrics metrics;
+    private final Consumer<String> warnings;
+    private final KafkaConsumer<byte[], byte[]> consumer;
+
+    /** Kafka's time is at least this far ahead of {@link #steadyMillis}, by the last batch that was read. It runs on when they stop. */
+    private long kafkaMinusSteadyMillis = -steadyMillis();
+
+    private boolean warnedOfProducersTimes;
+
+    BatchFeed(Cluster cluster, ResolverMetrics metrics, Consumer<String> warnings) {
+        this.cluster = cluster;
+        this.metrics = metrics;
+        this.warnings = warnings;
+        consumer = cluster.newConsumer(
+                // The classic protocol lets a client ask for this short a session, so a killed member is soon replaced.
+                Map.of(
+                        ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 50,
+                        ConsumerConfig.FETCH_MIN_BYTES_CONFIG, FETCH_BYTES,
+                        ConsumerConfig.METADATA_MAX_AGE_CONFIG, 10_000,
+                        ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 6000,
+                        ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 1000),
+                Map.of(
+                        ConsumerConfig.GROUP_ID_CONFIG, cluster.resolverGroup(),
+                        ConsumerConfig.GROUP_PROTOCOL_CONFIG, "classic",
+                        ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG,
+                                CooperativeStickyAssignor.class.getName()));
+    }
+
+    /** The listener is called from within {@link #poll} and {@link #close}. */
+    void join(ConsumerRebalanceListener listener) {
+        consumer.subscribe(List.of(cluster.name(Topic.SAMPLES)), listener);
+    }
+
+    Set<TopicPartition> assignment() {
+        return consumer.assignment();
+    }
+
+    ConsumerGroupMetadata membership() {
+        return consumer.groupMetadata();
+    }
+
+    /** Goes back to the partition's last commit, and returns that. */
+    OffsetAndMetadata rewind(TopicPartition partition) {
+        OffsetAndMetadata committed = consumer.committed(Set.of(partition)).get(partition);
+        long offset = committed != null ? committed.offset() : firstOffset(partition);
+        long endOffset = endOffset(partition);
+        if (offset > endOffset) {
+            warnings.accept(partition + " ends at " + endOffset + ", before the committed offset " + offset
+                    + ": the broker lost records. Going on from its end.");
+            offset = endOffset;
+        }
+        consumer.seek(partition, offset);
+        return new OffsetAndMetadata(offset, committed != null ? committed.metadata() : "");
+    }
+
+    ConsumerRecords<byte[], byte[]> poll(Predicate<TopicPartition> wantsBatches, boolean mayWait) {
+        for (TopicPartition partition : consumer.assignment()) {
+            if (wantsBatches.test(partition)) consumer.resume(List.of(partition));
+            else consumer.pause(List.of(partition));
+        }
+        return consumer.poll(mayWait ? IDLE_POLL : Duration.ZERO);
+    }
+
+    /** False, with nothing handed over, if the consumer found the log shorter than it was and went back to its start. */
+    boolean handOver(List<ConsumerRecord<byte[], byte[]>> records, OwnedPartition owned) {
+        if (records.getFirst().offset() < owned.fetchedOffset()) return false;
+        reportSkipped(
+                partitionOf(owned), owned.fetchedOffset(), records.getFirst().offset());
+        learnTime(records.getLast());
+        owned.addBatches(records);
+        return true;
+    }
+
+    private void reportSkipped(TopicPartition partition, long expectedOffset, long fetchedOffset) {
+        if (fetchedOffset <= expectedOffset) return;
+        long skipped = Math.min(fetchedOffset, firstOffset(partition)) - expectedOffset;
+        if (skipped <= 0) return;
+        metrics.skipped(skipped);
+        warnings.accept("retention deleted " + skipped + " batches of " + partition + ", from offset " + expectedOffset
+                + ", before any resolver read them");
+    }
+
+    private void learnTime(ConsumerRecord<byte[], byte[]> record) {
+        if (record.timestampType() == TimestampType.LOG_APPEND_TIME) {
+            kafkaMinusSteadyMillis = record.timestamp() - steadyMillis();
+        } else if (!warnedOfProducersTimes) {
+            warnedOfProducersTimes = true;
+            warnings.accept(record.topic()
+                    + " has its producers' times, so one wrong clock can lose every service's code."
+                    + " Set message.timestamp.type=LogAppendTime on it and on " + cluster.name(Topic.CODE) + ".");
+        }
+    }
+
+    /** Kafka's time is this or later. */
+    long kafkaMillis() {
+        return steadyMillis() + kafkaMinusSteadyMillis;
+    }
+
+    private static long steadyMillis() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+    }
+
+    /** NaN until a fetch has shown where the partition ends. */
+    double lagBatches(OwnedPartition owned) {
+        OptionalLong unfetched = consumer.currentLag(partitionOf(owned));
+        return unfetched.isEmpty() ? Double.NaN : (double) (unfetched.getAsLong() + owned.waitingBatchCount());
+    }
+
+    long endOffset(TopicPartition partition) {
+        return requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
+    }
+
+    private long firstOffset(TopicPartition partition) {
+        return requireNonNull(consumer.beginningOffsets(List.of(partition)).get(partition));
+    }
+
+    private TopicPartition partitionOf(OwnedPartition owned) {
+        return cluster.partition(Topic.SAMPLES, owned.number);
+    }
+
+    @Override
+    public void close() {
+        consumer.close(CloseOptions.timeout(Duration.ofSeconds(2)));
+    }
+}
