@@ -159,7 +159,9 @@ class JvmRecordTest {
 
     @Test
     void jdksOwnRecordingGivesItsLinesAndACutOneItsWholeChunks() throws Exception {
-        shop.run(Jdks.java(17) + " -XX:StartFlightRecording=filename=own.jfr,settings=profile shop.Hot 1000");
+        // Once it is inlined, this sampler cannot see it.
+        shop.run(Jdks.java(17) + " -XX:CompileCommand=exclude,shop.Mixer::mix"
+                + " -XX:StartFlightRecording=filename=own.jfr,settings=profile shop.Hot 1000");
         Map<List<String>, Long> expected = RecordingFile.readAllEvents(shop.file("own.jfr")).stream()
                 .filter(event -> event.getEventType().getName().equals("jdk.ExecutionSample"))
                 .map(event -> event.getStackTrace().getFrames().getFirst())
