@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -17,6 +18,7 @@ public final class KafkaSink implements RecordSink {
     public static final int ZSTD_LEVEL = 6;
 
     private static final int BUFFER_BYTES = 4 << 20;
+    private static final Duration RETRY_PAUSE = Duration.ofMillis(500);
 
     private final Cluster cluster;
     private final KafkaProducer<byte[], byte[]> producer;
@@ -64,6 +66,7 @@ public final class KafkaSink implements RecordSink {
             return true;
         } catch (RetriableException noBrokerYet) {
             if (!waitsForEver) throw noBrokerYet;
+            LockSupport.parkNanos(RETRY_PAUSE.toNanos());
             return false;
         }
     }

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
@@ -18,7 +19,9 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.NetworkException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -66,11 +69,11 @@ public record Cluster(String bootstrap, String topicPrefix, Map<String, String> 
     }
 
     public Admin newAdmin() {
-        return Admin.create(settings(
+        return resolving(() -> Admin.create(settings(
                 Map.of(
                         AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, ADMIN_TIMEOUT_MILLIS,
                         AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, ADMIN_TIMEOUT_MILLIS),
-                Map.of()));
+                Map.of())));
     }
 
     /** An idempotent producer, which writes each record once and in order. */
@@ -83,20 +86,32 @@ public record Cluster(String bootstrap, String topicPrefix, Map<String, String> 
             settings.putIfAbsent(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
         settings.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, true);
         settings.put(ProducerConfig.ACKS_CONFIG, "all");
-        return new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
+        return resolving(() -> new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer()));
     }
 
     /** A consumer that never sees an aborted record, and never commits by itself. */
     public KafkaConsumer<byte[], byte[]> newConsumer(Map<String, Object> tuning, Map<String, Object> required) {
         Map<String, Object> settings = settings(tuning, Map.of());
         settings.remove(ConsumerConfig.GROUP_ID_CONFIG);
+        settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
         settings.putAll(required);
         settings.putIfAbsent(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
         settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
         settings.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
         settings.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
-        settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
-        return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        return resolving(() -> new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
+    }
+
+    /** A container's name is gone while it restarts. Kafka takes that for a wrong setting, which no caller would wait out. */
+    private static <T> T resolving(Supplier<T> newClient) {
+        try {
+            return newClient.get();
+        } catch (KafkaException e) {
+            if (e.getCause() instanceof ConfigException cause
+                    && String.valueOf(cause.getMessage()).startsWith("No resolvable bootstrap urls"))
+                throw new NetworkException("no host of that name is known");
+            throw e;
+        }
     }
 
     private Map<String, Object> settings(Map<String, Object> tuning, Map<String, Object> required) {

@@ -85,17 +85,23 @@ public final class KafkaTables implements TableSource, AutoCloseable {
 
     private ByteString readPatiently(SymbolsEntry entry) throws BadRecordException, InterruptedException {
         while (true) {
-            KafkaConsumer<byte[], byte[]> consumer =
-                    cluster.newConsumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10), Map.of());
             try {
-                return read(entry, consumer);
+                return read(entry);
             } catch (RetriableException e) {
                 warnings.accept(
                         "still waiting for the symbols of " + entry.getTable().getFileName() + ": " + e.getMessage());
                 Thread.sleep(RETRY_PAUSE);
-            } finally {
-                consumer.close(CloseOptions.timeout(Duration.ZERO));
             }
+        }
+    }
+
+    private ByteString read(SymbolsEntry entry) throws BadRecordException {
+        KafkaConsumer<byte[], byte[]> consumer =
+                cluster.newConsumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10), Map.of());
+        try {
+            return read(entry, consumer);
+        } finally {
+            consumer.close(CloseOptions.timeout(Duration.ZERO));
         }
     }
 
