@@ -120,8 +120,9 @@ final class HistoryFigures {
             Benchmarks.print("  serve: %s", server.peakMemory());
         }
         try (History history = History.open(folder, 1L << 30)) {
-            Upkeep later = history.upkeep(RETENTION, Benchmarks::warn);
-            later.run(hour(4 * HOURS));
+            Upkeep later = history.upkeep(
+                    new Retention(RETENTION.age(), Duration.ZERO, RETENTION.maxBytes()), Benchmarks::warn);
+            later.run(hour(HOURS + 1));
             hourBytes = later.usedBytes().orElseThrow();
         }
         Benchmarks.print(

@@ -28,11 +28,14 @@ public final class Upkeep {
         this.notes = notes;
     }
 
-    public void run(Instant now) {
+    /** Returns {@link #usedBytes} as it was before. */
+    public OptionalLong run(Instant clockTime) {
         try (Sql sql = root.another(null)) {
+            OptionalLong size = usedBytes();
             // Nothing is dropped for a size that is not known.
-            long usedBytes = usedBytes().orElse(0);
-            sql.run("BEGIN");
+            long usedBytes = size.orElse(0);
+            sql.begin();
+            Instant now = believable(sql, clockTime);
             State state = State.read(sql);
             int rolledTo = Math.max(state.rolledTo(), Minutes.down(Minutes.at(now) - SETTLING_MINUTES, Minutes.HOUR));
             RollUp.run(sql, state, rolledTo);
@@ -56,13 +59,22 @@ public final class Upkeep {
                 keptFrom = fewerHoursFrom;
             }
             drop(sql, state, minutesFrom, keptFrom);
-            sql.run("COMMIT");
+            sql.commit();
+            return size;
         }
+    }
+
+    /** Time stops once the newest counts are rolled up, so that a clock which is wrong for a moment cannot empty the history. */
+    private static Instant believable(Sql sql, Instant clockTime) {
+        int clockMinute = Minutes.at(clockTime);
+        int newest = sql.list("SELECT coalesce(max(minute), ?) FROM totals", row -> row.getInt(1), clockMinute)
+                .getFirst();
+        return Minutes.startOf(Math.min(clockMinute, newest + Minutes.HOUR + SETTLING_MINUTES));
     }
 
     /**
      * Rows that were deleted count until a checkpoint, and that must wait for the queries that began before the last
-     * commit. Empty if one outlasts the wait, as a slow download can.
+     * commit. Empty if one outlasts the wait.
      */
     public OptionalLong usedBytes() {
         try (Sql sql = root.another(null)) {

@@ -218,6 +218,23 @@ class HistoryTest {
     }
 
     @Test
+    void clockThatIsAYearAheadForAMomentDropsNothing() throws IOException {
+        Samples samples = new Samples(1, 30);
+        try (History history = History.inMemory();
+                HistoryWriter writer = history.writer(warnings::add)) {
+            samples.add(minute(0), 1, writer);
+            writer.commit(Map.of());
+            history.upkeep(new Retention(LONG, Duration.ofDays(2), Long.MAX_VALUE), warnings::add)
+                    .run(minute(365 * 24 * 60));
+            samples.add(minute(10), 2, writer);
+            writer.commit(Map.of());
+
+            assertThat(samplesIn(history, START, minute(60))).isEqualTo(3);
+            assertThat(samplesIn(history, minute(10), minute(11))).isEqualTo(2);
+        }
+    }
+
+    @Test
     void queryThatStaysOpenOnlyPutsOffTheCheckOfSize() throws Exception {
         Samples samples = new Samples(1, 30);
         Retention tiny = new Retention(LONG, LONG, 1);
