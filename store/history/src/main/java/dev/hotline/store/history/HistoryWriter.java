@@ -210,7 +210,7 @@ public final class HistoryWriter implements CountSink, AutoCloseable {
 
     private State begin() {
         if (state == null) {
-            sql.run("BEGIN");
+            sql.begin();
             sql.run("UPDATE state SET batch = batch + 1");
             state = State.read(sql);
             nextId = state.nextId();
@@ -254,7 +254,7 @@ public final class HistoryWriter implements CountSink, AutoCloseable {
                             .toArray());
         }
         sql.run("UPDATE state SET next_id = ?", nextId);
-        sql.run("COMMIT");
+        sql.commit();
         state = null;
         pendingRowCount = 0;
         appenders.clear();

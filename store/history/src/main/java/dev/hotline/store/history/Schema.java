@@ -27,7 +27,7 @@ final class Schema {
 
     /** All or nothing. */
     static void migrate(Sql sql, List<String> migrations) {
-        sql.run("BEGIN");
+        sql.begin();
         sql.run("CREATE TABLE IF NOT EXISTS schema_version AS SELECT 0 AS version");
         int found = sql.list("FROM schema_version", row -> row.getInt(1)).getFirst();
         if (found > migrations.size()) {
@@ -36,6 +36,6 @@ final class Schema {
         }
         migrations.subList(found, migrations.size()).forEach(sql::run);
         sql.run("UPDATE schema_version SET version = ?", migrations.size());
-        sql.run("COMMIT");
+        sql.commit();
     }
 }

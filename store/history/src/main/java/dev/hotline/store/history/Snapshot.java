@@ -32,7 +32,7 @@ public final class Snapshot implements AutoCloseable {
         this.symbols = symbols;
         sql = root.another(PATIENCE);
         siteSql = root.another(PATIENCE);
-        sql.run("BEGIN");
+        sql.begin();
     }
 
     /** By name. */

@@ -27,6 +27,7 @@ final class Sql implements AutoCloseable {
     private final DuckDBConnection connection;
     private final @Nullable Duration patience;
     private final long startNanos = System.nanoTime();
+    private boolean inTransaction;
 
     Sql(DuckDBConnection connection, @Nullable Duration patience) {
         this.connection = connection;
@@ -47,6 +48,16 @@ final class Sql implements AutoCloseable {
         return "coalesce(try_cast(sum(" + column + ") AS BIGINT), " + Long.MAX_VALUE + ")";
     }
 
+    void begin() {
+        run("BEGIN");
+        inTransaction = true;
+    }
+
+    void commit() {
+        inTransaction = false;
+        run("COMMIT");
+    }
+
     void run(String statement, Object... parameters) {
         attempt(() -> {
             try (PreparedStatement prepared = prepare(statement, parameters)) {
@@ -57,6 +68,8 @@ final class Sql implements AutoCloseable {
 
     /** Rows are streamed, so the action may not use this connection. */
     void forEach(String query, RowAction action, Object... parameters) {
+        boolean hasOwnTransaction = !inTransaction;
+        if (hasOwnTransaction) begin();
         attempt(() -> {
             try (PreparedStatement prepared = prepare(query, parameters);
                     ResultSet rows = prepared.executeQuery()) {
@@ -66,6 +79,18 @@ final class Sql implements AutoCloseable {
                 }
             }
         });
+        checkStreamWasWhole();
+        if (hasOwnTransaction) commit();
+    }
+
+    /** The driver ends a stream that has failed like a whole one. The only sign is that its transaction is aborted. */
+    private void checkStreamWasWhole() {
+        try {
+            run("SELECT 1");
+        } catch (HistoryException e) {
+            if (!String.valueOf(e.getMessage()).contains("Current transaction is aborted")) throw e;
+            throw new HistoryException("the history's database broke off an answer, as it does when out of memory.");
+        }
     }
 
     <T> List<T> list(String query, RowMapper<T> mapper, Object... parameters) {
@@ -105,9 +130,10 @@ final class Sql implements AutoCloseable {
             work.run();
         } catch (SQLException e) {
             checkPatience();
-            if (patience != null && String.valueOf(e.getMessage()).contains("Out of Memory Error"))
+            HistoryException failure = new HistoryException(e);
+            if (patience != null && failure.isOutOfMemory())
                 throw new QueryLimitException("The query needs more memory than the database may use.");
-            throw new HistoryException(e);
+            throw failure;
         }
     }
 

@@ -5,32 +5,23 @@ import dev.hotline.protocol.kafka.Cluster;
 import dev.hotline.protocol.kafka.Topic;
 import dev.hotline.protocol.sink.SinkRecords;
 import dev.hotline.store.history.History;
+import dev.hotline.store.history.HistoryException;
 import dev.hotline.store.history.HistoryWriter;
-import dev.hotline.store.history.HistoryWriter.Source;
 import dev.hotline.store.history.Retention;
 import dev.hotline.store.history.Upkeep;
-import dev.hotline.store.profile.kafka.Backlog;
 import dev.hotline.store.symbols.kafka.KafkaTables;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.clients.consumer.CloseOptions;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,8 +29,11 @@ import org.jspecify.annotations.Nullable;
  * it is killed, the next run neither loses nor doubles a count. It waits for Kafka for as long as it takes.
  */
 public final class Ingestion implements AutoCloseable {
-    private static final List<Topic> TOPICS = List.of(Topic.LINES, Topic.STACKS, Topic.VM_PROFILES);
-    private static final Duration POLL = Duration.ofMillis(100);
+    private static final Duration OUTAGE_PAUSE = Duration.ofMillis(500);
+    private static final Duration OUT_OF_MEMORY_PAUSE = Duration.ofSeconds(5);
+    /** A question about the backlog that fails may have held up the copying for a whole timeout. */
+    private static final Duration BACKLOG_PAUSE = Duration.ofMinutes(1);
+
     private static final Duration COMMIT_INTERVAL = Duration.ofSeconds(1);
     private static final Duration SURVEY_INTERVAL = Duration.ofSeconds(5);
     private static final Duration UPKEEP_INTERVAL = Duration.ofMinutes(5);
@@ -50,17 +44,16 @@ public final class Ingestion implements AutoCloseable {
     private static final int NOTICEABLE_LAG_RECORDS = 500_000;
 
     private final Cluster cluster;
-
+    private final History history;
     private final Upkeep upkeep;
     private final InstantSource clock;
     private final Consumer<String> warnings;
-    private final HistoryWriter writer;
     private final IngestionMeters meters;
-    private final Map<TopicPartition, Source> sources = new HashMap<>();
-    /** The next offset of each partition that was read since the last commit. */
-    private final Map<Source, Long> uncommitted = new HashMap<>();
-
-    private final Map<Source, Long> nextOffsets = new HashMap<>();
+    private final Timer commitTimer = new Timer(COMMIT_INTERVAL);
+    private final Timer surveyTimer = new Timer(SURVEY_INTERVAL);
+    private final Timer backlogTimer = new Timer(SURVEY_INTERVAL);
+    private final Timer upkeepTimer = new Timer(UPKEEP_INTERVAL);
+    private HistoryWriter writer;
     private long rowsSinceUpkeep;
     private volatile boolean stopped;
     private volatile boolean hasSurveyed;
@@ -78,7 +71,7 @@ public final class Ingestion implements AutoCloseable {
             MeterRegistry registry,
             Consumer<String> warnings) {
         this.cluster = cluster;
-
+        this.history = history;
         this.clock = clock;
         this.warnings = warnings;
         upkeep = history.upkeep(retention, warnings);
@@ -100,82 +93,73 @@ public final class Ingestion implements AutoCloseable {
 
     /** Until {@link #stop}. {@code symbols} learns of new tables meanwhile. */
     public void run(KafkaTables symbols) throws InterruptedException {
-        KafkaConsumer<byte[], byte[]> consumer = cluster.newConsumer(
-                Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 50, ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 10_000),
-                Map.of());
-        Admin admin = cluster.newAdmin();
-        try {
-            nextOffsets.putAll(writer.offsets());
-            Timer commit = new Timer(COMMIT_INTERVAL);
-            Timer survey = new Timer(SURVEY_INTERVAL);
-            Timer tidy = new Timer(UPKEEP_INTERVAL);
-            while (!stopped) {
-                lastStepNanos = System.nanoTime();
-                if (uncommitted.isEmpty() && (tidy.isDue() || rowsSinceUpkeep >= UPKEEP_ROWS)) {
-                    upkeep.run(clock.instant());
-                    upkeep.usedBytes().ifPresent(bytes -> sizeBytes = (double) bytes);
-                    rowsSinceUpkeep = 0;
-                }
-                try {
-                    if (uncommitted.isEmpty() && (survey.isDue() || outage != null)) survey(admin, consumer);
-                    ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
-                    add(records);
-                    if (commit.isDue()) {
-                        commit();
-                        symbols.catchUp();
-                    } else if (records.isEmpty() || writer.pendingRowCount() >= COMMIT_ROWS) {
-                        commit();
-                    }
-                    lagRecords = sources.keySet().stream()
-                            .mapToLong(
-                                    partition -> consumer.currentLag(partition).orElse(0))
-                            .sum();
-                } catch (RetriableException e) {
-                    commit();
-                    if (outage == null)
-                        warnings.accept("Kafka at " + cluster.bootstrap()
-                                + " does not answer, and the history waits for it: " + e.getMessage());
-                    outage = "Kafka does not answer, so the newest counts may be missing.";
-                    Thread.sleep(POLL);
-                }
-            }
-            commit();
-        } finally {
-            consumer.close(CloseOptions.timeout(Duration.ZERO));
-            admin.close(Duration.ZERO);
+        try (SinkFeed feed = new SinkFeed(cluster, writer.offsets(), meters::skipped, warnings)) {
+            while (!stopped) recovering(feed, () -> step(feed, symbols));
+            recovering(feed, () -> commit(feed));
         }
     }
 
-    /** Finds new partitions and topics that were made anew. Unlike a poll, it fails while no broker answers. */
-    private void survey(Admin admin, KafkaConsumer<byte[], byte[]> consumer) {
-        if (sources.isEmpty() || outage != null) cluster.ensureTopics();
-        Map<TopicPartition, Source> found = new HashMap<>();
-        for (TopicDescription topic : Cluster.await(
-                        admin.describeTopics(TOPICS.stream().map(cluster::name).toList())
-                                .allTopicNames())
-                .values()) {
-            for (TopicPartitionInfo info : topic.partitions())
-                found.put(
-                        new TopicPartition(topic.name(), info.partition()),
-                        new Source(topic.topicId().toString(), info.partition()));
+    private void recovering(SinkFeed feed, Runnable work) throws InterruptedException {
+        try {
+            work.run();
+        } catch (UnknownTopicOrPartitionException _) {
+            // The feed makes a topic that is missing, and brokers take a moment to learn of one.
+            startAgain(feed);
+            Thread.sleep(OUTAGE_PAUSE);
+        } catch (RetriableException e) {
+            startAgain(feed);
+            if (outage == null)
+                warnings.accept("Kafka at " + cluster.bootstrap() + " does not answer, and the history waits for it: "
+                        + e.getMessage());
+            outage = "Kafka does not answer, so the newest counts may be missing.";
+            Thread.sleep(OUTAGE_PAUSE);
+        } catch (HistoryException e) {
+            // Queries share the memory, and soon give it back.
+            if (!e.isOutOfMemory()) throw e;
+            startAgain(feed);
+            warnings.accept(String.valueOf(e.getMessage()).lines().findFirst().orElseThrow()
+                    + " It will try again. If that goes on, raise --history-memory.");
+            Thread.sleep(OUT_OF_MEMORY_PAUSE);
         }
-        if (!found.equals(sources) || outage != null) {
-            Map<TopicPartition, Long> starts = consumer.beginningOffsets(found.keySet());
-            consumer.assign(found.keySet());
-            found.forEach((partition, source) -> {
-                long start = Objects.requireNonNull(starts.get(partition));
-                long next = nextOffsets.getOrDefault(source, start);
-                meters.skipped(Math.max(0, start - next));
-                if (next < start)
-                    warnings.accept(partition + ": Kafka dropped offsets " + next + " to " + (start - 1)
-                            + " before they were read, so the history lacks their counts.");
-                consumer.seek(partition, Math.max(start, next));
-            });
-            sources.clear();
-            sources.putAll(found);
+    }
+
+    /** Undoes what is not committed. */
+    private void startAgain(SinkFeed feed) {
+        if (!feed.unstoredOffsets().isEmpty()) {
+            writer.close();
+            writer = history.writer(warnings);
+            meters.startAgain(writer);
         }
-        OptionalLong backlog = Backlog.batches(cluster, admin);
-        backlogBatches = backlog.isPresent() ? (double) backlog.getAsLong() : Double.NaN;
+        feed.forgetPlace();
+    }
+
+    private void step(SinkFeed feed, KafkaTables symbols) {
+        lastStepNanos = System.nanoTime();
+        if (feed.unstoredOffsets().isEmpty()) {
+            if (upkeepTimer.isDue() || rowsSinceUpkeep >= UPKEEP_ROWS) {
+                rowsSinceUpkeep = 0;
+                upkeep.run(clock.instant()).ifPresent(bytes -> sizeBytes = (double) bytes);
+            }
+            survey(feed);
+        }
+        ConsumerRecords<byte[], byte[]> records = feed.poll();
+        add(records);
+        if (commitTimer.isDue()) {
+            commit(feed);
+            symbols.catchUp();
+        } else if (records.isEmpty() || writer.pendingRowCount() >= COMMIT_ROWS) {
+            commit(feed);
+        }
+        lagRecords = feed.lagRecords();
+    }
+
+    private void survey(SinkFeed feed) {
+        if (!feed.hasPlace() || (surveyTimer.isDue() && !feed.hasSameTopics())) feed.findPlace();
+        if (backlogTimer.isDue() || outage != null) {
+            OptionalLong backlog = feed.backlogBatches();
+            backlogBatches = backlog.isPresent() ? (double) backlog.getAsLong() : Double.NaN;
+            backlogTimer.dueIn(backlog.isPresent() ? SURVEY_INTERVAL : BACKLOG_PAUSE);
+        }
         outage = null;
         hasSurveyed = true;
     }
@@ -195,17 +179,17 @@ public final class Ingestion implements AutoCloseable {
         }
         meters.skipped(skippedCount);
         if (skippedCount > 1) warnings.accept("skipped " + (skippedCount - 1) + " more records");
-        records.nextOffsets()
-                .forEach((partition, next) ->
-                        uncommitted.put(Objects.requireNonNull(sources.get(partition)), next.offset()));
     }
 
-    private void commit() {
-        if (uncommitted.isEmpty()) return;
+    private void commit(SinkFeed feed) {
+        if (feed.unstoredOffsets().isEmpty()) return;
+        if (!feed.hasSameTopics()) {
+            startAgain(feed);
+            return;
+        }
         rowsSinceUpkeep += writer.pendingRowCount();
-        writer.commit(uncommitted);
-        nextOffsets.putAll(uncommitted);
-        uncommitted.clear();
+        writer.commit(feed.unstoredOffsets());
+        feed.markStored();
         meters.committed();
     }
 
@@ -258,6 +242,10 @@ public final class Ingestion implements AutoCloseable {
             if (nowNanos - dueNanos < 0) return false;
             dueNanos = nowNanos + intervalNanos;
             return true;
+        }
+
+        void dueIn(Duration wait) {
+            dueNanos = System.nanoTime() + wait.toNanos();
         }
     }
 }

@@ -12,10 +12,10 @@ import java.time.InstantSource;
 
 /** The pipeline's health as a history sees it. It passes rows on, and counts them once they are committed. */
 final class IngestionMeters implements CountSink {
-    private final CountSink history;
     private final CpuMeters cpu;
     private final Counter rows;
     private final Counter skippedRecords;
+    private CountSink history;
     private long pendingRows;
 
     IngestionMeters(CountSink history, MeterRegistry registry, InstantSource clock) {
@@ -48,6 +48,13 @@ final class IngestionMeters implements CountSink {
 
     void skipped(long recordCount) {
         skippedRecords.increment((double) recordCount);
+    }
+
+    /** Forgets the rows that are not committed. */
+    void startAgain(CountSink freshHistory) {
+        history = freshHistory;
+        cpu.forgetPending();
+        pendingRows = 0;
     }
 
     void committed() {

@@ -75,6 +75,10 @@ public final class CpuMeters {
                 .merge(Line.of(row.site().position()), (double) row.counts().chargedWeight() / 1e9, Double::sum);
     }
 
+    public void forgetPending() {
+        pendingSeconds.clear();
+    }
+
     public void commit() {
         long nowMillis = clock.millis();
         oldestMillis = nowMillis - MAX_AGE.toMillis();
