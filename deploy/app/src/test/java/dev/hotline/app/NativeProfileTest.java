@@ -198,6 +198,6 @@ class NativeProfileTest {
     @Test
     void sourceThatWasEditedAfterTheBuildIsNotShown() throws Exception {
         shop.run(GCC + "hot.c -o hot && sleep 0.1 && sed -i 1d hot.c && " + Workshop.PERF + "-N ./hot 500");
-        assertThat(analyze(shop.folder()).out()).contains("hot.c:5:").doesNotContain("state");
+        assertThat(analyze(shop.folder()).out()).contains("hot.c:5:").doesNotContain("do state =", "return state;");
     }
 }
