@@ -182,6 +182,14 @@ class NativeProfileTest {
     }
 
     @Test
+    void programThatIsOverwrittenLongAfterTheLastSampleNeverGetsTheLaterOnesLines() throws Exception {
+        // The shell and its helpers run for far less than this period's 50 ms.
+        shop.run(GCC + "hot.c -o hot && sed -i 1d hot.c && " + GCC + "hot.c -o next && HOME=$PWD "
+                + "perf record -e cpu-clock -c 50000000 -k mono sh -c './hot 2000; sleep 0.5; cp next hot'");
+        assertThat(hottestIn(shop.folder())).isEqualTo("no symbols");
+    }
+
+    @Test
     void programThatIsBuiltAndRunWithinTheRecordingHasItsLines() throws Exception {
         shop.run(Workshop.PERF + "-N sh -c '" + GCC + "hot.c -o hot && ./hot 2000'");
         assertThat(hottestIn(shop.folder())).isEqualTo("mix hot.c:5");

@@ -67,7 +67,7 @@ final class NativeSymbols {
             List<ProcessChange.Mapping> mappings = file.getValue();
             RecordedModule module = file.getKey()
                     .firstMappedAt(recording.dateOf(mappings.getFirst().timeNanos()));
-            if (module.buildId() != null && module.wasReplacedBefore(recording.end())) {
+            if (module.buildId() != null && module.wasReplacedBefore(recording.lastRecordAt())) {
                 warnings.accept(
                         module.path()
                                 + ": it was replaced during the recording, and perf noted the later file's build id. `perf record --buildid-mmap` avoids that.");

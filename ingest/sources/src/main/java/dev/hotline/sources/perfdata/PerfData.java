@@ -161,6 +161,12 @@ public final class PerfData {
                 : Instant.EPOCH.plusNanos(lastSampleNanos() + features.wallMinusClockNanos);
     }
 
+    /** When the last record was written. A process may start and exit after the last sample, and get none. */
+    public Instant lastRecordAt() throws IOException {
+        if (features.wallMinusClockNanos == null || changes().isEmpty()) return end();
+        return end().plusNanos(Math.max(0, changes().getLast().timeNanos() - lastSampleNanos()));
+    }
+
     /** In either byte order, and of any version. */
     public static boolean startsLike(byte[] content) {
         return new String(content, 0, Math.min(content.length, 8), StandardCharsets.ISO_8859_1)

@@ -20,8 +20,8 @@ public record RecordedModule(
         long inode,
         @Nullable Instant mappedAt) {
     private static final String DELETED = " (deleted)";
-    private static final Duration LAST_SAMPLE_TO_EXIT = Duration.ofMillis(100);
-    private static final Duration LAST_SAMPLE_TO_PERFS_LINK = Duration.ofSeconds(10);
+    private static final Duration LAST_RECORD_TO_EXIT = Duration.ofMillis(100);
+    private static final Duration LAST_RECORD_TO_PERFS_LINK = Duration.ofSeconds(10);
 
     /** perf links a file into its cache after the recording, which counts as a change of its status. */
     private record Status(long inode, Instant writtenAt, Instant changedAt, boolean isLinked) {
@@ -70,14 +70,14 @@ public record RecordedModule(
     }
 
     /** perf reads the build id from the path as it exits, so it is then the id of a file that never ran. */
-    public boolean wasReplacedBefore(Instant lastSample) {
+    public boolean wasReplacedBefore(Instant lastRecord) {
         Path file = file();
         Status now = file == null || inode == 0 ? null : Status.of(file);
-        Instant exit = lastSample.plus(LAST_SAMPLE_TO_EXIT);
+        Instant exit = lastRecord.plus(LAST_RECORD_TO_EXIT);
         if (now == null || mappedAt == null || now.writtenAt.isAfter(exit)) return false;
         if (hasInodeOf(now)) return now.writtenAt.isAfter(mappedAt);
         return now.changedAt.isAfter(mappedAt)
-                && now.changedAt.isBefore(now.isLinked ? lastSample.plus(LAST_SAMPLE_TO_PERFS_LINK) : exit);
+                && now.changedAt.isBefore(now.isLinked ? lastRecord.plus(LAST_RECORD_TO_PERFS_LINK) : exit);
     }
 
     public RecordedModule withoutBuildId() {
