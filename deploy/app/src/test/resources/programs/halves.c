@@ -16,7 +16,7 @@ __attribute__((noinline)) void render(long turns) {
 }
 
 int main(int count, char **arguments) {
-  for (int round = 0; round < 100000; round++) {
+  for (int round = 0; round < 150000; round++) {
     parse(rand() % 6000);
     render(rand() % 6000 * (100 + atol(arguments[1])) / 100);
   }

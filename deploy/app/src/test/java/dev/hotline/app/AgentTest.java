@@ -90,22 +90,23 @@ class AgentTest {
     void functionThatWasCompiledBeforeTheAgentShowsAtItsLineAndNoSampleIsLostToAnOutage() throws Exception {
         Child node = shell("OTEL_SERVICE_NAME=shop " + NODE + "exec node inlining.js Infinity");
         Child agent = agent("--pid", node.pid(), "--label", "team=a");
+        Duration beforeAgent = node.cpuTime();
         awaitHottest("shop", "scramble", "3");
 
         int port = URI.create("//" + broker.bootstrap()).getPort();
         broker.close();
-        await().atMost(Child.PATIENCE).until(() -> node.cpuTime().toSeconds() >= 25);
-        Duration cpuTime = node.cpuTime();
+        await().atMost(Child.PATIENCE)
+                .until(() -> node.cpuTime().minus(beforeAgent).toSeconds() >= 22);
+        Duration cpuTime = node.cpuTime().minus(beforeAgent);
         node.kill();
         broker = EmbeddedBroker.start(port, shop.file("../kafka"));
         agent.finish().succeeded();
 
-        // All but the moments before the agent began.
         await().atMost(Child.PATIENCE)
                 .pollInterval(Duration.ofSeconds(1))
                 .untilAsserted(() -> assertThat(Run.sums(top("shop", "tsv").rows(), "self_weight")
                                 .get(List.of()))
-                        .isGreaterThan(cpuTime.toNanos() * 3 / 4));
+                        .isGreaterThan(cpuTime.toNanos() * 17 / 20));
         assertThat(top("shop", "json").out()).contains("\"unconfirmed\":0", "\"shed\":0", "\"code lost\":0");
         assertThat(shop.run("ls")).doesNotContain(".dump", ".log");
     }

@@ -14,7 +14,7 @@ class GateTest {
     void failsOnATenPercentRegressionAndPassesUnchangedRuns(@TempDir Path folder) throws Exception {
         Workshop shop = Workshop.in(folder);
         shop.run("gcc -O2 -g halves.c -o halves");
-        String record = "perf record -e cpu-clock -F 20000 -k mono -N -o %s.data ./halves %d";
+        String record = "perf record -e cpu-clock:u -F 20000 -k mono -N -o %s.data ./halves %d";
         for (int pair = 0; pair < Integer.getInteger("pairs", 1); pair++) {
             shop.run(record.formatted("before", 0) + " && " + record.formatted("after", 0));
             assertThat(diff(shop).succeeded().out()).contains("parse", "render");

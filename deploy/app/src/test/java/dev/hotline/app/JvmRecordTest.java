@@ -206,7 +206,7 @@ class JvmRecordTest {
 
                     static void descend(int depth) {
                         if (depth > 0) descend(depth - 1);
-                        else for (long end = System.nanoTime() + 700_000_000; System.nanoTime() < end; ) turn();
+                        else for (int round = 0; round < 100_000; round++) turn();
                     }
 
                     public static void main(String[] arguments) throws InterruptedException {

@@ -139,7 +139,7 @@ class LiveJvmTest {
     @Test
     void whatIsStreamedOrPublishedIsWhatIsAnalyzed() throws Exception {
         start("record --service streamed --sampler perf --event cpu,alloc --vm-profiles --output capture "
-                        + Jdks.java(25) + " Slow")
+                        + Jdks.java(25) + " -Xbatch Slow")
                 .finish()
                 .succeeded();
         start("publish capture --service published").finish().succeeded();

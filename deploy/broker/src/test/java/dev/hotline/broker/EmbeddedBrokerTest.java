@@ -32,9 +32,17 @@ class EmbeddedBrokerTest {
     @SuppressWarnings("try") // The brokers only have to run.
     void transactionThatEndsWhileItsPartitionHasNoLeaderStaysAborted(@TempDir Path folder) throws Exception {
         Uuid cluster = Uuid.randomUuid();
-        int port = freePort();
-        int otherPort = freePort();
-        int controllerPort = freePort();
+        int port;
+        int otherPort;
+        int controllerPort;
+        // Held at once, so that they differ.
+        try (ServerSocket one = onFreePort();
+                ServerSocket other = onFreePort();
+                ServerSocket controller = onFreePort()) {
+            port = one.getLocalPort();
+            otherPort = other.getLocalPort();
+            controllerPort = controller.getLocalPort();
+        }
         String voters = "1@127.0.0.1:" + controllerPort;
         Map<String, String> second = Map.of(
                 "node.id",
@@ -93,9 +101,7 @@ class EmbeddedBrokerTest {
         }
     }
 
-    private static int freePort() throws IOException {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        }
+    private static ServerSocket onFreePort() throws IOException {
+        return new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
     }
 }
