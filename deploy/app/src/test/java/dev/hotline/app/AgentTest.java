@@ -175,6 +175,11 @@ class AgentTest {
 
     @Test
     void recordStreamsWhatItPrints() throws Exception {
+        // It inlines none of Node's own functions, which a stream cannot name until V8 has written its jitdump.
+        Files.writeString(shop.file("loop.js"), """
+                const { scramble } = require('./scramble.js');
+                for (let turn = 1, state = 1; turn < 80_000_000; turn++) state = scramble(state, turn);
+                """);
         Run printed = Child.hotline(
                         shop.folder(),
                         "record",
@@ -185,8 +190,9 @@ class AgentTest {
                         "--format",
                         "tsv",
                         "node",
-                        "inlining.js")
+                        "loop.js")
                 .finish();
+        assertThat(printed.rows()).map(row -> row.get("function")).contains("scramble");
         String[] keys = {"file", "line", "column", "function", "tier"};
         await().atMost(Child.PATIENCE)
                 .pollInterval(Duration.ofSeconds(1))
