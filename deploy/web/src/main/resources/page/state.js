@@ -3,7 +3,15 @@
 export const VIEWS = /** @type {const} */ (["flame", "lines", "functions", "files", "source", "diff"]);
 
 const SELECTION = /** @type {const} */ (["from", "to", "event", "unit", "measure", "version"]);
-const BASE = /** @type {const} */ (["base_service", "base_from", "base_to", "base_version"]);
+const BASE = /** @type {const} */ ([
+  "base_service",
+  "base_from",
+  "base_to",
+  "base_version",
+  "base_event",
+  "base_unit",
+  "base_measure",
+]);
 const OF_ONE_VIEW = /** @type {const} */ ([
   "by",
   "count",
@@ -23,7 +31,7 @@ const SINGLES = /** @type {const} */ (["service", ...SELECTION, ...BASE, ...OF_O
 /** @typedef {Record<string, string | number | string[] | null>} Query */
 
 /** @type {Partial<State>} */
-export const NO_BASE = { base_service: null, base_from: null, base_to: null, base_version: null, base_label: [] };
+export const NO_BASE = { ...Object.fromEntries(BASE.map((name) => [name, null])), base_label: [] };
 /** @type {Partial<State>} */
 export const NO_FILTERS = { event: null, unit: null, measure: null, version: null, label: [] };
 
@@ -71,8 +79,8 @@ export function selectionQuery({ service, from, to, event, unit, measure, versio
 }
 
 /** @param {State} state @returns {Query} */
-export function baseQuery({ base_service, base_from, base_to, base_version, base_label }) {
-  return { base_service, base_from, base_to, base_version, base_label };
+export function baseQuery(state) {
+  return { ...Object.fromEntries(BASE.map((name) => [name, state[name]])), base_label: state.base_label };
 }
 
 /** @param {string} filter `NAME=VALUE` */

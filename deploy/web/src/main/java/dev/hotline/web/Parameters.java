@@ -108,31 +108,34 @@ final class Parameters {
                 range.to(),
                 text("event"),
                 text("unit"),
-                measure(),
-                text("version"),
+                measure("measure"), text("version"),
                 labels("label"));
     }
 
-    private @Nullable Measure measure() {
-        String label = text("measure");
+    private @Nullable Measure measure(String name) {
+        String label = text(name);
         Measure measure = Measure.ofLabel(label);
         if (label != null && measure == null)
             throw expected(
-                    "measure",
+                    name,
                     "one of " + Stream.of(Measure.values()).map(Measure::label).collect(Collectors.joining(", ")),
                     label);
         return measure;
     }
 
-    /** What a diff compares the selection with, or null if no parameter says. */
+    /** What a diff compares the selection with, or null if no parameter says. It has an event only if one is given. */
     @Nullable
     Selection base() {
         Selection range = range(baseOr("service"), baseOr("from"), baseOr("to"));
-        String version = text(baseOr("version"));
+        // One service's versions mean nothing in another.
+        String version = text(range.service().equals(text("service")) ? baseOr("version") : "base_version");
+        String event = text("base_event");
+        String unit = text("base_unit");
+        Measure measure = measure("base_measure");
         Map<String, String> labels = labels("label");
         labels.putAll(labels("base_label"));
         return given.keySet().stream().anyMatch(name -> name.startsWith("base_"))
-                ? new Selection(range.service(), range.from(), range.to(), null, null, null, version, labels)
+                ? new Selection(range.service(), range.from(), range.to(), event, unit, measure, version, labels)
                 : null;
     }
 
