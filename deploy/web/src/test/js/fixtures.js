@@ -27,7 +27,7 @@ export function site(fields = {}) {
   const unknown =
     "file line column function function_file function_line function_column tier module build_id offset reason";
   const nulls = Object.fromEntries(unknown.split(" ").map((name) => [name, null]));
-  return { ...nulls, kind: "optimized", inferred: false, uncertain: false, ...fields };
+  return { ...nulls, kind: "optimized", inferred: false, uncertain: false, runtime: false, ...fields };
 }
 
 export function counts(charged, total = charged) {

@@ -354,7 +354,7 @@ components:
     Site:
       description: A place in code, with the columns of `hotline analyze`.
       type: object
-      required: [file, line, column, function, function_file, function_line, function_column, kind, tier, inferred, uncertain, module, build_id, offset, reason]
+      required: [file, line, column, function, function_file, function_line, function_column, kind, tier, inferred, uncertain, module, build_id, offset, reason, runtime]
       properties:
         file: { type: [string, "null"] }
         line: { type: [integer, "null"] }
@@ -371,6 +371,7 @@ components:
         build_id: { type: [string, "null"] }
         offset: { type: [string, "null"] }
         reason: { type: [string, "null"] }
+        runtime: { type: boolean, description: "Whether the code is that of a runtime, its standard library or the system, and not the program's own." }
     Counts:
       description: A weight is whole, except for a mean or for fractions of samples. It may be larger than 64 bits hold.
       type: object

@@ -23,8 +23,9 @@ const OF_ONE_VIEW = /** @type {const} */ ([
   "file",
   "line",
   "column",
+  "function",
 ]);
-const SINGLES = /** @type {const} */ (["service", ...SELECTION, ...BASE, ...OF_ONE_VIEW]);
+const SINGLES = /** @type {const} */ (["service", "skip", ...SELECTION, ...BASE, ...OF_ONE_VIEW]);
 
 /** @typedef {(typeof VIEWS)[number]} ViewName */
 /** @typedef {Record<(typeof SINGLES)[number], string | null> & { view: ViewName, label: string[], base_label: string[] }} State */

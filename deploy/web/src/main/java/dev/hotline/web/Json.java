@@ -13,6 +13,7 @@ import dev.hotline.store.history.Selected;
 import dev.hotline.store.profile.Advice;
 import dev.hotline.store.profile.Count;
 import dev.hotline.store.profile.EventProfile;
+import dev.hotline.store.profile.RuntimeFrames;
 import dev.hotline.store.profile.Summary;
 import dev.hotline.store.profile.blend.Heading;
 import dev.hotline.store.profile.blend.Scale;
@@ -92,7 +93,8 @@ final class Json {
                 .put("module", site.module())
                 .put("build_id", site.buildId())
                 .put("offset", site.offset() == null ? null : "0x" + Long.toHexString(site.offset()))
-                .put("reason", site.reason() == null ? null : site.reason().label());
+                .put("reason", site.reason() == null ? null : site.reason().label())
+                .put("runtime", RuntimeFrames.includes(site));
     }
 
     static ObjectNode with(ObjectNode json, Counts counts, Scale scale) {
