@@ -9,7 +9,9 @@ security: [{ token: [] }, {}]
 paths:
   /api/services:
     get:
-      summary: Every service in the history, by name.
+      summary: Every service in the history, by name, and the id of the snapshot that was read.
+      parameters:
+        - $ref: "#/components/parameters/snapshot"
       responses:
         "200": { description: The services., content: { application/json: { schema: { $ref: "#/components/schemas/Services" } } } }
         default: { $ref: "#/components/responses/Error" }
@@ -20,6 +22,7 @@ paths:
         - $ref: "#/components/parameters/service"
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/snapshot"
       responses:
         "200": { description: The choices., content: { application/json: { schema: { $ref: "#/components/schemas/Labels" } } } }
         default: { $ref: "#/components/responses/Error" }
@@ -30,6 +33,7 @@ paths:
         - $ref: "#/components/parameters/service"
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/snapshot"
         - $ref: "#/components/parameters/event"
         - $ref: "#/components/parameters/unit"
         - $ref: "#/components/parameters/measure"
@@ -45,6 +49,7 @@ paths:
         - $ref: "#/components/parameters/service"
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/snapshot"
         - $ref: "#/components/parameters/event"
         - $ref: "#/components/parameters/unit"
         - $ref: "#/components/parameters/measure"
@@ -64,6 +69,7 @@ paths:
         - $ref: "#/components/parameters/service"
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/snapshot"
         - $ref: "#/components/parameters/event"
         - $ref: "#/components/parameters/unit"
         - $ref: "#/components/parameters/measure"
@@ -85,6 +91,7 @@ paths:
         - $ref: "#/components/parameters/service"
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/snapshot"
         - $ref: "#/components/parameters/event"
         - $ref: "#/components/parameters/unit"
         - $ref: "#/components/parameters/measure"
@@ -111,6 +118,7 @@ paths:
         - $ref: "#/components/parameters/service"
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/snapshot"
         - $ref: "#/components/parameters/event"
         - $ref: "#/components/parameters/unit"
         - $ref: "#/components/parameters/measure"
@@ -130,6 +138,7 @@ paths:
         - $ref: "#/components/parameters/service"
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/snapshot"
         - $ref: "#/components/parameters/event"
         - $ref: "#/components/parameters/unit"
         - $ref: "#/components/parameters/measure"
@@ -153,6 +162,7 @@ paths:
         - $ref: "#/components/parameters/service"
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/snapshot"
         - $ref: "#/components/parameters/event"
         - $ref: "#/components/parameters/unit"
         - $ref: "#/components/parameters/measure"
@@ -225,6 +235,13 @@ components:
       description: "A time such as `2026-03-01T14:00:00Z`, `now`, or `now-90m` with `s`, `m`, `h` or `d`. Default: an hour before `to`."
       schema: { type: string }
     to: { name: to, in: query, description: The range's end. It is widened to whole windows., schema: { type: string, default: now } }
+    snapshot:
+      name: snapshot
+      in: query
+      description: |
+        An id from `/api/services`. The answer counts only what the history held then, and `now` means that moment. If those
+        rows are gone, or the server has restarted, it has the latest counts and a notice that says so. Default: the latest.
+      schema: { type: string }
     event: { name: event, in: query, description: "Default: the first that `/api/labels` lists. `all-cpu` stands for all the events of CPU time.", schema: { type: string } }
     unit: { name: unit, in: query, description: Tells apart events of one name., schema: { type: string } }
     measure: { name: measure, in: query, description: Tells apart events of one name and unit., schema: { $ref: "#/components/schemas/Measure" } }
@@ -259,8 +276,14 @@ components:
         last: { type: string, format: date-time, description: The end of its last window. }
     Services:
       type: object
-      required: [services, notices]
+      required: [services, snapshot, notices]
       properties:
+        snapshot:
+          type: object
+          required: [id, time]
+          properties:
+            id: { type: string, description: For the `snapshot` parameter. Its form is private. }
+            time: { type: string, format: date-time, description: When it was taken. }
         services: { type: array, items: { $ref: "#/components/schemas/Seen" } }
         notices: { $ref: "#/components/schemas/Notices" }
     Measure:

@@ -2,6 +2,7 @@ package dev.hotline.web;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.hotline.store.history.Bookmark;
 import dev.hotline.store.history.Selected;
 import dev.hotline.store.history.Selection;
 import dev.hotline.store.history.Snapshot;
@@ -13,7 +14,14 @@ final class CatalogRoutes {
     private CatalogRoutes() {}
 
     static Route.Query services(Parameters parameters) {
-        return history -> Json.object().set("services", Json.array(history.services().stream(), Json::of));
+        return history -> {
+            Bookmark bookmark = history.bookmark(parameters.now());
+            ObjectNode json = Json.object().set("services", Json.array(history.services().stream(), Json::of));
+            json.putObject("snapshot")
+                    .put("id", bookmark.toString())
+                    .put("time", bookmark.time().toString());
+            return json;
+        };
     }
 
     static Route.Query labels(Parameters parameters) {

@@ -58,11 +58,15 @@ record Export(Selection selection, Format format, View view) {
 
     void answer(Snapshot history, Context context) throws IOException {
         Selected selected = history.select(selection);
-        if (selected.heading() == null) throw nothingMatches(history.choices(selection), selected);
+        if (selected.heading() == null) throw nothingMatches(history, selected);
         Path file = Files.createTempFile("hotline-", "." + format.suffix);
         try {
             if (format == Format.PARQUET) selected.writeParquet(file);
             else write(selected, file, history.notices());
+            if (Files.size(file) == 0)
+                throw new BadQueryException(
+                        "format",
+                        "the selection has no stacks, so this file would be empty. CSV and Parquet have its lines.");
             context.contentType(format.contentType)
                     .header(
                             Header.CONTENT_DISPOSITION,
@@ -75,12 +79,21 @@ record Export(Selection selection, Format format, View view) {
     }
 
     /** Blames the filter that leaves nothing. */
-    private BadQueryException nothingMatches(Snapshot.Choices choices, Selected selected) {
+    private BadQueryException nothingMatches(Snapshot history, Selected selected) {
+        Snapshot.Choices choices = history.choices(selection);
         String none = "no samples from " + selected.from() + " to " + selected.to();
         List<String> events =
                 choices.events().stream().map(EventType::name).distinct().toList();
         if (events.isEmpty())
-            return new BadQueryException("service", "it has " + none + ". /api/services lists what there is.");
+            return history.services().stream()
+                    .filter(seen -> seen.name().equals(selection.service()))
+                    .map(seen -> new BadQueryException(
+                            "from",
+                            "the service has " + none + ". Its first are from " + seen.first()
+                                    + ", and its last end at " + seen.last() + "."))
+                    .findFirst()
+                    .orElseGet(() -> new BadQueryException(
+                            "service", "the history has none of that name. /api/services lists what there is."));
         if (selection.event() != null && !events.contains(selection.event()))
             return new BadQueryException(
                     "event", "it has " + none + ". The service has " + String.join(", ", events) + ".");

@@ -1,6 +1,7 @@
 package dev.hotline.web;
 
 import dev.hotline.protocol.event.Measure;
+import dev.hotline.store.history.Bookmark;
 import dev.hotline.store.history.Selection;
 import java.time.Duration;
 import java.time.Instant;
@@ -31,11 +32,26 @@ final class Parameters {
 
     private final Map<String, List<String>> given;
     private final Instant now;
+    private final @Nullable Bookmark bookmark;
     private final Set<String> known = new LinkedHashSet<>();
 
     Parameters(Map<String, List<String>> given, Instant now) {
         this.given = given;
-        this.now = now;
+        String snapshot = text("snapshot");
+        bookmark = snapshot == null ? null : Bookmark.parse(snapshot);
+        if (snapshot != null && bookmark == null) throw expected("snapshot", "an id from /api/services", snapshot);
+        this.now = bookmark == null ? now : bookmark.time();
+    }
+
+    /** The snapshot to read, or null for the latest. */
+    @Nullable
+    Bookmark bookmark() {
+        return bookmark;
+    }
+
+    /** What the word "now" means in this request. */
+    Instant now() {
+        return now;
     }
 
     private List<String> all(String name) {
@@ -108,7 +124,8 @@ final class Parameters {
                 range.to(),
                 text("event"),
                 text("unit"),
-                measure("measure"), text("version"),
+                measure("measure"),
+                text("version"),
                 labels("label"));
     }
 
@@ -180,11 +197,7 @@ final class Parameters {
     void refuseOthers() {
         for (String name : given.keySet()) {
             if (!known.contains(name))
-                throw new BadQueryException(
-                        name,
-                        known.isEmpty()
-                                ? "this route has no parameters."
-                                : "this route has only " + String.join(", ", known) + ".");
+                throw new BadQueryException(name, "this route has only " + String.join(", ", known) + ".");
         }
     }
 

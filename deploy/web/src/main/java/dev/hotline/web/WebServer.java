@@ -153,7 +153,7 @@ public final class WebServer implements AutoCloseable {
                     null);
             return;
         }
-        try (Snapshot history = content.history().snapshot(content.symbols())) {
+        try (Snapshot history = content.history().snapshot(content.symbols(), parameters.bookmark())) {
             history.notices().addAll(content.notices().get());
             answer.give(history);
         } finally {

@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 final class Guard implements Handler {
     private static final Pattern ADDRESS = Pattern.compile("[\\d.]+|\\[[\\p{XDigit}:.]+]");
 
+    private static final Pattern SCHEME = Pattern.compile("(?i)(Bearer|Basic) ");
+    private static final Pattern TOKEN_IN_QUERY = Pattern.compile("(?i)token=");
     private static final String IS_OWNERS = LocalUsers.class.getName();
 
     private final Access access;
@@ -56,7 +58,8 @@ final class Guard implements Handler {
             refuse(
                     context,
                     HttpStatus.UNAUTHORIZED,
-                    "Send the token as `Authorization: Bearer TOKEN`, or as the password, with any user name.");
+                    whyUnauthorized(context)
+                            + " Send it as `Authorization: Bearer TOKEN`, or as the password, with any user name.");
         } else if (showsProfiles(context) && !isFromOwner(context)) {
             refuse(
                     context,
@@ -64,6 +67,19 @@ final class Guard implements Handler {
                     "With no token, this server shows profiles only to the user who started it. Start it with"
                             + " HOTLINE_HTTP_TOKEN set, or with --http-no-token behind a proxy that checks users.");
         }
+    }
+
+    private static String whyUnauthorized(Context context) {
+        String header = context.header(Header.AUTHORIZATION);
+        if (header != null)
+            return SCHEME.matcher(header).lookingAt()
+                    ? "The token is wrong."
+                    : "The Authorization header has no token in a form that is read.";
+        return TOKEN_IN_QUERY
+                        .matcher(requireNonNullElse(context.queryString(), ""))
+                        .find()
+                ? "A token in the address is not read, since logs and browsers keep addresses."
+                : "This server needs its token.";
     }
 
     private static boolean showsProfiles(Context context) {

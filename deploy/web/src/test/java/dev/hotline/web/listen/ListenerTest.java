@@ -84,6 +84,22 @@ class ListenerTest {
     }
 
     @Test
+    void refusalTellsAMissingTokenFromAWrongOneAndFromOneInTheAddress() throws IOException {
+        try (Listener listener = listen(TOKEN, null)) {
+            assertThat(ask(listener, "GET /", "localhost")).contains("This server needs its token.");
+            for (String wrong : List.of("Authorization: Bearer other", basic("me:other")))
+                assertThat(ask(listener, "GET /", "localhost", wrong)).contains("The token is wrong.");
+            assertThat(ask(listener, "GET /", "localhost", "Authorization: " + TOKEN))
+                    .contains("has no token in a form");
+            for (String name : List.of("token", "view=lines&access_token"))
+                assertThat(ask(listener, "GET /?" + name + "=" + TOKEN, "localhost"))
+                        .startsWith("401")
+                        .contains("A token in the address is not read")
+                        .doesNotContain(TOKEN);
+        }
+    }
+
+    @Test
     void otherSitesCanNeitherReadNorPost() throws IOException {
         try (Listener listener = listen(null, null)) {
             for (String host : List.of("localhost:1", "127.0.0.1", "[::1]:8470", "hotline.example"))

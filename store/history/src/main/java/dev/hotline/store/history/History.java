@@ -3,6 +3,7 @@ package dev.hotline.store.history;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -10,6 +11,7 @@ import java.util.Properties;
 import java.util.function.Consumer;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
+import org.jspecify.annotations.Nullable;
 
 /** Counts over time. One thread writes, and any number read, each from a snapshot of its own. */
 public final class History implements AutoCloseable {
@@ -17,6 +19,7 @@ public final class History implements AutoCloseable {
 
     private final Sql root;
     private final SitePages sites = new SitePages();
+    private final long openingId = Integer.toUnsignedLong(new SecureRandom().nextInt());
 
     private History(String location, long memoryBytes) throws IOException {
         Properties settings = new Properties();
@@ -86,7 +89,12 @@ public final class History implements AutoCloseable {
 
     /** What is committed now. */
     public Snapshot snapshot(LateSymbols symbols) {
-        return new Snapshot(root, sites, symbols);
+        return snapshot(symbols, null);
+    }
+
+    /** What was committed when the bookmark was taken. Where that is gone, it gives what there is now, with a notice. */
+    public Snapshot snapshot(LateSymbols symbols, @Nullable Bookmark bookmark) {
+        return new Snapshot(root, sites, symbols, openingId, bookmark);
     }
 
     @Override

@@ -173,6 +173,7 @@ public final class HistoryWriter implements CountSink, AutoCloseable {
                 rows.append(LabelText.of(each.process()))
                         .append(each.fromMillis())
                         .append(each.toMillis())
+                        .append(begin().batch())
                         .endRow();
                 window.longestPeriodNanos = Math.max(window.longestPeriodNanos, each.periodNanos());
             }
@@ -192,6 +193,7 @@ public final class HistoryWriter implements CountSink, AutoCloseable {
             profiles.append(snapshot.getFunction() + snapshot.getSignature() + ":" + snapshot.getFunctionLine());
             profiles.append(snapshot.getUnixMillis())
                     .append(snapshot.toByteArray())
+                    .append(begin().batch())
                     .endRow();
         });
         pendingRowCount += 1 + snapshot.getSerializedSize() / 64;

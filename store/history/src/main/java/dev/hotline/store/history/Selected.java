@@ -95,7 +95,7 @@ public final class Selected {
         VmProfiles sum = new VmProfiles();
         sql.forEach(
                 "SELECT arg_max(record, unix_millis) FROM "
-                        + Span.part("vm_profiles", span.from(), span.to() + VM_PROFILE_DELAY_MINUTES)
+                        + span.part("vm_profiles", span.from(), span.to() + VM_PROFILE_DELAY_MINUTES)
                         + " AND service = ? AND file = ? GROUP BY version, labels, method",
                 row -> {
                     try {

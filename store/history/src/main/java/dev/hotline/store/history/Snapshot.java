@@ -6,6 +6,8 @@ import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.sink.EventType;
 import dev.hotline.store.profile.blend.Views;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -20,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 public final class Snapshot implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofSeconds(30);
 
+    private static final String MAY_DIFFER =
+            " These counts are the latest, and may differ from those beside them until you refresh.";
+
     /** The default event comes first. */
     public record Choices(List<EventType> events, List<Seen> versions, SortedMap<String, SortedSet<String>> labels) {}
 
@@ -31,7 +36,12 @@ public final class Snapshot implements AutoCloseable {
     private final LateSymbols symbols;
     private final Set<String> notices = new LinkedHashSet<>();
 
-    Snapshot(Sql root, SitePages sites, LateSymbols symbols) {
+    private final long openingId;
+    private final @Nullable Bookmark bookmark;
+
+    Snapshot(Sql root, SitePages sites, LateSymbols symbols, long openingId, @Nullable Bookmark bookmark) {
+        this.openingId = openingId;
+        this.bookmark = bookmark;
         this.sites = sites;
         this.symbols = symbols;
         sql = root.another(PATIENCE);
@@ -39,20 +49,43 @@ public final class Snapshot implements AutoCloseable {
         sql.begin();
     }
 
+    /** For reading this snapshot again. */
+    public Bookmark bookmark(Instant now) {
+        return new Bookmark(openingId, now.truncatedTo(ChronoUnit.MILLIS), state());
+    }
+
+    /** How far the rows that are read had been written and rolled up. */
+    private State state() {
+        if (bookmark == null) return State.read(sql);
+        if (bookmark.openingId == openingId) return bookmark.state;
+        notices.add("The server has restarted since the snapshot was taken, or another one answers." + MAY_DIFFER);
+        return State.read(sql);
+    }
+
+    private Span spanOf(Selection selection) {
+        Span span = Span.of(selection.from(), selection.to(), state());
+        if (bookmark == null) return span;
+        State latest = State.read(sql);
+        if (span.isStillKept(sql, latest)) return span;
+        notices.add("The history has dropped a part of this time range since the snapshot was taken." + MAY_DIFFER);
+        return Span.of(selection.from(), selection.to(), latest);
+    }
+
     /** By name. */
     public List<Seen> services() {
         return sql.list(
                 """
                 SELECT service, min(first), max(last) FROM series
-                JOIN (SELECT series, min(minute) AS first, max(minute) AS last FROM totals GROUP BY series) ON id = series
+                JOIN (SELECT series, min(minute) AS first, max(minute) AS last FROM totals WHERE batch <= ?
+                  GROUP BY series) ON id = series
                 GROUP BY service ORDER BY service""",
-                row -> new Seen(row.getString(1), Minutes.startOf(row.getInt(2)), Minutes.startOf(row.getInt(3) + 1)));
+                row -> new Seen(row.getString(1), Minutes.startOf(row.getInt(2)), Minutes.startOf(row.getInt(3) + 1)),
+                state().batch());
     }
 
     /** All that the selection's service has in its time range. */
     public Choices choices(Selection selection) {
-        List<StoredSeries> all = StoredSeries.allOf(
-                sql, selection.service(), Span.of(selection.from(), selection.to(), State.read(sql)));
+        List<StoredSeries> all = StoredSeries.allOf(sql, selection.service(), spanOf(selection));
         SortedMap<String, SortedSet<String>> labels = new TreeMap<>();
         all.forEach(series -> series.labels()
                 .forEach((name, value) ->
@@ -63,7 +96,7 @@ public final class Snapshot implements AutoCloseable {
     }
 
     public Selected select(Selection selection) {
-        Span span = Span.of(selection.from(), selection.to(), State.read(sql));
+        Span span = spanOf(selection);
         List<StoredSeries> all = StoredSeries.allOf(sql, selection.service(), span);
         selection.labels().forEach((name, value) -> {
             if (!value.isEmpty()

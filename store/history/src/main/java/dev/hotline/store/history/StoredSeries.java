@@ -34,7 +34,7 @@ record StoredSeries(
                 SELECT id, version, labels, event, unit, measure, uncounted, secondary, sender,
                   min(minute), max(minute), sum(samples)::DOUBLE, sum(weight)::DOUBLE, max(longest_period)
                 FROM totals JOIN series ON id = series
-                WHERE service = $1 AND minute >= $2 AND minute < $3 AND day > $2 - 1440 AND day < $3
+                WHERE service = $1 AND minute >= $2 AND minute < $3 AND day > $2 - 1440 AND day < $3 AND batch <= $5
                 GROUP BY ALL ORDER BY id LIMIT $4""",
                 row -> new StoredSeries(
                         row.getInt(1),
@@ -54,7 +54,8 @@ record StoredSeries(
                 service,
                 span.from(),
                 span.to(),
-                MAX_COUNT + 1);
+                MAX_COUNT + 1,
+                span.state().batch());
         if (all.size() > MAX_COUNT)
             throw new QueryLimitException("The time range has more than " + MAX_COUNT
                     + " combinations of day, version, event, sender and labels.");

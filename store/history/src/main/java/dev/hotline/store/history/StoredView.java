@@ -119,7 +119,7 @@ final class StoredView {
     }
 
     String totals() {
-        return Span.part("totals", span.from(), span.to());
+        return span.part("totals", span.from(), span.to());
     }
 
     /** Whatever the view leaves out of them. */
@@ -204,7 +204,7 @@ final class StoredView {
     }
 
     private Map<Overlaps.Cell, List<Coverage>> coverage() {
-        String stored = Span.part("coverage", span.from(), span.to()) + " AND " + selectedSeries();
+        String stored = span.part("coverage", span.from(), span.to()) + " AND " + selectedSeries();
         long rowCount = sql.list(
                         "SELECT count(DISTINCT (minute, series, process)) FROM " + stored, row -> row.getLong(1))
                 .getFirst();
