@@ -8,7 +8,7 @@ import {
   shareOf,
   UNKNOWN,
 } from "../../main/resources/page/format.js";
-import { measureOf } from "../../main/resources/page/measure.js";
+import { countsSamples, measureOf } from "../../main/resources/page/measure.js";
 import { doubtsIn } from "../../main/resources/page/shell/doubts.js";
 import { counts, summary } from "./fixtures.js";
 
@@ -36,6 +36,8 @@ test("a weight is scaled if its unit is known", () => {
   assert.equal(formatWeight(1_500_000, "nanoseconds"), "1.5 ms");
   assert.equal(formatWeight(3 * 2 ** 20, "bytes"), "3.15 MB");
   assert.equal(formatWeight(0, "bytes"), "0 B");
+  assert.equal(formatWeight(999_900, "bytes"), "1 MB");
+  assert.equal(formatWeight(7_384e9, "nanoseconds"), "7,380 s");
   assert.equal(formatWeight(12345, "constructor"), "12,345 constructor");
 });
 
@@ -47,6 +49,17 @@ test("weights make the shares, whatever the unit", () => {
   };
   assert.deepEqual(shown("samples"), ["100 samples", "100", "25.0%"]);
   assert.deepEqual(shown("bytes"), ["100 B", "100 B", "25.0%"]);
+});
+
+test("goroutines, objects and deoptimizations are no samples", () => {
+  const events = [
+    { name: "cpu", measure: "cpu time", counted: true },
+    { name: "cpu", measure: "cpu time", counted: false },
+    { name: "goroutine", measure: "level", counted: true },
+    { name: "alloc_objects", measure: "since start", counted: true },
+    { name: "deoptimization", measure: "amount", counted: true },
+  ];
+  assert.deepEqual(events.map(countsSamples), [true, false, false, false, false]);
 });
 
 test("a mean keeps its fraction", () => {

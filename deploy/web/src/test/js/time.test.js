@@ -1,13 +1,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { barAt, layOutBars, layOutTicks } from "../../main/resources/page/shell/timeline-layout.js";
+import { barAt, describeTallest, layOutBars, layOutTicks } from "../../main/resources/page/shell/timeline-layout.js";
 import {
   DAY_MILLIS,
   earlier,
   HOUR_MILLIS,
   lastStretch,
   movedRange,
+  parseTypedTime,
   spelledRange,
+  typedTime,
 } from "../../main/resources/page/time.js";
 import { forSeeds } from "./fixtures.js";
 
@@ -28,6 +30,45 @@ test("a range moves no further than the present", () => {
   const nowMillis = Date.parse(at("13:10"));
   assert.deepEqual(movedRange(range, 0.5, 0.5, nowMillis), { from: at("12:10"), to: at("13:10") });
   assert.deepEqual(movedRange(range, -1, 1, nowMillis), { from: at("10:10"), to: at("13:10") });
+});
+
+test("a range keeps its length in whole minutes as it moves", () => {
+  const range = { from: at("12:00"), to: at("12:01") };
+  const nowMillis = Date.parse(at("12:00")) + 20_000;
+  assert.deepEqual(movedRange(range, -1, -1, nowMillis), { from: at("11:59"), to: at("12:00") });
+  assert.deepEqual(movedRange({ from: at("11:50"), to: at("12:00") }, 1, 1, nowMillis), {
+    from: at("11:51"),
+    to: at("12:01"),
+  });
+});
+
+test("times are typed on the reader's clock, unless they name a zone", () => {
+  process.env.TZ = "Europe/Berlin";
+  assert.deepEqual([at("13:00"), "2026-07-01T22:00:30Z", "now-5m"].map(typedTime), [
+    "2026-03-01 14:00",
+    "2026-07-02 00:00:30",
+    "now-5m",
+  ]);
+  assert.deepEqual(["2026-03-01 14:00", "2026-03-01T9:05:00", "2026-03-02", at("14:00"), "now"].map(parseTypedTime), [
+    at("13:00"),
+    at("08:05"),
+    at("23:00"),
+    at("14:00"),
+    "now",
+  ]);
+  for (const text of ["2026-02-30 10:00", "2026-03-29 02:30", "2026-03-01 25:00", "noon"])
+    assert.equal(parseTypedTime(text), null, text);
+});
+
+test("the tallest bar is named for what it stands for", () => {
+  const steps = [
+    { start: at("12:00"), seconds: 120, weight: 30 },
+    { start: at("12:02"), seconds: 60, weight: 20 },
+  ];
+  const described = (measure, unit) => describeTallest(layOutBars(steps, measure !== "amount"), { measure, unit });
+  assert.equal(described("amount", "bytes"), "Tallest bar: 20 B in 1 minute");
+  assert.equal(described("level", "goroutines"), "Tallest bar: 30 goroutines, the mean of 2 minutes");
+  assert.equal(described("since start", "objects"), "Tallest bar: 30 objects since the start");
 });
 
 test("the last stretch of a service starts no earlier than the service", () => {

@@ -20,25 +20,79 @@ export class ApiError extends Error {
   }
 }
 
+/** @type {Promise<Api.Services> | null} */
+let snapshot = null;
+/** Every request names it, so that all parts of the page count the same samples. @type {string | null} */
+let snapshotId = null;
+
+/** The services and the snapshot that the page shows. It is taken on first use, and lasts until `dropSnapshot`. */
+export function currentSnapshot() {
+  if (snapshot !== null) return snapshot;
+  const taken = request("services", { snapshot: null }, null);
+  taken.then(
+    (answer) => {
+      if (snapshot === taken) snapshotId = answer.snapshot.id;
+    },
+    () => {
+      if (snapshot === taken) dropSnapshot();
+    },
+  );
+  return (snapshot = taken);
+}
+
+export function dropSnapshot() {
+  snapshot = null;
+}
+
+/** A relative URL would inherit a password from the page's address, and `fetch` refuses those. @param {string} route @param {Query} query */
+export function urlOf(route, query) {
+  const path = `api/${route}?${formatQuery({ snapshot: snapshotId, ...query })}`;
+  return new URL(path, location.origin + location.pathname).href;
+}
+
 /**
  * @template {keyof Answers} Route
- * @param {Route} route @param {Query} query @param {AbortSignal} signal
+ * @param {Route} route @param {Query} query @param {AbortSignal | null} signal
  * @returns {Promise<Answers[Route]>}
  */
 export async function request(route, query, signal) {
+  const response = await send(urlOf(route, query), signal);
+  return response.json().catch(() => {
+    throw unreadable(response);
+  });
+}
+
+/** A selection as a file. @param {Query} query */
+export async function requestFile(query) {
+  const response = await send(urlOf("export", query), null);
+  return {
+    name: /filename="(.+)"/.exec(response.headers.get("Content-Disposition") ?? "")?.[1] ?? "profile",
+    notices: response.headers.get("Hotline-Notice"),
+    content: await response.blob().catch(() => {
+      throw unreadable(response);
+    }),
+  };
+}
+
+/** Tries again while the server is busy, and throws any other refusal. @param {string} url @param {AbortSignal | null} signal */
+async function send(url, signal) {
   for (let attempt = 1; ; attempt++) {
-    const response = await fetch(`api/${route}?${formatQuery(query)}`, { signal }).catch(() => {
+    const response = await fetch(url, { signal }).catch(() => {
       throw new ApiError("The server does not answer.", null, null);
     });
+    if (response.ok) return response;
     const body = await response.json().catch(() => null);
-    if (response.ok && body !== null) return body;
     if (response.status !== 503 || attempt === MAX_ATTEMPTS) {
-      const message = body?.error ?? `The answer, with status ${response.status}, cannot be read.`;
-      throw new ApiError(message, response.status, body?.parameter ?? null);
+      throw body?.error ? new ApiError(body.error, response.status, body.parameter ?? null) : unreadable(response);
     }
     const pauseSeconds = Number(response.headers.get("Retry-After")) || 1;
     await new Promise((resume) => setTimeout(resume, pauseSeconds * 1000));
   }
+}
+
+/** @param {Response} response */
+function unreadable({ status }) {
+  return new ApiError(`The answer, with status ${status}, cannot be read.`, status, null);
 }
 
 /** The answers for one selection. Asking twice gives the same object, by which a view knows not to rebuild itself. */

@@ -1,5 +1,6 @@
 // The form controls that the shell and the views share.
 import { h } from "./dom.js";
+import { parseTypedTime, typedTime, zoneName } from "./time.js";
 
 /** @import { Child } from "./dom.js" */
 /**
@@ -8,6 +9,8 @@ import { h } from "./dom.js";
  */
 
 const TYPING_PAUSE_MILLIS = 200;
+const POPOVER_ROOM_PIXELS = 420;
+const TIME_EXAMPLES = "now, now-90m or 2026-03-01 14:00";
 
 /**
  * @template T
@@ -72,27 +75,38 @@ export function popover(id, label, content) {
   panel.addEventListener("beforetoggle", () => {
     const { right, bottom } = button.getBoundingClientRect();
     panel.style.setProperty("--top", `${bottom + 6}px`);
-    panel.style.setProperty("--right", `${Math.max(8, innerWidth - Math.max(right, 380))}px`);
+    panel.style.setProperty("--right", `${Math.max(8, innerWidth - Math.max(right, POPOVER_ROOM_PIXELS))}px`);
   });
   return [button, panel];
 }
 
 /** @param {string} id @param {Child[]} label @param {string} from @param {string} to @param {(from: string, to: string) => void} apply */
 export function rangeEditor(id, label, from, to, apply) {
-  const [start, end] = [from, to].map((value) => h("input", { value, required: true, spellcheck: "false" }));
+  const [start, end] = [from, to].map(timeField);
   /** @param {SubmitEvent} event */
   const onsubmit = (event) => {
     event.preventDefault();
     document.getElementById(id)?.hidePopover();
-    apply(start.value.trim(), end.value.trim());
+    apply(start.time(), end.time());
   };
   const form = h(
     "form",
     { class: "range-form", onsubmit },
-    h("label", {}, "From", start),
-    h("label", {}, "To", end),
-    h("p", { class: "muted" }, "Such as now, now-90m or 2026-03-01T14:00:00Z."),
+    h("label", {}, "From", start.input),
+    h("label", {}, "To", end.input),
+    h("p", { class: "muted" }, `Such as ${TIME_EXAMPLES}. Times are in ${zoneName()}.`),
     h("button", { class: "primary" }, "Apply"),
   );
   return popover(id, label, [form]);
+}
+
+/** @param {string} time As the API spells it. */
+function timeField(time) {
+  const input = h("input", { value: typedTime(time), required: true, spellcheck: "false" });
+  const typed = () => parseTypedTime(input.value.trim());
+  input.addEventListener("input", () =>
+    input.setCustomValidity(typed() === null ? `Give a time such as ${TIME_EXAMPLES}.` : ""),
+  );
+  // An hour comes twice when summer time ends, so a field that was left alone is not read back.
+  return { input, time: () => (input.value === input.defaultValue ? time : (typed() ?? time)) };
 }

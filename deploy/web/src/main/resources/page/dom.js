@@ -23,16 +23,37 @@ export function h(tag, attributes = {}, ...children) {
 }
 
 /**
- * Replaces an element's children. The focus passes to the new element with the same `data-key`.
- * @param {Element} parent
+ * Replaces an element's children. If one had the focus, that stays nearby, and never falls to the body.
+ * @param {HTMLElement} parent
  * @param {(Child | Child[])[]} children
  */
 export function fill(parent, ...children) {
-  const key = parent.contains(document.activeElement) && document.activeElement?.getAttribute("data-key");
+  const focused = parent.contains(document.activeElement) ? document.activeElement : null;
   parent.replaceChildren();
   appendAll(parent, children);
-  const successor = key && parent.querySelector(`[data-key="${CSS.escape(key)}"]`);
-  if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
+  if (focused !== null) passFocus(focused, parent);
+}
+
+/**
+ * The heir is the element itself if it is still there, or the one with its `data-key`, or the list or graph that takes the
+ * keys there. The parent is the last resort, from which Tab goes on.
+ * @param {Element} focused @param {HTMLElement} parent
+ */
+function passFocus(focused, parent) {
+  const key = focused.getAttribute("data-key");
+  const heirs = [
+    focused !== parent && focused,
+    key !== null && parent.querySelector(`[data-key="${CSS.escape(key)}"]`),
+    parent.querySelector("[tabindex='0']"),
+    parent.closest("[tabindex='0']"),
+  ];
+  for (const heir of heirs) {
+    if (!(heir instanceof HTMLElement)) continue;
+    heir.focus({ preventScroll: true });
+    if (document.activeElement === heir) return;
+  }
+  if (!parent.hasAttribute("tabindex")) parent.tabIndex = -1;
+  parent.focus({ preventScroll: true });
 }
 
 /** @param {Element} parent @param {(Child | Child[])[]} children */
@@ -55,7 +76,8 @@ export function prose(sentence) {
 /** Whether a key press is the browser's or a text field's, and so no shortcut. @param {KeyboardEvent} event */
 export function isReserved(event) {
   const typing = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
-  return typing || event.ctrlKey || event.metaKey || event.altKey;
+  const closesPanel = event.key === "Escape" && document.querySelector(":popover-open") !== null;
+  return typing || closesPanel || event.ctrlKey || event.metaKey || event.altKey;
 }
 
 /** @param {HTMLElement} element @param {Record<string, (event: KeyboardEvent) => void>} actionsByKey */

@@ -5,7 +5,7 @@ export const UNKNOWN = "–";
 const GROUPED = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 const THREE_DIGITS = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
 
-/** @type {Map<string, [number, string][]>} */
+/** The same as in the terminal. @type {Map<string, [number, string][]>} */
 const SCALES_BY_UNIT = new Map([
   [
     "nanoseconds",
@@ -14,8 +14,6 @@ const SCALES_BY_UNIT = new Map([
       [1e3, "µs"],
       [1e6, "ms"],
       [1e9, "s"],
-      [60e9, "min"],
-      [3600e9, "h"],
     ],
   ],
   [
@@ -72,6 +70,7 @@ export function formatWeight(weight, unit) {
   if (weight === null) return UNKNOWN;
   const scales = SCALES_BY_UNIT.get(unit);
   if (scales === undefined) return `${formatCount(weight)} ${weight === 1 ? unit.replace(/s$/, "") : unit}`;
-  const [size, symbol] = scales.findLast(([least]) => weight >= least) ?? scales[0];
-  return `${THREE_DIGITS.format(weight / size)} ${symbol}`;
+  const rounded = Number(weight.toPrecision(3)); // Rounding comes first, so that 999.9 ms is 1 s.
+  const [size, symbol] = scales.findLast(([least]) => rounded >= least) ?? scales[0];
+  return `${THREE_DIGITS.format(rounded / size)} ${symbol}`;
 }

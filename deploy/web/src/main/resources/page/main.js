@@ -1,10 +1,11 @@
 // Turns the URL into requests, and their answers into the page.
-import { Reader } from "./api.js";
+import { currentSnapshot, dropSnapshot, Reader } from "./api.js";
 import { createDiffView } from "./diff/view.js";
 import { byId, fill, h, prose } from "./dom.js";
 import { createFlameView } from "./flame/view.js";
 import { amend, currentState, startRouter } from "./router.js";
-import { drawExtras, startShortcuts } from "./shell/extras.js";
+import { drawExtras, drawSnapshotTime } from "./shell/extras.js";
+import { focusView, startShortcuts } from "./shell/keys.js";
 import { failed, noSamples, noServices, unknownService } from "./shell/messages.js";
 import { drawPicker, drawRange } from "./shell/picker.js";
 import { drawQuality } from "./shell/quality.js";
@@ -19,7 +20,7 @@ import { createTableView } from "./table/view.js";
 /**
  * @typedef {{ status: "loading" }
  *   | { status: "failed", error: unknown }
- *   | { status: "empty", message: HTMLElement, notices: string[], loaded?: Loaded }
+ *   | { status: "empty", message: HTMLElement, notices: string[], mayFill: boolean, loaded?: Loaded }
  *   | { status: "ready", notices: string[], loaded: Loaded }} Outcome
  */
 
@@ -75,6 +76,7 @@ async function update() {
 }
 
 function refresh() {
+  dropSnapshot();
   readerKey = "";
   update();
 }
@@ -85,21 +87,24 @@ function refresh() {
  * @returns {Promise<Outcome>}
  */
 async function load(state, view, isCurrent) {
-  const { services, notices } = await reader.get("services", {});
+  const { services, snapshot, notices } = await currentSnapshot();
   if (!isCurrent()) return { status: "loading" };
+  const nowMillis = Date.parse(snapshot.time);
+  drawSnapshotTime(nowMillis);
   const service = services.find(({ name }) => name === state.service);
   if (service === undefined) {
     if (state.service === null && services.length > 0) {
       amend({ service: services.reduce((a, b) => (Date.parse(b.last) > Date.parse(a.last) ? b : a)).name });
       return { status: "loading" };
     }
-    drawPicker(state, services, null);
-    drawRange(state, null, null);
+    drawPicker(state, services, null, null);
+    drawRange(state, null, null, nowMillis);
     drawTimeline(null);
     return {
       status: "empty",
       message: services.length === 0 ? noServices() : unknownService(state, services),
       notices,
+      mayFill: true,
     };
   }
 
@@ -108,17 +113,19 @@ async function load(state, view, isCurrent) {
     reader.get("timeline", selectionQuery(state)),
   ]);
   if (!isCurrent()) return { status: "loading" };
-  drawPicker(state, services, labels.status === "fulfilled" ? labels.value : null);
-  drawRange(state, service, timeline.status === "fulfilled" ? timeline.value.selection : null);
+  const selection = timeline.status === "fulfilled" ? timeline.value.selection : null;
+  drawPicker(state, services, labels.status === "fulfilled" ? labels.value : null, selection?.event ?? null);
+  drawRange(state, service, selection, nowMillis);
   drawTimeline(timeline.status === "fulfilled" ? timeline.value : null);
   if (labels.status === "rejected") throw labels.reason;
   if (timeline.status === "rejected") throw timeline.reason;
 
   const { event } = timeline.value.selection;
   const loaded = { ...(await view.load({ state, reader, services, labels: labels.value })), event };
-  const allNotices = [...new Set([notices, labels.value.notices, timeline.value.notices, loaded.notices].flat())];
+  const allNotices = [...new Set([labels.value.notices, timeline.value.notices, loaded.notices].flat())];
   if (loaded.summary.samples > 0) return { status: "ready", notices: allNotices, loaded };
-  return { status: "empty", message: noSamples(state, service, labels.value), notices: allNotices, loaded };
+  const mayFill = Date.parse(timeline.value.selection.to) >= nowMillis;
+  return { status: "empty", message: noSamples(state, service, labels.value), notices: allNotices, mayFill, loaded };
 }
 
 /** @param {Outcome} outcome @param {State} state @param {View} view */
@@ -134,6 +141,7 @@ function show(outcome, state, view) {
     notices.map((notice) => h("p", {}, prose(notice))),
   );
   drawQuality(outcome.status === "failed" ? null : (outcome.loaded ?? null));
+  if (outcome.status !== "ready" && view.tools.contains(document.activeElement)) main.focus();
   view.tools.hidden = outcome.status !== "ready";
   switch (outcome.status) {
     case "failed":
@@ -142,11 +150,13 @@ function show(outcome, state, view) {
       break;
     case "empty":
       if (!main.firstChild?.isEqualNode(outcome.message)) fill(main, outcome.message); // A command may be half selected.
-      if (state.to === null || state.to === "now") pollTimer = setTimeout(refreshIfIdle, EMPTY_POLL_MILLIS);
+      if (outcome.mayFill) pollTimer = setTimeout(refreshIfIdle, EMPTY_POLL_MILLIS);
       break;
     case "ready":
       if (!view.body.isConnected) fill(main, view.body);
       outcome.loaded.draw();
+      // These two hold the focus only while a view is on its way.
+      if (document.activeElement === main || document.activeElement === byId("tools")) focusView();
       break;
   }
 }

@@ -11,10 +11,12 @@ export const COUNTS = /** @type {const} */ (["charged", "self", "total"]);
 /** The order in which every view shows them: each takes in more of the stack than the last. */
 export const COUNT_COLUMNS = /** @type {const} */ (["self", "charged", "total"]);
 
+const DEOPT_EVENT = "deoptimization";
+
 export const COUNT_MEANINGS = {
-  self: "Samples whose innermost frame is here",
-  charged: "Samples here, or in the builtins, runtime and kernel code called from here",
-  total: "Samples with this anywhere in their stack",
+  self: "What was measured with its innermost frame here",
+  charged: "What was measured here, or in the builtins, runtime and kernel code called from here",
+  total: "What was measured with this anywhere in its stack",
 };
 
 /** @param {{ selection: Selection, summary: Summary }} answer */
@@ -35,6 +37,11 @@ export function measureOf({ selection, summary }) {
 /** Whether its weights are heights at a moment, which are never added over time. @param {Selection["event"]} event */
 export function comesInSnapshots(event) {
   return event?.measure === "level" || event?.measure === "since start";
+}
+
+/** Whether its counts may be called samples. Objects in a heap, goroutines and counts that a reader made up are none. @param {Selection["event"]} event */
+export function countsSamples(event) {
+  return event === null || (event.counted && !comesInSnapshots(event) && event.name !== DEOPT_EVENT);
 }
 
 /** @param {string} word */

@@ -97,6 +97,6 @@ function unresolved(summary) {
       summary.weight,
     ),
     brief: byReason.map(([reason]) => reason).join(", ") || null,
-    reasons: reasons.length > 0 ? reasons : ["Samples whose code has no name."],
+    reasons: reasons.length > 0 ? reasons : ["Code that has no name."],
   };
 }

@@ -69,7 +69,7 @@ export function noSamples(state, service, labels) {
 
 /** @param {unknown} error @param {State} state @param {() => void} retry */
 export function failed(error, state, retry) {
-  const again = h("button", { onclick: retry }, "Try again");
+  const again = h("button", { onclick: retry, "data-key": "retry" }, "Try again");
   const element =
     error instanceof ApiError ? refused(error, state, again) : message("The page failed", String(error), [again]);
   element.role = "alert";
@@ -83,6 +83,12 @@ function refused({ message: cause, status, parameter }, state, again) {
       again,
     ]);
   }
+  if (status === 401) {
+    return message("The server wants its token", `${cause} Reload the page, and the browser asks for it.`, [
+      h("button", { onclick: () => location.replace(location.origin + location.pathname + location.search) }, "Reload"),
+    ]);
+  }
+  if (status === 403) return message("The server refuses this browser", cause, [again]);
   if (status === 422) {
     return message("This asks for too much", cause, [
       action("Show the last 15 minutes", { ...state, from: "now-15m", to: null }),

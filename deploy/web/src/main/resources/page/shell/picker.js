@@ -13,8 +13,8 @@ const PRESETS = ["15m", "1h", "6h", "1d", "7d"];
 /** @type {{ key: string, labels: Labels | null } | null} */
 let drawn = null;
 
-/** @param {State} state @param {Seen[]} services @param {Labels | null} labels */
-export function drawPicker(state, services, labels) {
+/** @param {State} state @param {Seen[]} services @param {Labels | null} labels @param {Selection["event"]} shown The event that was read. */
+export function drawPicker(state, services, labels, shown) {
   const key = formatQuery(selectionQuery(state));
   if (labels !== null && drawn?.labels === labels && drawn.key === key) return;
   drawn = { key, labels };
@@ -30,7 +30,7 @@ export function drawPicker(state, services, labels) {
   fill(
     byId("picker"),
     dropdown("Service", choices, (name) => go(inService(currentState(), name))),
-    eventPicker(state, labels?.events ?? []),
+    eventPicker(state, labels?.events ?? [], shown),
     versionPicker(state, labels?.versions ?? []),
     labelPicker(state, labels?.labels ?? []),
   );
@@ -41,11 +41,15 @@ function including(values, value) {
   return value === null || values.includes(value) ? values : [...values, value];
 }
 
-/** @param {State} state @param {Labels["events"]} events */
-function eventPicker(state, events) {
+/**
+ * The server picks the event among those that pass the filters, so only its answer tells which one is shown.
+ * @param {State} state @param {Labels["events"]} events @param {Selection["event"]} shown
+ */
+function eventPicker(state, events, shown) {
+  const wanted = shown === null ? state : { event: shown.name, unit: shown.unit, measure: shown.measure };
   const current = events.find(
     ({ name, unit, measure }) =>
-      (state.event ?? name) === name && (state.unit ?? unit) === unit && (state.measure ?? measure) === measure,
+      (wanted.event ?? name) === name && (wanted.unit ?? unit) === unit && (wanted.measure ?? measure) === measure,
   );
   /** @type {{ text: string, value: Partial<State>, chosen: boolean }[]} */
   const choices = events.map((event) => {
@@ -56,10 +60,10 @@ function eventPicker(state, events) {
     const text = detail === null ? event.name : `${event.name} (${detail})`;
     return { text, value: { event: event.name, unit, measure }, chosen: event === current };
   });
-  if (current === undefined && state.event !== null) {
+  if (current === undefined && wanted.event !== null) {
     choices.push({
-      text: state.event,
-      value: { event: state.event, unit: state.unit, measure: state.measure },
+      text: wanted.event,
+      value: { event: wanted.event, unit: wanted.unit, measure: wanted.measure },
       chosen: true,
     });
   }
@@ -103,8 +107,8 @@ function labelPicker(state, labels) {
   return [add, ...chips];
 }
 
-/** @param {State} state @param {Seen | null} service @param {Selection | null} selection */
-export function drawRange(state, service, selection) {
+/** @param {State} state @param {Seen | null} service @param {Selection | null} selection @param {number} nowMillis */
+export function drawRange(state, service, selection, nowMillis) {
   if (service === null) {
     fill(byId("range"));
     return;
@@ -123,7 +127,7 @@ export function drawRange(state, service, selection) {
   ];
   /** @param {string} glyph @param {string} label @param {number} startLengths @param {number} endLengths */
   const mover = (glyph, label, startLengths, endLengths) =>
-    selection && iconButton(glyph, label, () => go(movedRange(selection, startLengths, endLengths, Date.now())));
+    selection && iconButton(glyph, label, () => go(movedRange(selection, startLengths, endLengths, nowMillis)));
   const text = selection === null ? "Time range" : formatRange(selection);
   const [edit, editor] = rangeEditor("range-editor", [text], range.from, range.to, (from, to) => go({ from, to }));
   fill(
@@ -132,9 +136,9 @@ export function drawRange(state, service, selection) {
     h(
       "div",
       { class: "joined" },
-      mover("‹", "Earlier", -0.5, -0.5),
+      mover("‹", "Earlier", -1, -1),
       edit,
-      mover("›", "Later", 0.5, 0.5),
+      mover("›", "Later", 1, 1),
       mover("−", "Widen the range", -1, 1),
     ),
     editor,

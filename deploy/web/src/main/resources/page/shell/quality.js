@@ -1,6 +1,7 @@
 // The footer, which keeps the doubtful shares in sight in every view.
 import { byId, fill, h, prose } from "../dom.js";
 import { formatShare, formatWeight, plural } from "../format.js";
+import { countsSamples } from "../measure.js";
 import { doubtsIn } from "./doubts.js";
 
 /** @import { Selection, Summary } from "#api" */
@@ -27,8 +28,8 @@ export function drawQuality(loaded) {
 
 /** @param {string | null} side @param {Summary} summary @param {Selection["event"] | undefined} event */
 function strip(side, summary, event) {
-  // Objects in a heap, and counts that a reader made up, are no samples.
-  const whole = event && !event.counted ? formatWeight(summary.weight, event.unit) : plural(summary.samples, "sample");
+  const whole =
+    event && !countsSamples(event) ? formatWeight(summary.weight, event.unit) : plural(summary.samples, "sample");
   const doubts = doubtsIn(summary);
   const id = `reasons-${side ?? "all"}`;
   const shares = doubts.map((doubt) =>

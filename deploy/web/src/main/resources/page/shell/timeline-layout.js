@@ -1,4 +1,5 @@
 // The timeline's geometry. Positions are fractions of its width and height.
+import { formatWeight, plural } from "../format.js";
 import { DAY_MILLIS, HOUR_MILLIS, MINUTE_MILLIS } from "../time.js";
 
 /** @import { Timeline } from "#api" */
@@ -30,6 +31,20 @@ export function layOutBars(steps, areHeights) {
       rate: amount === null || areHeights ? amount : amount / step.seconds,
     };
   });
+}
+
+/**
+ * Gives the chart its scale. The history does not know the peak within a bar, so this names only what the bar stands for.
+ * @param {Bar[]} bars @param {Timeline["selection"]["event"]} event
+ */
+export function describeTallest(bars, event) {
+  const { amount, fromMillis, toMillis } = bars.reduce((a, b) => ((b.rate ?? 0) > (a.rate ?? 0) ? b : a));
+  if (event === null || !amount) return null;
+  const weight = formatWeight(amount, event.unit);
+  const minutes = (toMillis - fromMillis) / MINUTE_MILLIS;
+  const length = minutes % 60 === 0 ? plural(minutes / 60, "hour") : plural(minutes, "minute");
+  if (event.measure === "since start") return `Tallest bar: ${weight} since the start`;
+  return `Tallest bar: ${weight}${event.measure === "level" ? ", the mean of" : " in"} ${length}`;
 }
 
 /** The nearest bar's index, so that a drag may leave the chart. @param {Bar[]} bars @param {number} position */

@@ -4,7 +4,7 @@ import { formatWeight } from "../format.js";
 import { comesInSnapshots } from "../measure.js";
 import { go } from "../router.js";
 import { formatClock, formatDay, formatRange, isoTime, MINUTE_MILLIS } from "../time.js";
-import { barAt, layOutBars, layOutTicks } from "./timeline-layout.js";
+import { barAt, describeTallest, layOutBars, layOutTicks } from "./timeline-layout.js";
 
 /** @import { Timeline } from "#api" */
 /** @import { Bar } from "./timeline-layout.js" */
@@ -29,7 +29,7 @@ export function drawTimeline(timeline) {
   const areHeights = comesInSnapshots(timeline.selection.event);
   const bars = layOutBars(timeline.steps, areHeights);
   const peakRate = Math.max(...bars.map(({ rate }) => rate ?? 0));
-  const peak = `Peak ${formatWeight(peakRate, unit)}${areHeights ? "" : "/s"}`;
+
   /** @param {number[]} amounts */
   const spell = (amounts) =>
     areHeights
@@ -54,7 +54,12 @@ export function drawTimeline(timeline) {
   );
   const readout = h("span", { class: "readout", "aria-live": "polite" });
   makeBrush(chart, readout, bars, spell);
-  const caption = h("div", { class: "caption" }, h("span", {}, peakRate > 0 && peak), readout);
+  const caption = h(
+    "div",
+    { class: "caption" },
+    h("span", {}, describeTallest(bars, timeline.selection.event)),
+    readout,
+  );
   fill(byId("timeline"), caption, chart, axis(bars));
 }
 
@@ -127,7 +132,10 @@ function makeBrush(chart, readout, bars, spell) {
     Home: (event) => moveTo(0, event.shiftKey),
     End: (event) => moveTo(bars.length - 1, event.shiftKey),
     Enter: () => go(rangeOf(selected())),
-    Escape: rest,
+    Escape() {
+      anchor = cursor;
+      rest();
+    },
   });
   rest();
 }
