@@ -48,6 +48,7 @@ class KeysPageTest {
         }
         site.publish(Run.sharedCapture("node-basic"), "node", "v1");
         site.awaitSamples(SHOP, 1000);
+        site.awaitStacks(SHOP);
         site.awaitSamples(SHOP.replace("=new", "=old"), 1000);
     }
 
@@ -56,9 +57,16 @@ class KeysPageTest {
         for (String key : keys) {
             List<String> parts = List.of(key.split("\\+"));
             pressed.addAll(parts);
-            page.keyboard().press(String.join("+", parts.stream().map(part -> BROWSERS_NAMES.getOrDefault(part, part)).toList()));
+            page.keyboard()
+                    .press(String.join(
+                            "+",
+                            parts.stream()
+                                    .map(part -> BROWSERS_NAMES.getOrDefault(part, part))
+                                    .toList()));
             site.awaitView();
-            assertThat(page.evaluate("document.activeElement.tagName")).as("the focus after " + key).isNotEqualTo("BODY");
+            assertThat(page.evaluate("document.activeElement.tagName"))
+                    .as("the focus after " + key)
+                    .isNotEqualTo("BODY");
         }
     }
 
@@ -73,11 +81,15 @@ class KeysPageTest {
     private void assertPressedAllKeysOf(String part) throws IOException {
         List<String> inManual = manualsRows().stream()
                 .filter(row -> row.startsWith("| " + part + " |"))
-                .flatMap(row -> Pattern.compile("`(.+?)`").matcher(row.replace("`1` to `6`", "`1` `2` `3` `4` `5` `6`")).results())
+                .flatMap(row -> Pattern.compile("`(.+?)`")
+                        .matcher(row.replace("`1` to `6`", "`1` `2` `3` `4` `5` `6`"))
+                        .results())
                 .map(match -> match.group(1))
                 .toList();
         assertThat(inManual).as("the manual").hasSameElementsAs(pressed);
-        assertThat(page.locator("#keys [aria-label='" + part + "'] kbd").allTextContents()).as("the help").hasSameElementsAs(pressed);
+        assertThat(page.locator("#keys [aria-label='" + part + "'] kbd").allTextContents())
+                .as("the help")
+                .hasSameElementsAs(pressed);
     }
 
     private static void assertShows(String tab) {
@@ -89,7 +101,8 @@ class KeysPageTest {
         List<String> parts = List.of("Everywhere", "Timeline", "Flame graph", "Tables", "Source");
         site.open(SHOP);
         assertThat(page.locator("#keys h3").allTextContents()).isEqualTo(parts);
-        assertThat(manualsRows().stream().map(row -> row.split("\\|", -1)[1].strip())).isEqualTo(parts);
+        assertThat(manualsRows().stream().map(row -> row.split("\\|", -1)[1].strip()))
+                .isEqualTo(parts);
     }
 
     @Test
@@ -183,7 +196,9 @@ class KeysPageTest {
         assertSelected(rows.nth(1));
 
         // Of these rows, only those with a file have a source.
-        page.locator("table.rows tbody tr:has(a[href*='view=source']) td.number").first().click();
+        page.locator("table.rows tbody tr:has(a[href*='view=source']) td.number")
+                .first()
+                .click();
         press("Enter");
         assertShows("Source");
         assertThat(page.locator(".listing")).isFocused();

@@ -1,21 +1,5 @@
 package dev.hotline.app;
 
-import dev.hotline.store.symbols.TablesAtHand;
-import com.microsoft.playwright.options.RequestOptions;
-import dev.hotline.web.source.SourceRoots;
-import dev.hotline.web.listen.Access;
-import dev.hotline.web.WebServer;
-import dev.hotline.store.history.LateSymbols;
-import dev.hotline.store.history.History;
-import dev.hotline.protocol.code.TableBuilder;
-import dev.hotline.protocol.code.SourceFunction;
-import dev.hotline.protocol.code.Position;
-import dev.hotline.protocol.code.Kind;
-import dev.hotline.protocol.code.Code;
-import dev.hotline.producer.Sample;
-import dev.hotline.producer.ProfiledProcess;
-import dev.hotline.producer.ProcessLabels;
-import dev.hotline.producer.Event;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,7 +10,23 @@ import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Route;
 import com.microsoft.playwright.options.AriaRole;
+import com.microsoft.playwright.options.RequestOptions;
+import dev.hotline.producer.Event;
 import dev.hotline.producer.HotlineProducer;
+import dev.hotline.producer.ProcessLabels;
+import dev.hotline.producer.ProfiledProcess;
+import dev.hotline.producer.Sample;
+import dev.hotline.protocol.code.Code;
+import dev.hotline.protocol.code.Kind;
+import dev.hotline.protocol.code.Position;
+import dev.hotline.protocol.code.SourceFunction;
+import dev.hotline.protocol.code.TableBuilder;
+import dev.hotline.store.history.History;
+import dev.hotline.store.history.LateSymbols;
+import dev.hotline.store.symbols.TablesAtHand;
+import dev.hotline.web.WebServer;
+import dev.hotline.web.listen.Access;
+import dev.hotline.web.source.SourceRoots;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -68,14 +68,16 @@ class LivePageTest {
         long nowNanos = System.nanoTime();
         try (HotlineProducer producer = HotlineProducer.builder().blocking().connect(site.bootstrap());
                 ProfiledProcess process = producer.process(
-                        new ProcessLabels(service, version, Map.of()), epoch -> epoch.load(nowNanos, 0x1000, 0x20, code))) {
+                        new ProcessLabels(service, version, Map.of()),
+                        epoch -> epoch.load(nowNanos, 0x1000, 0x20, code))) {
             for (int count = 0; count < sampleCount; count++)
                 process.sample(Sample.of(event, nowNanos + 1, 1_000_000, 0x1014, 0x1004));
         }
     }
 
     private static Locator button(Page on, String name) {
-        return on.getByRole(AriaRole.BUTTON, new Page.GetByRoleOptions().setName(name).setExact(true));
+        return on.getByRole(
+                AriaRole.BUTTON, new Page.GetByRoleOptions().setName(name).setExact(true));
     }
 
     private static String downloadFolded() throws IOException {
@@ -90,10 +92,12 @@ class LivePageTest {
     void everyViewPanelAndDownloadCountsTheSameSamplesUntilRefresh() throws IOException {
         send("live", "v1", CPU, 100);
         site.awaitSamples("service=live", 100);
+        site.awaitStacks("service=live");
         site.open("service=live&view=files");
         send("live", "v1", CPU, 50);
         send("live", "v2", CPU, 25);
         site.awaitSamples("service=live", 175);
+        site.awaitStacks("service=live");
 
         for (String view : List.of("Flame graph", "Functions", "Source", "Diff", "Lines")) {
             site.follow(view);
@@ -125,7 +129,8 @@ class LivePageTest {
 
     @Test
     void timesAreTypedInTheZoneThatIsShownAndAStepBackGivesTheMinuteBefore() {
-        try (BrowserContext india = page.context().browser().newContext(new Browser.NewContextOptions().setTimezoneId("Asia/Kolkata"))) {
+        try (BrowserContext india =
+                page.context().browser().newContext(new Browser.NewContextOptions().setTimezoneId("Asia/Kolkata"))) {
             Page there = india.newPage();
             there.navigate(site.origin() + "/?service=mixed&from=2020-03-01T08:00:00Z&to=2020-03-01T09:00:00Z");
             button(there, "Mar 1, 2020, 13:30 – 14:30").click();
@@ -155,17 +160,26 @@ class LivePageTest {
         try (History history = History.inMemory();
                 WebServer server = new WebServer(
                         new Access("127.0.0.1", 0, TOKEN, /* isForOwner= */ false, Set.of(), null),
-                        new WebServer.Content(history, new LateSymbols(new TablesAtHand(List.of())), new SourceRoots(List.of()), List::of),
+                        new WebServer.Content(
+                                history,
+                                new LateSymbols(new TablesAtHand(List.of())),
+                                new SourceRoots(List.of()),
+                                List::of),
                         _ -> {},
-                        System.err::println);
+                        _ -> {});
                 BrowserContext guarded = page.context().browser().newContext()) {
             Page there = guarded.newPage();
             there.navigate(server.url().replace("://", "://me:" + TOKEN + "@"));
             assertThat(there.locator("main")).containsText("No profiles yet");
 
             // As after a restart with another token. The test asks in the browser's place, which would open a dialog.
-            there.route(Pattern.compile("/api/"), route -> route.fulfill(new Route.FulfillOptions()
-                    .setResponse(guarded.request().get(server.url() + "api/services", RequestOptions.create().setHeader("Authorization", "Bearer old")))));
+            there.route(
+                    Pattern.compile("/api/"),
+                    route -> route.fulfill(new Route.FulfillOptions()
+                            .setResponse(guarded.request()
+                                    .get(
+                                            server.url() + "api/services",
+                                            RequestOptions.create().setHeader("Authorization", "Bearer old")))));
             button(there, "Refresh").click();
             assertThat(there.getByRole(AriaRole.ALERT)).containsText("The token is wrong.");
         }

@@ -4,6 +4,8 @@ import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertTha
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.microsoft.playwright.BrowserType;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Playwright;
@@ -96,6 +98,18 @@ final class OpenPage implements BeforeAllCallback, AfterEachCallback, AfterAllCa
                     URI.create(origin + "/api/top?limit=1&" + query).toURL().openStream()) {
                 assertThat(new String(top.readAllBytes(), StandardCharsets.UTF_8))
                         .contains("\"samples\":" + samples + ",");
+            }
+        });
+    }
+
+    /** Stacks come by another topic than lines, so a snapshot may have the lines alone. */
+    void awaitStacks(String query) {
+        Awaitility.await().atMost(Child.PATIENCE).untilAsserted(() -> {
+            try (InputStream answer =
+                    URI.create(origin + "/api/flame?" + query).toURL().openStream()) {
+                JsonNode flame = new ObjectMapper().readTree(answer);
+                assertThat(flame.get("stacks_total").asLong())
+                        .isEqualTo(flame.at("/summary/weight").asLong());
             }
         });
     }
