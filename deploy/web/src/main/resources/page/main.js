@@ -161,9 +161,9 @@ function show(outcome, state, view) {
   }
 }
 
-/** A redraw would close an open menu. */
+/** A redraw would close an open menu, or drop a range that is being selected. */
 function refreshIfIdle() {
-  if (document.hidden || document.querySelector(":popover-open, select:focus")) {
+  if (document.hidden || document.querySelector(":popover-open, select:focus, .brush:not([hidden])")) {
     pollTimer = setTimeout(refreshIfIdle, EMPTY_POLL_MILLIS);
   } else {
     refresh();

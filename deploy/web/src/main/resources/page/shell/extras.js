@@ -31,7 +31,7 @@ export function drawExtras(refresh) {
 
 /** @param {number} millis */
 export function drawSnapshotTime(millis) {
-  byId("as-of").textContent = `as of ${formatMoment(millis)}`;
+  byId("as-of").textContent = formatMoment(millis);
 }
 
 /** Toggling back to the system's theme follows the system again. */

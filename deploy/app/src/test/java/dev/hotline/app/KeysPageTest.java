@@ -1,5 +1,7 @@
 package dev.hotline.app;
 
+import java.time.temporal.ChronoUnit;
+import java.time.Instant;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -41,6 +43,7 @@ class KeysPageTest {
     static void startAndPublish(@TempDir Path folder) throws Exception {
         Path shop = Files.createDirectory(folder.resolve("shop"));
         PlantedShop.writeSource(shop);
+new Workshop(shop).run("git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm . && git tag old && git tag new");
         page = site.start(folder, "--source-root", shop);
         try (HotlineProducer producer = HotlineProducer.builder().blocking().connect(site.bootstrap())) {
             PlantedShop.send(producer, "old", 100, 100, 700, 100);
@@ -136,22 +139,27 @@ class KeysPageTest {
 
     @Test
     void timelineKeysSelectARange() throws IOException {
-        site.open(SHOP + "&from=2020-03-01T10:00:00Z&to=2020-03-01T10:10:00Z");
+        Instant start = Instant.now().truncatedTo(ChronoUnit.MINUTES).minusSeconds(3600);
+site.open(SHOP + "&" + minutesAfter(start, 0, 10));
         page.locator("#timeline .chart").focus();
         press("Home", "→", "→", "←", "Shift+End", "Shift+←", "Enter");
-        assertThat(page.url()).contains("from=2020-03-01T10:01:00Z&to=2020-03-01T10:09:00Z");
+        assertThat(page.url()).contains(minutesAfter(start, 1, 9));
 
         press("Home", "Shift+→");
         assertThat(page.locator(".brush")).isVisible();
         press("Esc");
         assertThat(page.locator(".brush")).isHidden();
         press("Enter");
-        assertThat(page.url()).contains("from=2020-03-01T10:02:00Z&to=2020-03-01T10:03:00Z");
+        assertThat(page.url()).contains(minutesAfter(start, 2, 3));
         assertPressedAllKeysOf("Timeline");
     }
 
-    @Test
-    void flameGraphKeysMoveZoomAndOpenTheSource() throws IOException {
+    private static String minutesAfter(Instant start, long from, long to) {
+return "from=" + start.plusSeconds(60 * from) + "&to=" + start.plusSeconds(60 * to);
+}
+
+@Test
+void flameGraphKeysMoveZoomAndOpenTheSource() throws IOException {
         site.open(SHOP + "&by=line");
         Locator frame = page.locator(".frame-bar");
         page.locator(".graph canvas").click(new Locator.ClickOptions().setPosition(20, 5));

@@ -1,5 +1,9 @@
 package dev.hotline.app;
 
+import java.time.ZoneId;
+import java.time.LocalDateTime;
+import java.time.temporal.ChronoUnit;
+import java.time.Instant;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -132,18 +136,25 @@ class LivePageTest {
         try (BrowserContext india =
                 page.context().browser().newContext(new Browser.NewContextOptions().setTimezoneId("Asia/Kolkata"))) {
             Page there = india.newPage();
-            there.navigate(site.origin() + "/?service=mixed&from=2020-03-01T08:00:00Z&to=2020-03-01T09:00:00Z");
-            button(there, "Mar 1, 2020, 13:30 – 14:30").click();
-            Locator fields = there.locator("#range-editor input");
-            assertThat(fields.first()).hasValue("2020-03-01 13:30");
+            // A whole hour in UTC is half past in India, so the range holds no midnight.
+            Instant start = Instant.now().truncatedTo(ChronoUnit.HOURS).minusSeconds(3600);
+            LocalDateTime local = LocalDateTime.ofInstant(start, ZoneId.of("Asia/Kolkata"));
+            String hour = local.toLocalTime().toString().substring(0, 2);
+            there.navigate(site.origin() + "/?service=mixed&from=" + start + "&to=" + start.plusSeconds(600));
+            Locator range = there.locator("[popovertarget=range-editor]");
+            assertThat(range).containsText(hour + ":30 – " + hour + ":40");
+            range.click();
+            Locator from = there.locator("#range-editor input").first();
+            assertThat(from).hasValue(local.toLocalDate() + " " + hour + ":30");
 
-            fields.first().fill("2020-03-01 14:29");
-            fields.first().press("Enter");
-            assertThat(button(there, "Mar 1, 2020, 14:29 – 14:30")).isFocused();
-            assertThat(there.url()).contains("from=2020-03-01T08:59:00Z&to=2020-03-01T09:00:00Z");
+            from.fill(local.toLocalDate() + " " + hour + ":39");
+            from.press("Enter");
+            assertThat(range).containsText(hour + ":39 – " + hour + ":40");
+            assertThat(range).isFocused();
+            assertThat(there.url()).contains("from=" + start.plusSeconds(540));
 
             button(there, "Earlier").click();
-            assertThat(button(there, "Mar 1, 2020, 14:28 – 14:29")).isVisible();
+            assertThat(range).containsText(hour + ":38 – " + hour + ":39");
         }
     }
 
