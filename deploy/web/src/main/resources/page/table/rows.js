@@ -37,9 +37,14 @@ export function selectableBody(rows, onSelect) {
 
   /** @param {number} index */
   function mark(index) {
-    for (const name of ["tabindex", "aria-current", "data-key"]) rows[selectedIndex].removeAttribute(name);
+    const previous = rows[selectedIndex];
     selectedIndex = index;
     Object.assign(rows[index], { tabIndex: 0, ariaCurrent: "true" }).dataset.key = "row";
+    if (previous !== rows[index]) {
+      // A row that loses its tabindex drops the focus, so that is handed on first.
+      if (previous === document.activeElement) rows[index].focus({ preventScroll: true });
+      for (const name of ["tabindex", "aria-current", "data-key"]) previous.removeAttribute(name);
+    }
     return rows[index];
   }
 

@@ -1,7 +1,5 @@
 package dev.hotline.app;
 
-import java.time.temporal.ChronoUnit;
-import java.time.Instant;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,6 +11,8 @@ import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +43,9 @@ class KeysPageTest {
     static void startAndPublish(@TempDir Path folder) throws Exception {
         Path shop = Files.createDirectory(folder.resolve("shop"));
         PlantedShop.writeSource(shop);
-new Workshop(shop).run("git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm . && git tag old && git tag new");
+        new Workshop(shop)
+                .run(
+                        "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm . && git tag old && git tag new");
         page = site.start(folder, "--source-root", shop);
         try (HotlineProducer producer = HotlineProducer.builder().blocking().connect(site.bootstrap())) {
             PlantedShop.send(producer, "old", 100, 100, 700, 100);
@@ -140,7 +142,7 @@ new Workshop(shop).run("git init -q && git add . && git -c user.name=a -c user.e
     @Test
     void timelineKeysSelectARange() throws IOException {
         Instant start = Instant.now().truncatedTo(ChronoUnit.MINUTES).minusSeconds(3600);
-site.open(SHOP + "&" + minutesAfter(start, 0, 10));
+        site.open(SHOP + "&" + minutesAfter(start, 0, 10));
         page.locator("#timeline .chart").focus();
         press("Home", "→", "→", "←", "Shift+End", "Shift+←", "Enter");
         assertThat(page.url()).contains(minutesAfter(start, 1, 9));
@@ -155,11 +157,11 @@ site.open(SHOP + "&" + minutesAfter(start, 0, 10));
     }
 
     private static String minutesAfter(Instant start, long from, long to) {
-return "from=" + start.plusSeconds(60 * from) + "&to=" + start.plusSeconds(60 * to);
-}
+        return "from=" + start.plusSeconds(60 * from) + "&to=" + start.plusSeconds(60 * to);
+    }
 
-@Test
-void flameGraphKeysMoveZoomAndOpenTheSource() throws IOException {
+    @Test
+    void flameGraphKeysMoveZoomAndOpenTheSource() throws IOException {
         site.open(SHOP + "&by=line");
         Locator frame = page.locator(".frame-bar");
         page.locator(".graph canvas").click(new Locator.ClickOptions().setPosition(20, 5));

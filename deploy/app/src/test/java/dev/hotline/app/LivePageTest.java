@@ -1,9 +1,5 @@
 package dev.hotline.app;
 
-import java.time.ZoneId;
-import java.time.LocalDateTime;
-import java.time.temporal.ChronoUnit;
-import java.time.Instant;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -34,6 +30,10 @@ import dev.hotline.web.source.SourceRoots;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
