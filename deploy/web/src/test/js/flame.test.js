@@ -13,6 +13,8 @@ import {
   selfByKind,
   zoomKey,
 } from "../../main/resources/page/flame/tree.js";
+import { FOLD, foldRuntime } from "../../main/resources/page/flame/fold.js";
+import { kindOf } from "../../main/resources/page/flame/kinds.js";
 import { forSeeds, site } from "./fixtures.js";
 
 const NAMES = [..."abcd"];
@@ -23,7 +25,7 @@ function flameOf(stacks) {
   return {
     paths,
     frames: NAMES.map((name) => ({
-      ...site({ function: name, kind: name === "d" ? "kernel" : "native" }),
+      ...site({ function: name, kind: name === "d" ? "kernel" : "native", runtime: "ab".includes(name) }),
       inlined: false,
     })),
     parents: paths.map((path) => paths.indexOf(path.slice(0, -1))),
@@ -143,4 +145,74 @@ test("a stack of 100,000 frames needs no recursion", () => {
   const parents = ones.map((_, index) => index - 1);
   const tree = buildTree({ ...flameOf([["a", 1]]), parents, node_frames: ones, self: ones, total: ones });
   assert.equal(layOutRows(tree, ROOT, 100).length, 100_001);
+});
+
+/** Each node as `[path, self, total]`, in the order of the paths. The fold is `*`. */
+function nodesOf({ frames, parents, node_frames, self, total }) {
+  const paths = [];
+  parents.forEach((parent, node) => {
+    const frame = frames[node_frames[node]];
+    paths.push((paths[parent] ?? "") + (frame === FOLD ? "*" : frame.function));
+  });
+  return paths.map((path, node) => [path, self[node], total[node]]).sort();
+}
+
+test("folding gives the graph of the stacks with the runtime's first frames written as one", () => {
+  forSeeds((random) => {
+    const stacks = Array.from({ length: 1 + random(12) }, () => [
+      Array.from({ length: 1 + random(6) }, () => NAMES[random(NAMES.length)]).join(""),
+      1 + random(9),
+    ]);
+    const rewritten = stacks.map(([stack, samples]) => [stack.replace(/^[ab]+(?=[cd])/, "*"), samples]);
+    const hidden = new Set(stacks.flatMap(([stack]) => [...(/^[ab]+(?=[cd])/.exec(stack)?.[0] ?? "")]));
+
+    const folding = foldRuntime(flameOf(stacks));
+
+    if (hidden.size === 0) return assert.equal(folding, null);
+    const { paths, self, total } = flameOf(rewritten);
+    assert.deepEqual(nodesOf(folding.flame), paths.map((path, node) => [path, self[node], total[node]]).sort());
+    assert.deepEqual(new Set([...folding.foldedFrames].map((frame) => NAMES[frame])), hidden);
+    const tree = buildTree(folding.flame);
+    for (let node = 1; node < tree.size; node++) assert.ok(node < tree.subtreeEnds[tree.parents[node]]);
+  });
+});
+
+test("a stack with no frame of the program's stays beside the fold", () => {
+  const { flame } = foldRuntime(
+    flameOf([
+      ["abc", 5],
+      ["ab", 2],
+    ]),
+  );
+  assert.deepEqual(nodesOf(flame), [
+    ["*", 0, 5],
+    ["*c", 5, 5],
+    ["a", 0, 2],
+    ["ab", 2, 2],
+  ]);
+});
+
+test("the rounding of means leaves no frame of the runtime beside the fold", () => {
+  const flame = flameOf([
+    ["ac", 0.1],
+    ["ad", 0.7],
+  ]);
+  flame.total[0] = 0.8;
+  assert.deepEqual(
+    nodesOf(foldRuntime(flame).flame).map(([path]) => path),
+    ["*", "*c", "*d"],
+  );
+});
+
+test("a zoom below the fold holds whichever of the runtime's frames led there", () => {
+  const [one, other] = ["abc", "bc"].map((stack) => buildTree(foldRuntime(flameOf([[stack, 1]])).flame));
+  assert.equal(nodeForKey(other, zoomKey(one, 2)), 2);
+});
+
+test("a named frame of no stated kind is the program's or the runtime's, and only a nameless one is unknown", () => {
+  const kinds = [{ function: "main" }, { function: "runtime.main", runtime: true }, { function: "(program)" }, {}];
+  assert.deepEqual(
+    kinds.map((fields) => kindOf(site({ kind: "unknown", ...fields }))),
+    ["program", "runtime", "unknown", "unknown"],
+  );
 });

@@ -19,6 +19,7 @@ const OF_ONE_VIEW = /** @type {const} */ ([
   "limit",
   "search",
   "zoom",
+  "runtime",
   "row",
   "file",
   "line",

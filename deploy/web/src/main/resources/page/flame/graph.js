@@ -29,7 +29,7 @@ export class Graph {
       class: "graph",
       tabindex: 0,
       role: "application",
-      "aria-label": "Flame graph. Arrows move, Enter zooms in, Escape zooms out, S opens the source.",
+      "aria-label": "Flame graph. Arrows move, Enter zooms in or unfolds, Escape zooms out, S opens the source.",
     },
     this.#sheet,
     this.#tooltip,

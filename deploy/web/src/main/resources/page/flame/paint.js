@@ -1,7 +1,7 @@
 // Paints the rows of a flame graph that are in sight.
 import { h } from "../dom.js";
 import { fitName } from "../names.js";
-import { kindColour } from "../site-parts.js";
+import { colourOf, kindOf } from "./kinds.js";
 import { frameOf, ROOT } from "./tree.js";
 
 /** @import { Box, Tree } from "./tree.js" */
@@ -33,7 +33,7 @@ export class Palette {
   /** @param {string} kind */
   ofKind(kind) {
     let colour = this.#coloursByKind.get(kind);
-    if (colour === undefined) this.#coloursByKind.set(kind, (colour = resolve(kindColour(kind))));
+    if (colour === undefined) this.#coloursByKind.set(kind, (colour = resolve(colourOf(kind))));
     return colour;
   }
 }
@@ -70,7 +70,7 @@ export function paint(pen, palette, scene, rows, topPixels, heightPixels) {
     pen.globalAlpha = opacity;
     for (const { node, leftPixels, widthPixels } of rows[depth]) {
       const frame = frameOf(tree, node);
-      const wanted = frame !== null && isLit(node) ? palette.ofKind(frame.kind) : palette.faded;
+      const wanted = frame !== null && isLit(node) ? palette.ofKind(kindOf(frame)) : palette.faded;
       if (wanted !== colour) pen.fillStyle = colour = wanted;
       const x = snap(leftPixels);
       pen.fillRect(x, y, snap(leftPixels + widthPixels) - x - (widthPixels > 3 ? 1 : 0), ROW_PIXELS - 1);

@@ -1,7 +1,8 @@
 // The flame graph's geometry. Nodes are in pre-order, so a subtree is a run of indexes and is skipped in one step.
 import { hashSite } from "../site.js";
+import { kindOf } from "./kinds.js";
 
-/** @import { Flame } from "#api" */
+/** @import { Columns } from "./fold.js" */
 /** @typedef {ReturnType<typeof buildTree>} Tree */
 /** @typedef {{ node: number, leftPixels: number, widthPixels: number }} Box */
 
@@ -11,7 +12,7 @@ export const NO_NODE = -1;
 
 const MIN_BOX_PIXELS = 0.5;
 
-/** @param {Pick<Flame, "frames" | "parents" | "node_frames" | "self" | "total" | "stacks_total">} flame */
+/** @param {Columns} flame */
 export function buildTree(flame) {
   const size = flame.parents.length + 1;
   const tree = {
@@ -129,7 +130,7 @@ export function selfByKind(tree) {
   for (let node = 1; node < tree.size; node++) selfByFrame[tree.frameIndexes[node]] += tree.selves[node];
   /** @type {Map<string, number>} */
   const sums = new Map();
-  tree.frames.forEach(({ kind }, index) => sums.set(kind, (sums.get(kind) ?? 0) + selfByFrame[index]));
+  tree.frames.map(kindOf).forEach((kind, index) => sums.set(kind, (sums.get(kind) ?? 0) + selfByFrame[index]));
   return [...sums].sort((a, b) => b[1] - a[1]);
 }
 

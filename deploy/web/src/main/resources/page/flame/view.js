@@ -1,21 +1,26 @@
 // The flame graph with its search, its legend and the selected frame.
 import { searchBox, segments } from "../controls.js";
 import { fill, h } from "../dom.js";
-import { formatShare, shareOf } from "../format.js";
+import { formatShare, plural, shareOf } from "../format.js";
 import { measureOf } from "../measure.js";
 import { amend, currentState, go } from "../router.js";
 import { action, message } from "../shell/messages.js";
-import { functionTag, kindColour, kindTag, locationLink, swatch } from "../site-parts.js";
+import { functionTag, locationLink, swatch } from "../site-parts.js";
 import { labelOf, locationOf, nameOf, sourceState } from "../site.js";
 import { inView, oneOf, selectionQuery } from "../state.js";
+import { FOLD, foldRuntime } from "./fold.js";
 import { Graph } from "./graph.js";
+import { colourOf, kindOf } from "./kinds.js";
 import { buildTree, frameOf, hasAllSelf, nodeForKey, outermostMatches, ROOT, selfByKind, zoomKey } from "./tree.js";
 
 /** @import { Flame } from "#api" */
 /** @import { State } from "../state.js" */
 /** @import { View } from "../view.js" */
+/** @import { Tree } from "./tree.js" */
 
 const GRAINS = /** @type {const} */ (["function", "line"]);
+
+const UNFOLDED = "shown";
 
 /** @returns {View} */
 export function createFlameView() {
@@ -71,10 +76,15 @@ export function createFlameView() {
 
 /** @param {HTMLElement} body @param {Flame} flame @param {boolean} byLine */
 function mount(body, flame, byLine) {
-  const tree = buildTree(flame);
+  const whole = buildTree(flame);
+  const folding = foldRuntime(flame);
+  const folded = folding && buildTree(folding.flame);
+  const foldedFrames = [...(folding?.foldedFrames ?? [])];
+  let tree = whole;
   const measure = measureOf(flame);
   const rootLabel = `all · ${measure.spelled(flame.stacks_total)}`;
-  const labels = flame.frames.map((frame) => labelOf(frame, byLine));
+  const foldLabel = `▸ ${plural(foldedFrames.length, "frame")} of the runtime`;
+  const labels = [...flame.frames.map((frame) => labelOf(frame, byLine)), foldLabel];
   const searchTexts = flame.frames.map((frame) => `${nameOf(frame)} ${locationOf(frame) ?? ""}`.toLowerCase());
   const selection = h("div", { class: "frame-bar", "aria-live": "polite" });
 
@@ -88,13 +98,20 @@ function mount(body, flame, byLine) {
     /** @param {string} name @param {number} amount */
     const count = (name, amount) =>
       h("span", { class: "count" }, `${name} `, h("b", {}, percent(amount)), ` (${measure.brief(amount)})`);
+    if (frame === FOLD) {
+      return [
+        h("span", { class: "function" }, foldLabel),
+        h("span", { class: "facts" }, "A click unfolds them", count("Total", tree.totals[node])),
+      ];
+    }
+    const kind = kindOf(frame);
     return [
       functionTag(frame, true),
       locationOf(frame) !== null && locationLink(currentState(), frame),
       h(
         "span",
         { class: "facts" },
-        kindTag(frame),
+        h("span", { class: "kind" }, swatch(colourOf(kind)), frame.tier ?? kind),
         frame.inlined && h("span", { class: "badge" }, "inlined"),
         count("Total", tree.totals[node]),
         count("Self", tree.selves[node]),
@@ -111,12 +128,21 @@ function mount(body, flame, byLine) {
   /** @param {number} node */
   function select(node) {
     const source = sourceOf(node);
-    const hint = h("span", { class: "muted" }, "Click a frame to zoom in. Ctrl-click or ⌘-click opens its source.");
+    const hint = h(
+      "span",
+      { class: "muted" },
+      "Click a frame to zoom in. ",
+      h("span", { class: "with-keys" }, "Ctrl-click or ⌘-click opens its source."),
+    );
     const state = currentState();
     fill(
       selection,
       state.zoom !== null && action("Zoom out", { ...state, zoom: null }),
       node === ROOT ? hint : describe(node),
+      node === ROOT &&
+        folded !== null &&
+        tree === whole &&
+        action("Fold the runtime", { ...state, runtime: null, zoom: null }),
       source && action("Open source", source),
     );
   }
@@ -125,14 +151,17 @@ function mount(body, flame, byLine) {
   function find(text) {
     const wanted = text.toLowerCase();
     const byFrame = searchTexts.map((searchText) => searchText.includes(wanted));
-    return { byFrame, nodes: outermostMatches(tree, byFrame) };
+    return { byFrame, isInFold: tree === folded && foldedFrames.some((frame) => byFrame[frame]) };
   }
 
+  /** @param {Tree} target @param {number} node */
+  const zoomIn = (target, node) =>
+    go({ zoom: zoomKey(target, node), runtime: folded !== null && target === whole ? UNFOLDED : null });
   /** @param {number} node */
-  const zoom = (node) => go({ zoom: zoomKey(tree, node) });
+  const zoom = (node) => (frameOf(tree, node) === FOLD ? zoomIn(whole, ROOT) : zoomIn(tree, node));
   const graph = new Graph({ zoom, select, describe, openSource: (node) => go(sourceOf(node) ?? {}) });
-  const kinds = selfByKind(tree);
-  const hasEveryFrame = hasAllSelf(tree);
+  const kinds = selfByKind(whole);
+  const hasEveryFrame = hasAllSelf(whole);
   const legend = h(
     "div",
     { class: "legend" },
@@ -140,7 +169,7 @@ function mount(body, flame, byLine) {
       h(
         "span",
         {},
-        swatch(kindColour(kind)),
+        swatch(colourOf(kind)),
         `${kind} `,
         hasEveryFrame && h("span", { class: "muted", title: "Its share of self" }, percent(self)),
       ),
@@ -154,23 +183,31 @@ function mount(body, flame, byLine) {
     graph,
     /** Returns what the search found. @param {State} state */
     show(state) {
-      const matches = state.search ? find(state.search) : null;
+      const isZoomFolded =
+        folded !== null && nodeForKey(folded, state.zoom) === ROOT && nodeForKey(whole, state.zoom) !== ROOT;
+      tree = folded === null || state.runtime === UNFOLDED || isZoomFolded ? whole : folded;
+      const found = state.search ? find(state.search) : null;
       graph.show({
         tree,
         zoom: nodeForKey(tree, state.zoom),
-        matches,
+        matches: found && { byFrame: [...found.byFrame, found.isInFold], nodes: outermostMatches(tree, found.byFrame) },
         label: (node) => (node === ROOT ? rootLabel : labels[tree.frameIndexes[node]]),
       });
       select(graph.selected); // Its links hold the state, which has changed.
-      if (matches === null) return "";
-      return matches.nodes.length === 0
-        ? "No frame matches"
-        : `${percent(matches.nodes.reduce((sum, node) => sum + tree.totals[node], 0))} matches`;
+      if (found === null) return "";
+      const nodes = outermostMatches(whole, found.byFrame);
+      if (nodes.length === 0) return "No frame matches";
+      const share = percent(nodes.reduce((sum, node) => sum + whole.totals[node], 0));
+      return `${share} matches${found.isInFold ? ", with folded frames" : ""}`;
     },
-    /** From the widest to the narrowest. @param {string} text */
+    /** From the widest to the narrowest. A match among the folded frames unfolds them. @param {string} text */
     zoomToNextMatch(text) {
-      const nodes = text ? find(text).nodes.sort((a, b) => tree.totals[b] - tree.totals[a]) : [];
-      if (nodes.length > 0) zoom(nodes[(nodes.indexOf(nodeForKey(tree, currentState().zoom)) + 1) % nodes.length]);
+      if (!text) return;
+      const { byFrame, isInFold } = find(text);
+      const target = isInFold ? whole : tree;
+      const nodes = outermostMatches(target, byFrame).sort((a, b) => target.totals[b] - target.totals[a]);
+      const next = isInFold ? 0 : nodes.indexOf(nodeForKey(tree, currentState().zoom)) + 1;
+      if (nodes.length > 0) zoomIn(target, nodes[next % nodes.length]);
     },
   };
 }

@@ -20,7 +20,7 @@ const KEYS = {
   ],
   "Flame graph": [
     ["← → ↑ ↓", "Move between frames"],
-    ["Enter", "Zoom in"],
+    ["Enter", "Zoom in, or unfold"],
     ["Esc", "Zoom out"],
     ["s", "Open the source"],
   ],
