@@ -5,11 +5,13 @@ import dev.hotline.broker.EmbeddedBroker;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProcessLabels;
 import dev.hotline.protocol.kafka.Cluster;
+import dev.hotline.protocol.kafka.SymbolPublisher;
 import dev.hotline.protocol.kafka.Topic;
 import dev.hotline.protocol.sink.CountSink;
 import dev.hotline.resolver.ResolverSettings;
 import dev.hotline.sources.JitOptions;
 import dev.hotline.sources.capture.Capture;
+import dev.hotline.sources.symbols.SymbolSettings;
 import dev.hotline.store.code.TableStore;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Profile;
@@ -61,7 +63,7 @@ final class DemoCommand implements Subcommand {
                     capture, page == null ? profile : page, () -> isWhole(profile, capture.sampleCount()), console))
                 return;
             console.say("");
-            report.print(profile, Captures.sourcesOf(capture), /* soughtSymbols= */ false, console);
+            report.print(profile, Captures.sourcesOf(capture), /* soughtSymbols= */ true, console);
             if (page != null) page.serve();
         }
     }
@@ -87,6 +89,7 @@ final class DemoCommand implements Subcommand {
                         new SimpleMeterRegistry(),
                         console)) {
             console.say("Publishing " + CAPTURE + ", a recording of Node.js ...");
+            publishSymbols(capture, Cluster.at(broker.bootstrap()), console);
             try (HotlineProducer producer = HotlineProducer.builder().blocking().connect(broker.bootstrap())) {
                 capture.replay(
                         producer,
@@ -100,6 +103,15 @@ final class DemoCommand implements Subcommand {
                     sink,
                     console);
             return !stop.isRequested();
+        }
+    }
+
+    /** The capture has all that it needs, so no server is asked, and the user's cache is left as it is. */
+    private static void publishSymbols(Capture capture, Cluster cluster, Console console) throws IOException {
+        try (ScratchFolder cache = ScratchFolder.in(Path.of(System.getProperty("java.io.tmpdir")));
+                SymbolPublisher publisher = new SymbolPublisher(cluster, console::warn)) {
+            capture.readSymbols(SymbolSettings.of(List.of(), cache.path(), Map.of()), _ -> {})
+                    .forEach(publisher::publish);
         }
     }
 

@@ -42,6 +42,24 @@ class AnalyzeTest {
     }
 
     @Test
+    void demoNamesItsNativeFramesFromItsOwnFilesAndInfersNothing() throws IOException {
+        Run run = Run.of("analyze", CaptureFiles.copy(Run.DEMO, folder), "--format", "tsv", "--by", "stack");
+
+        assertThat(run.err()).isEmpty();
+        assertThat(run.rows())
+                .allMatch(row -> row.get("inferred").equals("false"))
+                .anyMatch(row -> row.get("function").equals("node::Start(int, char**)"))
+                .anyMatch(row -> row.get("function").equals("distance")
+                        && row.get("inlined").equals("true"))
+                .noneMatch(row -> row.get("kind").equals("kernel"));
+        // Some stacks break off in libraries that have no frame pointers, and end in an address of no code.
+        assertThat(run.rows())
+                .filteredOn(
+                        row -> row.get("depth").equals("0") || row.get("module").contains("libnode"))
+                .allMatch(row -> row.get("reason").isEmpty());
+    }
+
+    @Test
     void rowsFitANarrowTerminalAndMarkTheColumn() {
         StringWriter out = new StringWriter();
 
@@ -107,7 +125,7 @@ class AnalyzeTest {
 
     @Test
     void namesStayTextInATerminalAndASpreadsheet() throws IOException {
-        Path dump = CaptureFiles.jitDump(CaptureFiles.copy(Run.DEMO, folder));
+        Path dump = CaptureFiles.jitDump(CaptureFiles.copy(Run.firstDemo(folder), folder));
         Files.writeString(
                 dump,
                 Files.readString(dump, StandardCharsets.ISO_8859_1).replace("untangle /", "=a\t\n\033[2J /"),
@@ -122,7 +140,7 @@ class AnalyzeTest {
 
     @Test
     void missingJitdumpNamesTheFileAndTheCure() throws IOException {
-        Path dump = CaptureFiles.jitDump(CaptureFiles.copy(Run.DEMO, folder));
+        Path dump = CaptureFiles.jitDump(CaptureFiles.copy(Run.firstDemo(folder), folder));
         Files.delete(dump);
 
         Run run = Run.of("analyze", folder, "--no-symbols").succeeded();
@@ -155,12 +173,12 @@ class AnalyzeTest {
 
     @Test
     void millionSamplesStreamThroughASmallHeap() throws Exception {
-        Path capture = CaptureFiles.multiply(Run.DEMO, folder.resolve("large"), 500);
+        Path capture = CaptureFiles.multiply(Run.DEMO, folder.resolve("large"), 1000);
 
         Run run = Child.hotlineWithHeap("96m", folder, "analyze", capture, "--format", "tsv", "--by", "function")
                 .finish();
 
-        assertThat(Run.sums(run.rows(), "self")).isEqualTo(Map.of(List.of(), 500 * demoSamples()));
+        assertThat(Run.sums(run.rows(), "self")).isEqualTo(Map.of(List.of(), 1000 * demoSamples()));
     }
 
     /** The README's recipe, with perf's own reading of the recording as the oracle for what is native. */

@@ -38,7 +38,7 @@ final class CaptureFiles {
         return ByteBuffer.wrap(Files.readAllBytes(file)).order(ByteOrder.LITTLE_ENDIAN);
     }
 
-    /** The same run on a slower clock, so that it lasts for hours. */
+    /** The same run on a slower clock, so that it lasts for hours. The capture must have no V8 log. */
     static Path stretch(Path capture, Path folder, long factor) throws IOException {
         Path recording = copy(capture, folder).resolve("perf.data");
         ByteBuffer perf = read(recording);

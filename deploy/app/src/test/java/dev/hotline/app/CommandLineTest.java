@@ -128,8 +128,7 @@ class CommandLineTest {
     void demoPrintsWhatAnalyzeDoesAndNoNoise(@TempDir Path folder) throws Exception {
         Run demo = Child.hotline(folder, "demo").finish().succeeded();
 
-        assertThat(demo.out())
-                .isEqualTo(Run.of("analyze", Run.DEMO, "--no-symbols").out());
+        assertThat(demo.out()).isEqualTo(Run.of("analyze", Run.DEMO).out());
         assertThat(demo.err().strip().lines()).hasSize(2);
     }
 }

@@ -188,6 +188,28 @@ class CompatibilityTest {
     }
 
     @Test
+    void oldCaptureGivesTheLinesThatItDid(@TempDir Path folder) throws IOException {
+        List<Map<String, String>> released = Run.rowsOf(new String(unpacked("line.tsv"), UTF_8));
+        List<Map<String, String>> found = Run.of("analyze", Run.firstDemo(folder), "--no-symbols", "--format", "tsv")
+                .rows();
+
+        for (String count : List.of("self", "charged", "total"))
+            assertThat(sumsInTheDemo(found, count)).as(count).isNotEmpty().isEqualTo(sumsInTheDemo(released, count));
+    }
+
+    private static Map<List<String>, Long> sumsInTheDemo(List<Map<String, String>> rows, String count) {
+        return Run.sums(
+                rows.stream()
+                        .filter(row -> row.get("file").equals("/tmp/routes/app.js"))
+                        .toList(),
+                count,
+                "line",
+                "column",
+                "function",
+                "tier");
+    }
+
+    @Test
     void newerFormatIsRefusedByItsNumber() throws IOException {
         for (Topic topic : List.of(Topic.CODE, Topic.SAMPLES, Topic.LINES, Topic.STACKS, Topic.VM_PROFILES)) {
             byte[] value = records(Cluster.at("").name(topic).replace("hotline.", ""))

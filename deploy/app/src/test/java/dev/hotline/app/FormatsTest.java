@@ -121,7 +121,7 @@ class FormatsTest {
 
     @Test
     void mappingsClaimOnlyWhatIsResolved() throws IOException {
-        Pprof.Profile profile = exported(Run.DEMO);
+        Pprof.Profile profile = exported(Run.firstDemo(folder));
 
         Map<Long, Pprof.Mapping> mappings =
                 profile.getMappingsList().stream().collect(Collectors.toMap(Pprof.Mapping::getId, mapping -> mapping));

@@ -47,6 +47,12 @@ class PageTest {
             PlantedShop.send(producer, "new", 898, 500, 500, 102);
         }
         for (String version : List.of("v1", "v2")) browser.publish(folder.resolve(version), "edited", version);
+        Run.of("publish", Run.DEMO, "--bootstrap", browser.bootstrap()).succeeded();
+        browser.awaitSamples(
+                "service=routes",
+                Run.sums(Run.of("analyze", Run.DEMO, "--format", "tsv").rows(), "self")
+                        .get(List.of())
+                        .intValue());
         browser.awaitSamples("service=node-basic", 3727);
         browser.awaitSamples(SHOP, 3000);
     }
@@ -95,6 +101,33 @@ class PageTest {
         assertThat(page.locator(".listing [aria-current]")).containsText("function twoOnOneLine");
         page.goBack();
         assertThat(page.locator(".frame-bar")).containsText("twoOnOneLine");
+    }
+
+    @Test
+    void flameGraphFoldsTheRuntimeAboveTheProgramAndStillFindsItsFrames() {
+        Locator frame = page.locator(".frame-bar");
+        browser.open("service=routes");
+        page.locator(".graph").press("ArrowDown");
+        assertThat(frame).containsText("frames of the runtime");
+        page.keyboard().press("ArrowDown");
+        assertThat(frame).containsText("app.js");
+
+        page.locator(".graph canvas").click(new Locator.ClickOptions().setPosition(40, 28));
+        assertThat(frame).containsText("Fold the runtime");
+        page.reload();
+        browser.awaitView();
+        page.locator(".graph").press("ArrowDown");
+        assertThat(frame).containsText("__libc_start_call_main");
+        page.keyboard().press("ArrowUp");
+        browser.follow("Fold the runtime");
+        page.locator(".graph").press("ArrowDown");
+        page.keyboard().press("Enter");
+        assertThat(frame).containsText("Fold the runtime");
+
+        browser.open("service=routes&search=Module._load");
+        assertThat(page.locator(".tools").getByRole(AriaRole.STATUS)).containsText("with folded frames");
+        page.getByRole(AriaRole.SEARCHBOX).press("Enter");
+        assertThat(frame).containsText("Module._load");
     }
 
     @Test

@@ -288,7 +288,7 @@ class PipelineTest {
     @Test
     void rowsHoldAcrossRolloversWhenTheCodeConsumerRunsAhead() throws Exception {
         Cluster original = newCluster();
-        Run.of(on(original, "publish", lastingHours(Run.DEMO))).succeeded();
+        Run.of(on(original, "publish", lastingHours(Run.firstDemo(folder)))).succeeded();
         List<ConsumerRecord<byte[], byte[]>> code = read(original, Topic.CODE);
         Set<Epoch> epochs = new HashSet<>();
         for (ConsumerRecord<byte[], byte[]> record : code)
@@ -301,7 +301,7 @@ class PipelineTest {
             await().atMost(Child.PATIENCE).until(() -> metric(resolver, "hotline_open_epochs") == epochs.size());
             relay(Topic.SAMPLES, read(original, Topic.SAMPLES));
 
-            assertTopEqualsAnalyze(Run.DEMO);
+            assertTopEqualsAnalyze(Run.firstDemo(folder));
             assertThat(metric(resolver, "hotline_open_epochs")).isZero();
         }
     }
@@ -309,7 +309,7 @@ class PipelineTest {
     @Test
     void samplesAfterAMissingCodeRecordAreCodeLost() throws Exception {
         Cluster original = newCluster();
-        Run.of(on(original, "publish", CaptureFiles.stretch(Run.DEMO, folder.resolve("slow"), 1000)))
+        Run.of(on(original, "publish", CaptureFiles.stretch(Run.firstDemo(folder), folder.resolve("slow"), 1000)))
                 .succeeded();
         List<ConsumerRecord<byte[], byte[]>> code = read(original, Topic.CODE);
         List<ConsumerRecord<byte[], byte[]>> batches = read(original, Topic.SAMPLES);
@@ -334,15 +334,17 @@ class PipelineTest {
                 .containsEntry(List.of("code lost"), samplesAfter)
                 .containsKey(List.of(""));
         assertThat(Run.sums(rows, "self"))
-                .isEqualTo(
-                        Run.sums(Run.of("analyze", Run.DEMO, "--format", "tsv").rows(), "self"));
+                .isEqualTo(Run.sums(
+                        Run.of("analyze", Run.firstDemo(folder), "--format", "tsv")
+                                .rows(),
+                        "self"));
     }
 
     @Test
     void twoResolversCountExactlyOnceThoughOneIsKilledInMidStream() throws Exception {
         int hosts = 150;
         // Each process sends many batches, so the survivor must rebuild epochs that are half counted.
-        Path capture = CaptureFiles.stretch(Run.DEMO, folder.resolve("slow"), 100);
+        Path capture = CaptureFiles.stretch(Run.firstDemo(folder), folder.resolve("slow"), 100);
         Cluster original = newCluster();
         Run.of(on(original, "publish", capture, "--repeat", hosts, "--spread", 8))
                 .succeeded();
@@ -370,8 +372,9 @@ class PipelineTest {
         for (String view : List.of("line", "stack")) {
             List<Map<String, String>> rows =
                     Run.of(on(cluster, "top", "--format", "tsv", "--by", view)).rows();
-            List<Map<String, String>> expected =
-                    Run.of("analyze", Run.DEMO, "--format", "tsv", "--by", view).rows();
+            List<Map<String, String>> expected = Run.of(
+                            "analyze", Run.firstDemo(folder), "--format", "tsv", "--by", view)
+                    .rows();
             expected.forEach(row -> row.replaceAll((column, cell) ->
                     column.matches("(self|charged|total)(_weight)?") ? "" + hosts * Long.parseLong(cell) : cell));
             assertThat(rows).as(view).isEqualTo(expected);

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.hotline.app.output.Console;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.StringReader;
@@ -19,11 +20,24 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
 
 /** A command that has ended. */
 record Run(int status, String out, String err) {
     static final Path HOME = Path.of(System.getProperty("hotline.home"));
     static final Path DEMO = HOME.resolve("deploy/examples/routes");
+
+    /** The demo of format 1's release: a jitdump of Node.js 20 and kernel frames, with no log and no symbols. */
+    static Path firstDemo(Path folder) throws IOException {
+        Path capture = Files.createDirectories(folder.resolve("first-demo/routes"));
+        for (String name : List.of("perf.data", "jit-9227.dump")) {
+            Path packed = Workshop.SOURCES.resolveSibling("format-1/routes/" + name + ".gz");
+            try (InputStream in = new GZIPInputStream(Files.newInputStream(packed))) {
+                Files.write(capture.resolve(name), in.readAllBytes());
+            }
+        }
+        return capture;
+    }
 
     /** Keeps the caches of Hotline and of perf out of the real one. */
     static final Path USER_HOME = HOME.resolve("deploy/app/target/home");

@@ -69,8 +69,12 @@ class ServeTest {
         for (String by : List.of("line", "function", "file")) {
             JsonNode found = api.get("top?limit=100000&from=now-1d&service=" + service + "&by=" + by)
                     .get("rows");
-            List<String> fields =
-                    found.get(0).propertyStream().map(Map.Entry::getKey).toList();
+            // Only the API says whether a site is a runtime's own.
+            List<String> fields = found.get(0)
+                    .propertyStream()
+                    .map(Map.Entry::getKey)
+                    .filter(name -> !name.equals("runtime"))
+                    .toList();
             assertThat(fields).hasSize(22);
             assertThat(found.valueStream()
                             .map(row -> fields.stream()
@@ -93,7 +97,7 @@ class ServeTest {
     @Test
     void countsEqualAnalyzeThoughServeIsKilledInMidStream() throws Exception {
         // Over hours, so that the rows are many and some are rolled up.
-        Path capture = CaptureFiles.stretch(Run.DEMO, folder.resolve("capture"), 4000);
+        Path capture = CaptureFiles.stretch(Run.firstDemo(folder), folder.resolve("capture"), 4000);
         long sampleCount = analysis(capture, "file", "--no-symbols")
                 .at("/events/0/samples")
                 .asLong();

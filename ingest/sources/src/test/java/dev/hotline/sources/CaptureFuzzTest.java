@@ -21,6 +21,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -108,8 +109,11 @@ class CaptureFuzzTest {
                 .toArray();
     }
 
-    private static byte[] demo(String name) throws IOException {
-        return Files.readAllBytes(Path.of(System.getProperty("hotline.home"), "deploy/examples/routes", name));
+    private static byte[] demo(String glob) throws IOException {
+        Path folder = Path.of(System.getProperty("hotline.home"), "deploy/examples/routes");
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, glob)) {
+            return Files.readAllBytes(files.iterator().next());
+        }
     }
 
     @MethodSource
@@ -169,7 +173,7 @@ class CaptureFuzzTest {
                         .load(T, CODE + 0x100, 96, "Ion: f (/a.js:2:9)")
                         .load(T, CODE + 0x80, 8, "py::f:/a.py")
                         .bytes(),
-                Arrays.copyOf(demo("jit-9227.dump"), 2000));
+                Arrays.copyOf(demo("jit-*.dump"), 2000));
     }
 
     @MethodSource
