@@ -21,8 +21,9 @@ public final class RuntimeFrames {
     private static final Pattern JDK_METHOD = Pattern.compile("(?:java|jdk|sun|com\\.sun)\\.");
 
     /** What is linked into the program's own binary, or comes from a profiler that names no module. */
-    private static final Pattern LINKED_IN = Pattern.compile("_start$|__libc_start|start_thread$|_*clone3?$|runtime\\."
-            + "|std::(?:rt|sys|sys_common|panic|panicking)::|core::ops::function::|v8::|node::|Builtins_|\\((?:root|garbage collector)\\)$");
+    private static final Pattern LINKED_IN = Pattern.compile(
+            "_start$|__libc_start|start_thread$|_*clone3?$|runtime\\."
+                    + "|std::(?:rt|sys|sys_common|panic|panicking)::|core::ops::function::|v8::|node::|Builtins_|\\((?:root|garbage collector)\\)$");
 
     private RuntimeFrames() {}
 
