@@ -46,7 +46,7 @@ export function column(number, textIndex, charged = 1) {
 }
 
 export function sourceLine(line, fields = {}) {
-  const lists = { columns: [], tiers: [], deoptimizations: [], methods: [], instructions: [] };
+  const lists = { columns: [], tiers: [], functions: [], deoptimizations: [], methods: [], instructions: [] };
   return { line, inferred: false, ...counts(1), ...lists, ...fields };
 }
 

@@ -14,7 +14,7 @@ import {
   zoomKey,
 } from "../../main/resources/page/flame/tree.js";
 import { FOLD, foldRuntime } from "../../main/resources/page/flame/fold.js";
-import { kindOf } from "../../main/resources/page/flame/kinds.js";
+import { kindOf } from "../../main/resources/page/kinds.js";
 import { forSeeds, site } from "./fixtures.js";
 
 const NAMES = [..."abcd"];

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { baseChoices } from "../../main/resources/page/diff/bases.js";
-import { callsQuery, labelOf, locationOf, sourceState } from "../../main/resources/page/site.js";
+import { filelessName, labelOf, locationOf, sourceState } from "../../main/resources/page/site.js";
 import {
   formatState,
   inService,
@@ -69,9 +69,14 @@ test("a row with no line opens the source at its function", () => {
   assert.equal(formatState(target), "?service=s&view=source&file=a.js&line=4");
 });
 
-test("a row with no line asks for the calls of frames with none, and not of every line", () => {
-  assert.equal(callsQuery(site({ function: "f", file: "a.js" }), "line").line, "");
-  assert.equal(callsQuery(site({ function: "f", file: "a.js" }), "function").line, undefined);
+test("a method with no first line opens the source by its name", () => {
+  const target = sourceState(parseState("?service=s"), site({ file: "A.java", function: "A.run" }));
+  assert.equal(formatState(target), "?service=s&view=source&file=A.java&function=A.run");
+});
+
+test("a row of Files with no file is named by its binary, its reason or its kind", () => {
+  const rows = [{ module: "/lib/libz.so" }, { kind: "unknown", reason: "code lost" }, { kind: "kernel" }];
+  assert.deepEqual(rows.map(site).map(filelessName), ["/lib/libz.so", "(code lost)", "(kernel code)"]);
 });
 
 const RANGE = { from: "2026-03-02T12:00:00Z", to: "2026-03-02T13:00:00Z" };

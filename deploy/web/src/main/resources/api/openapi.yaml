@@ -44,7 +44,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /api/top:
     get:
-      summary: The hottest lines, functions or files. The rows are those of `hotline analyze`.
+      summary: The hottest lines, positions, functions or files.
       parameters:
         - $ref: "#/components/parameters/service"
         - $ref: "#/components/parameters/from"
@@ -55,9 +55,10 @@ paths:
         - $ref: "#/components/parameters/measure"
         - $ref: "#/components/parameters/version"
         - $ref: "#/components/parameters/label"
-        - { name: by, in: query, schema: { enum: [line, function, file], default: line } }
+        - { name: by, in: query, description: "Lines, functions and files are those of `hotline analyze`. A position is a line and column in all its tiers.", schema: { enum: [line, position, function, file], default: line } }
+        - { name: row, in: query, description: Only the row with this `id`., schema: { type: string, pattern: "^[0-9a-f]{16}$" } }
         - { name: sort, in: query, description: The largest first., schema: { enum: [charged, self, total], default: charged } }
-        - { name: search, in: query, description: "Only rows with this text in `file:line:column`, the function or the module, in any case.", schema: { type: string } }
+        - { name: search, in: query, description: "Only rows with this text in `file:line:column`, the function, `module+offset`, a kind, a tier, a reason or a doubt, in any case.", schema: { type: string } }
         - $ref: "#/components/parameters/limit"
       responses:
         "200": { description: The rows., content: { application/json: { schema: { $ref: "#/components/schemas/Top" } } } }
@@ -84,9 +85,9 @@ paths:
     get:
       summary: The callers and callees of a line, a function or a file.
       description: |
-        The frames that are meant have every one of the given fields, of which there must be at least one. An empty
-        value stands for null. For a row of `/api/top`, pass its `file`, `line` and `column` and its function's fields;
-        for a function, only the latter.
+        For a position, a function or a file of `/api/top`, pass its `id` as `row`, with the same `by`. Or else give
+        fields of a site, and the frames that have them all are meant. An empty value stands for null. A row of
+        `by=line` is of one tier, so pass all its fields.
       parameters:
         - $ref: "#/components/parameters/service"
         - $ref: "#/components/parameters/from"
@@ -107,6 +108,15 @@ paths:
         - { name: module, in: query, schema: { type: string } }
         - { name: offset, in: query, schema: { type: string, pattern: "^(0x[0-9a-f]+)?$" } }
         - { name: reason, in: query, schema: { type: string } }
+        - { name: kind, in: query, schema: { type: string } }
+        - { name: tier, in: query, schema: { type: string } }
+        - { name: build_id, in: query, schema: { type: string } }
+        - { name: inferred, in: query, schema: { type: boolean } }
+        - { name: uncertain, in: query, schema: { type: boolean } }
+        - { name: runtime, in: query, schema: { type: boolean } }
+        - { name: row, in: query, description: The `id` of a row or of a neighbour., schema: { type: string, pattern: "^[0-9a-f]{16}$" } }
+        - { name: by, in: query, description: What `row` is., schema: { enum: [position, function, file], default: position } }
+        - { name: skip, in: query, description: "Passes over the frames of a runtime, to the nearest of the program's own.", schema: { enum: [runtime] } }
         - $ref: "#/components/parameters/limit"
       responses:
         "200": { description: The neighbours., content: { application/json: { schema: { $ref: "#/components/schemas/Calls" } } } }
@@ -419,7 +429,13 @@ components:
             allOf:
               - $ref: "#/components/schemas/Site"
               - $ref: "#/components/schemas/Counts"
-              - { type: object, required: [deopt_reason], properties: { deopt_reason: { type: [string, "null"] } } }
+              - type: object
+                required: [id, deopt_reason, tiers, deoptimizations]
+                properties:
+                  id: { type: string, description: "Names the position, the function or the file in any selection." }
+                  deopt_reason: { type: [string, "null"], description: Only with `by=line`. }
+                  tiers: { $ref: "#/components/schemas/Tiers" }
+                  deoptimizations: { $ref: "#/components/schemas/Deoptimizations" }
         notices: { $ref: "#/components/schemas/Notices" }
     Flame:
       description: The nodes are in columns. Each comes right before its subtree, and siblings are in the order of their names.
@@ -444,8 +460,9 @@ components:
       allOf:
         - $ref: "#/components/schemas/Site"
         - type: object
-          required: [samples, weight]
+          required: [id, samples, weight]
           properties:
+            id: { type: string, description: "That of a caller's position, or of a callee's function." }
             samples: { type: integer, description: "Those with this call in their stack, each once." }
             weight: { type: number }
     Calls:
@@ -456,26 +473,38 @@ components:
         summary: { $ref: "#/components/schemas/Summary" }
         samples: { type: integer, description: Those with such a frame in their stack. }
         weight: { type: number }
-        callers: { type: array, description: "The lines that called it, the largest first.", items: { $ref: "#/components/schemas/Neighbour" } }
+        callers: { type: array, description: "The positions that called it, the largest first.", items: { $ref: "#/components/schemas/Neighbour" } }
         callees: { type: array, description: "The functions that it called, the largest first.", items: { $ref: "#/components/schemas/Neighbour" } }
         notices: { $ref: "#/components/schemas/Notices" }
     Source:
       type: object
-      required: [selection, summary, file, text, origin, missing, lines, notices]
+      required: [selection, summary, file, text, origin, doubt, missing, lines, notices]
       properties:
         selection: { $ref: "#/components/schemas/Selection" }
         summary: { $ref: "#/components/schemas/Summary" }
         file: { type: string }
         text: { type: [array, "null"], description: "The file's lines, without their ends.", items: { type: string } }
         origin: { type: [string, "null"], description: "Where the text is from, such as a path and a commit." }
+        doubt: { type: [string, "null"], description: Why the text may not be what ran. }
         missing: { type: [string, "null"], description: "Why there is no text, and what to do." }
         lines: { type: array, description: "In order; only those that something is known of.", items: { $ref: "#/components/schemas/SourceLine" } }
         notices: { $ref: "#/components/schemas/Notices" }
+    Tiers:
+      description: The parts of a row or a line, the most charged first.
+      type: array
+      items:
+        allOf:
+          - $ref: "#/components/schemas/Counts"
+          - { type: object, required: [kind, tier], properties: { kind: { type: string }, tier: { type: [string, "null"] } } }
+    Deoptimizations:
+      description: Those that happened here in the time range.
+      type: array
+      items: { type: object, required: [reason, count], properties: { reason: { type: [string, "null"] }, count: { type: integer } } }
     SourceLine:
       allOf:
         - $ref: "#/components/schemas/Counts"
         - type: object
-          required: [line, inferred, columns, tiers, deoptimizations, methods, instructions]
+          required: [line, inferred, columns, tiers, functions, deoptimizations, methods, instructions]
           properties:
             line: { type: [integer, "null"], description: "Null for the file's samples that have no line, which come last." }
             inferred: { type: boolean }
@@ -490,17 +519,9 @@ components:
                     properties:
                       column: { type: integer }
                       text_index: { type: [integer, "null"], description: "Where it is in the line's text, in UTF-16 units from 0; null if the text has no such place." }
-            tiers:
-              description: The most charged first.
-              type: array
-              items:
-                allOf:
-                  - $ref: "#/components/schemas/Counts"
-                  - { type: object, required: [kind, tier], properties: { kind: { type: string }, tier: { type: [string, "null"] } } }
-            deoptimizations:
-              description: Those that happened here in the time range.
-              type: array
-              items: { type: object, required: [reason, count], properties: { reason: { type: [string, "null"] }, count: { type: integer } } }
+            tiers: { $ref: "#/components/schemas/Tiers" }
+            functions: { type: array, description: "The names of those that have samples here, the most charged first.", items: { type: [string, "null"] } }
+            deoptimizations: { $ref: "#/components/schemas/Deoptimizations" }
             methods:
               description: A JVM's own counts for the methods that start here, since that JVM's start.
               type: array

@@ -1,31 +1,22 @@
 // A place in code, drawn the same way in every view.
 import { h } from "./dom.js";
 import { UNKNOWN } from "./format.js";
+import { kindColour, kindOf } from "./kinds.js";
 import { briefName, splitName } from "./names.js";
-import { doubtsOf, locationOf, nameOf, sourceState, splitPath } from "./site.js";
+import { doubtsOf, filelessName, locationOf, nameOf, sourceState, splitPath } from "./site.js";
 import { formatState } from "./state.js";
 
 /** @import { Site } from "#api" */
 /** @import { State } from "./state.js" */
-
-const OWN_COLOUR = ["interpreted", "baseline", "optimized", "regexp", "wasm", "builtin", "native", "kernel"];
-const LEAVING_CODE = ["deoptimization", "uncommon trap", "exception"];
-const GLUE = ["native wrapper", "stub", "adapter", "buffer", "safepoint"];
-
-/** A CSS colour. Rare kinds share one, since nobody tells seventeen apart. @param {string} kind */
-export function kindColour(kind) {
-  if (OWN_COLOUR.includes(kind)) return `var(--${kind})`;
-  if (LEAVING_CODE.includes(kind)) return "var(--deoptimization)";
-  return GLUE.includes(kind) ? "var(--stub)" : "var(--unknown)";
-}
 
 /** @param {string} colour */
 export function swatch(colour) {
   return h("i", { class: "swatch", "--colour": colour });
 }
 
-/** @param {{ kind: string, tier: string | null }} code */
-export function kindTag({ kind, tier }) {
+/** @param {Site} site */
+export function kindTag(site) {
+  const [kind, tier] = [kindOf(site), site.tier];
   return h(
     "span",
     { class: "kind", title: tier === null ? kind : `${kind}, ${tier}` },
@@ -55,11 +46,26 @@ function pathParts(start, end) {
 export function locationLink(state, site) {
   const place = locationOf(site);
   if (place === null) return h("span", { class: "place muted", title: "No file is known" }, UNKNOWN);
-  const { folder, name } = splitPath(place);
+  const path = site.file ?? site.module ?? "";
+  const { folder, name } = splitPath(path);
   const target = sourceState(state, site);
   return h(
     target === null ? "span" : "a",
     { class: "place path", title: place, href: target && formatState(target) },
     pathParts(folder, name),
+    h("span", { class: "numbers" }, place.slice(path.length)),
+  );
+}
+
+/** @param {State} state @param {Site} site A row of Files. */
+export function fileTag(state, site) {
+  if (site.file !== null) return locationLink(state, site);
+  const title = filelessName(site);
+  const { folder, name } = splitPath(title);
+  return h(
+    "span",
+    { class: "function" },
+    h("span", { class: "path", title }, pathParts(folder, name)),
+    site.module !== null && h("span", { class: "badge" }, site.reason ?? "no file"),
   );
 }

@@ -17,6 +17,11 @@ export function nameOf(site) {
   return site.file === null && site.function_file === null ? "(unknown)" : "(anonymous)";
 }
 
+/** What a row of Files is called if it has no file: its binary, or else its kind of code. @param {Site} site */
+export function filelessName(site) {
+  return site.module ?? (site.reason === null ? `(${site.kind} code)` : `(${site.reason})`);
+}
+
 /** For where there is room for one name. It adds the place where a name alone tells nothing. @param {Site} site @param {boolean} withLine */
 export function labelOf(site, withLine) {
   if (site.function) return withLine ? numbered(site.function, site) : site.function;
@@ -52,23 +57,16 @@ function functionQuery(site) {
   return site.function ? query : { ...query, module: site.module ?? "", reason: site.reason ?? "" };
 }
 
-/** The frames that a table's row stands for, as `/api/calls` takes them. @param {Site} site @param {"line" | "function" | "file"} by @returns {Query} */
-export function callsQuery(site, by) {
-  if (by === "file") return site.file === null ? { file: "", module: site.module ?? "" } : { file: site.file };
-  if (by === "function") return functionQuery(site);
-  return {
-    ...functionQuery(site),
-    file: site.file ?? "",
-    line: site.line ?? "",
-    column: site.column ?? "",
-    offset: site.offset,
-  };
-}
-
 /** Null if no file is known. @param {State} state @param {Site} site @returns {State | null} */
 export function sourceState(state, site) {
   const file = site.file ?? site.function_file;
   if (file === null) return null;
   const line = site.line ?? (file === site.function_file ? site.function_line : null);
-  return { ...inView(state, "source"), file, line: line?.toString() ?? null, column: site.column?.toString() ?? null };
+  return {
+    ...inView(state, "source"),
+    file,
+    line: line?.toString() ?? null,
+    column: site.column?.toString() ?? null,
+    function: line === null ? site.function : null, // A JVM does not say where a method starts.
+  };
 }

@@ -1,7 +1,7 @@
 // Paints the rows of a flame graph that are in sight.
 import { h } from "../dom.js";
 import { fitName } from "../names.js";
-import { colourOf, kindOf } from "./kinds.js";
+import { kindColour, kindOf } from "../kinds.js";
 import { frameOf, ROOT } from "./tree.js";
 
 /** @import { Box, Tree } from "./tree.js" */
@@ -33,7 +33,7 @@ export class Palette {
   /** @param {string} kind */
   ofKind(kind) {
     let colour = this.#coloursByKind.get(kind);
-    if (colour === undefined) this.#coloursByKind.set(kind, (colour = resolve(colourOf(kind))));
+    if (colour === undefined) this.#coloursByKind.set(kind, (colour = resolve(kindColour(kind))));
     return colour;
   }
 }

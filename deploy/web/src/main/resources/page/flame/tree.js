@@ -1,6 +1,6 @@
 // The flame graph's geometry. Nodes are in pre-order, so a subtree is a run of indexes and is skipped in one step.
 import { hashSite } from "../site.js";
-import { kindOf } from "./kinds.js";
+import { kindOf } from "../kinds.js";
 
 /** @import { Columns } from "./fold.js" */
 /** @typedef {ReturnType<typeof buildTree>} Tree */

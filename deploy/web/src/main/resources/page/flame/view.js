@@ -5,12 +5,12 @@ import { formatShare, plural, shareOf } from "../format.js";
 import { measureOf } from "../measure.js";
 import { amend, currentState, go } from "../router.js";
 import { action, message } from "../shell/messages.js";
-import { functionTag, locationLink, swatch } from "../site-parts.js";
+import { functionTag, kindTag, locationLink, swatch } from "../site-parts.js";
 import { labelOf, locationOf, nameOf, sourceState } from "../site.js";
 import { inView, oneOf, selectionQuery } from "../state.js";
 import { FOLD, foldRuntime } from "./fold.js";
 import { Graph } from "./graph.js";
-import { colourOf, kindOf } from "./kinds.js";
+import { kindColour, kindOf } from "../kinds.js";
 import { buildTree, frameOf, hasAllSelf, nodeForKey, outermostMatches, ROOT, selfByKind, zoomKey } from "./tree.js";
 
 /** @import { Flame } from "#api" */
@@ -104,14 +104,13 @@ function mount(body, flame, byLine) {
         h("span", { class: "facts" }, "A click unfolds them", count("Total", tree.totals[node])),
       ];
     }
-    const kind = kindOf(frame);
     return [
       functionTag(frame, true),
       locationOf(frame) !== null && locationLink(currentState(), frame),
       h(
         "span",
         { class: "facts" },
-        h("span", { class: "kind" }, swatch(colourOf(kind)), frame.tier ?? kind),
+        kindTag(frame),
         frame.inlined && h("span", { class: "badge" }, "inlined"),
         count("Total", tree.totals[node]),
         count("Self", tree.selves[node]),
@@ -169,7 +168,7 @@ function mount(body, flame, byLine) {
       h(
         "span",
         {},
-        swatch(colourOf(kind)),
+        swatch(kindColour(kind)),
         `${kind} `,
         hasEveryFrame && h("span", { class: "muted", title: "Its share of self" }, percent(self)),
       ),

@@ -1,5 +1,5 @@
 // How hot each part of a file is, relative to the file's hottest.
-import { kindColour } from "../site-parts.js";
+import { tierColours } from "../table/tiers.js";
 import { countsOf, sampledIndexes } from "./rows.js";
 
 /** @import { Counts, Source } from "#api" */
@@ -31,20 +31,6 @@ export function heatOf(source, rows, measure, count) {
     ofLine: (counts) => amountOf(counts) / hottestLine,
     /** @param {Counts} counts */
     ofColumn: (counts) => amountOf(counts) / hottestColumn,
-    tierColour: tierColours(source),
-  };
-}
-
-/** Tiers of one kind, such as Maglev and TurboFan, get shades of its colour. @param {Source} source */
-function tierColours(source) {
-  const all = source.lines.flatMap(({ tiers }) => tiers);
-  /** @type {Map<string, (string | null)[]>} */
-  const tiersByKind = new Map();
-  for (const { kind, tier } of all)
-    tiersByKind.set(kind, [...new Set(tiersByKind.get(kind)).add(tier)].sort().reverse());
-  /** @param {{ kind: string, tier: string | null }} code */
-  return ({ kind, tier }) => {
-    const shade = Math.min(2, tiersByKind.get(kind)?.indexOf(tier) ?? 0);
-    return `color-mix(in oklab, ${kindColour(kind)}, var(--text) ${shade * 35}%)`;
+    tierColour: tierColours(source.lines),
   };
 }

@@ -1,10 +1,9 @@
 // The selected line in detail, and the map of a file's heat.
 import { h } from "../dom.js";
-import { shareOf } from "../format.js";
-import { swatch } from "../site-parts.js";
 import { splitPath } from "../site.js";
-import { countTiles } from "../table/counts.js";
-import { excerpt, tierAmounts } from "./row-parts.js";
+import { breakdown, countTiles } from "../table/counts.js";
+import { tierList } from "../table/tiers.js";
+import { excerpt } from "./row-parts.js";
 import { countsOf } from "./rows.js";
 
 /** @import { Source, SourceLine } from "#api" */
@@ -25,7 +24,7 @@ export function describeRow(source, row, heat) {
     h("span", { class: "function", title: source.file }, place.filter((part) => part !== null).join(":")),
   );
   const counts = countsOf(row);
-  if (counts === null) return [title, h("p", { class: "muted" }, "This line has no samples.")];
+  if (counts === null) return [title, h("p", { class: "muted" }, "Nothing was counted on this line.")];
   const line = row.type === "line" ? row.counts : null;
   return [
     title,
@@ -33,31 +32,6 @@ export function describeRow(source, row, heat) {
     line && columnList(line, row.type === "line" ? row.text : null, heat),
     line && tierList(line, heat),
   ];
-}
-
-/** @param {string} title @param {string} count @param {Heat} heat @param {number} whole @param {{ amount: number, label: Child[] }[]} parts */
-function breakdown(title, count, heat, whole, parts) {
-  const items = parts.map(({ amount, label }) =>
-    h(
-      "li",
-      {},
-      h(
-        "span",
-        { class: "number meter", "--fill": shareOf(amount, whole), title: heat.measure.spelled(amount) },
-        heat.measure.percent(amount),
-      ),
-      h("span", { class: "clip" }, label),
-    ),
-  );
-  return (
-    items.length > 0 &&
-    h(
-      "section",
-      { "aria-label": title },
-      h("h3", {}, title, h("small", {}, count)),
-      h("ul", { class: "neighbours" }, items),
-    )
-  );
 }
 
 /** @param {SourceLine} line @param {string | null} text @param {Heat} heat */
@@ -75,21 +49,7 @@ function columnList(line, text, heat) {
         text !== null && h("span", { class: "snippet" }, excerpt(text, column, heat, EXCERPT_BEFORE_UNITS)),
       ],
     }));
-  return breakdown("Columns", count, heat, heat.measure.of(line, count), parts);
-}
-
-/** @param {SourceLine} line @param {Heat} heat */
-function tierList(line, heat) {
-  const { count, parts } = tierAmounts(line, heat);
-  const labelled = parts.map(({ code, amount }) => ({
-    amount,
-    label: [
-      swatch(heat.tierColour(code)),
-      code.tier ?? code.kind,
-      code.tier !== null && h("span", { class: "muted" }, ` ${code.kind}`),
-    ],
-  }));
-  return breakdown("Tiers", count, heat, heat.measure.of(line, count), labelled);
+  return breakdown("Columns", count, heat.measure, heat.measure.of(line, count), parts);
 }
 
 /** Marks beside the scroll bar, the hottest on top. @param {Row[]} rows @param {Heat} heat @param {(index: number) => void} choose */

@@ -2,10 +2,10 @@
 import { h } from "../dom.js";
 import { formatCount, UNKNOWN } from "../format.js";
 import { capitalized, COUNT_COLUMNS, COUNT_MEANINGS } from "../measure.js";
+import { tierBar } from "../table/tiers.js";
 import { cutIndex, markColumns } from "./marks.js";
 import { countsOf, MAX_LINE_UNITS } from "./rows.js";
 
-/** @import { SourceLine } from "#api" */
 /** @import { Child } from "../dom.js" */
 /** @import { Heat } from "./heat.js" */
 /** @import { Column } from "./marks.js" */
@@ -14,7 +14,6 @@ import { countsOf, MAX_LINE_UNITS } from "./rows.js";
 const EXCERPT_BEFORE_UNITS = 32;
 const EXCERPT_AFTER_UNITS = 96;
 const MAX_LISTED_COLUMNS = 6;
-const MIN_OWN_SHARE = 0.1; // Below it, a few samples from the warm-up would name the tier.
 
 /** @param {Heat} heat @param {string} caption */
 export function headRow(heat, caption) {
@@ -39,8 +38,8 @@ export function headRow(heat, caption) {
   );
 }
 
-/** @param {Row} row @param {Heat} heat @param {Map<number | null, string>} functionsByLine For lines with no text. */
-export function drawRow(row, heat, functionsByLine) {
+/** @param {Row} row @param {Heat} heat */
+export function drawRow(row, heat) {
   const counts = countsOf(row);
   const cells = COUNT_COLUMNS.map((name) => {
     const amount = counts === null ? 0 : heat.measure.of(counts, name);
@@ -67,15 +66,15 @@ export function drawRow(row, heat, functionsByLine) {
       "div",
       { class: "gutter" },
       cells,
-      tierSplit(row.type === "line" ? row.counts : null, heat),
+      tierBar(row.type === "line" ? row.counts : null, heat),
       h("span", { class: "line-number" }, number),
     ),
-    h("span", { class: "text" }, content(row, heat, functionsByLine)),
+    h("span", { class: "text" }, content(row, heat)),
   );
 }
 
-/** @param {Row} row @param {Heat} heat @param {Map<number | null, string>} functionsByLine @returns {Child[]} */
-function content(row, heat, functionsByLine) {
+/** @param {Row} row @param {Heat} heat @returns {Child[]} */
+function content(row, heat) {
   if (row.type === "note") {
     return [
       row.indent,
@@ -85,9 +84,13 @@ function content(row, heat, functionsByLine) {
   if (row.type === "excerpt") return excerpt(row.text, row.column, heat, EXCERPT_BEFORE_UNITS);
   const columns = row.counts?.columns ?? [];
   const inferred = row.counts?.inferred === true && h("span", { class: "badge" }, "inferred");
-  if (row.number === null) return [h("span", { class: "aside" }, "Samples in this file that have no line"), inferred];
+  if (row.number === null) return [h("span", { class: "aside" }, "In this file, with no line"), inferred];
   if (row.text === null)
-    return [functionsByLine.get(row.number) ?? null, ...columnChips(columns, heat, null), inferred];
+    return [
+      row.counts?.functions.map((name) => name ?? "(anonymous)").join(", ") ?? null,
+      ...columnChips(columns, heat, null),
+      inferred,
+    ];
   const end = cutIndex(row.text, MAX_LINE_UNITS);
   if (end < row.text.length) {
     return [
@@ -140,28 +143,5 @@ function mark(column, heat, text) {
       title,
     },
     text,
-  );
-}
-
-/** The tiers' amounts, the largest first. A line that mostly calls is split by its total. @param {SourceLine} line @param {Heat} heat */
-export function tierAmounts(line, heat) {
-  const count = heat.amountOf(line) >= heat.measure.of(line, "total") * MIN_OWN_SHARE ? heat.count : "total";
-  const parts = line.tiers
-    .map((code) => ({ code, amount: heat.measure.of(code, count) }))
-    .filter(({ amount }) => amount > 0);
-  return { count, parts: parts.sort((a, b) => b.amount - a.amount) };
-}
-
-/** @param {SourceLine | null} line @param {Heat} heat */
-function tierSplit(line, heat) {
-  const parts = line === null ? [] : tierAmounts(line, heat).parts;
-  if (parts.length === 0) return h("span", { class: "tiers" });
-  const title = parts.map(({ code, amount }) => `${code.tier ?? code.kind} ${heat.measure.percent(amount)}`).join(", ");
-  const bar = parts.map(({ code, amount }) => h("i", { "--colour": heat.tierColour(code), "--grow": amount }));
-  return h(
-    "span",
-    { class: "tiers", title },
-    h("span", { class: "stack" }, bar),
-    h("span", { class: "clip" }, parts[0].code.tier ?? parts[0].code.kind),
   );
 }

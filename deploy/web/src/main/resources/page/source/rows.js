@@ -51,6 +51,11 @@ export function countsOf(row) {
   return row.type === "line" ? row.counts : row.column;
 }
 
+/** @param {Row} row @param {string | null} name */
+export function isOfFunction(row, name) {
+  return name !== null && row.type === "line" && row.counts?.functions.includes(name) === true;
+}
+
 /** The indexes of the rows with samples. A long line leaves its place to its excerpts. @param {Row[]} rows */
 export function sampledIndexes(rows) {
   const indexes = [];

@@ -5,7 +5,7 @@ import { formatCount } from "../format.js";
 import { COUNTS, measureOf } from "../measure.js";
 import { amend, currentState, go } from "../router.js";
 import { action, message } from "../shell/messages.js";
-import { nameOf, splitPath } from "../site.js";
+import { splitPath } from "../site.js";
 import { inView, oneOf, positiveInteger, selectionQuery } from "../state.js";
 import { createCalls } from "../table/calls.js";
 import { countPicker } from "../table/counts.js";
@@ -13,15 +13,13 @@ import { heatOf } from "./heat.js";
 import { Listing } from "./listing.js";
 import { describeRow, heatMap } from "./panel.js";
 import { drawRow, headRow } from "./row-parts.js";
-import { buildRows, countsOf, indexOfPlace, indexOfText } from "./rows.js";
+import { buildRows, countsOf, indexOfPlace, indexOfText, isOfFunction } from "./rows.js";
 
 /** @import { Source, Top } from "#api" */
 /** @import { State } from "../state.js" */
 /** @import { Context, Loaded, View } from "../view.js" */
 /** @import { Heat } from "./heat.js" */
 /** @import { Row } from "./rows.js" */
-
-const MAX_NAMED_LINES = 2000;
 
 /** @returns {View} */
 export function createSourceView() {
@@ -41,12 +39,19 @@ class SourceView {
     spellcheck: "false",
   });
   #missing = h("p", { class: "missing" });
+  #doubt = h("p", { class: "doubt" });
   #map = h("div", { class: "heat-map", "aria-hidden": "true" });
   #details = h("div");
   #split = h(
     "div",
     { class: "split" },
-    h("div", { class: "source" }, this.#missing, this.#listing.element, this.#map),
+    h(
+      "div",
+      { class: "source" },
+      h("div", { class: "caveats" }, this.#missing, this.#doubt),
+      this.#listing.element,
+      this.#map,
+    ),
     h("aside", { "aria-label": "The selected line" }, this.#details, this.#calls.element),
   );
   body = h("div", { class: "fills" });
@@ -67,6 +72,9 @@ class SourceView {
 
   /** @type {{ source: Source, rows: Row[], heat: Heat, index: number | null } | null} */
   #drawn = null;
+  /** @type {string | null} */
+  #shownSkip = null;
+  #lastSought = "";
 
   constructor() {
     onKeys(this.#listing.element, {
@@ -76,7 +84,10 @@ class SourceView {
       p: () => this.#stepByHeat(-1),
     });
     this.#finder.addEventListener("keydown", (event) => event.key === "Enter" && this.#find(this.#finder.value));
-    this.#finder.addEventListener("input", () => this.#finder.setCustomValidity(""));
+    this.#finder.addEventListener("input", () => {
+      this.#lastSought = "";
+      this.#finder.setCustomValidity("");
+    });
   }
 
   close() {
@@ -91,10 +102,7 @@ class SourceView {
     const file = state.file ?? files.rows.find((row) => row.file !== null)?.file ?? null;
     if (file === null) return { summary: files.summary, notices: files.notices, draw: () => this.#drawNoFiles(state) };
     const source = await reader.get("source", { ...selection, file });
-    // With no text, the functions' names are what tells the lines apart.
-    const lines =
-      source.text === null ? await reader.get("top", { ...selection, search: file, limit: MAX_NAMED_LINES }) : null;
-    return { summary: source.summary, notices: source.notices, draw: () => this.#draw(state, files, source, lines) };
+    return { summary: source.summary, notices: source.notices, draw: () => this.#draw(state, files, source) };
   }
 
   /** @param {State} state */
@@ -109,8 +117,8 @@ class SourceView {
     );
   }
 
-  /** @param {State} state @param {Top} files @param {Source} source @param {Top | null} lines */
-  #draw(state, files, source, lines) {
+  /** @param {State} state @param {Top} files @param {Source} source */
+  #draw(state, files, source) {
     const count = oneOf(state.count, COUNTS);
     if (this.#drawn?.source !== source || this.#drawn.heat.count !== count) {
       fill(
@@ -132,27 +140,26 @@ class SourceView {
         return;
       }
       this.#drawn = { source, rows, heat, index: null };
-      this.#drawFile(source, rows, heat, lines);
+      this.#drawFile(source, rows, heat);
     }
     const line = positiveInteger(state.line);
     const linked = line === null ? null : indexOfPlace(this.#drawn.rows, line, positiveInteger(state.column));
-    this.#select(state, linked ?? this.#drawn.heat.hottestFirst[0] ?? this.#drawn.heat.sampled[0]);
+    const { rows, heat } = this.#drawn;
+    const inFunction = heat.hottestFirst.find((index) => isOfFunction(rows[index], state.function));
+    this.#select(state, linked ?? inFunction ?? heat.hottestFirst[0] ?? heat.sampled[0]);
   }
 
-  /** @param {Source} source @param {Row[]} rows @param {Heat} heat @param {Top | null} lines */
-  #drawFile(source, rows, heat, lines) {
+  /** @param {Source} source @param {Row[]} rows @param {Heat} heat */
+  #drawFile(source, rows, heat) {
     if (!this.#split.isConnected) fill(this.body, this.#split);
     this.#missing.hidden = source.text !== null;
     fill(
       this.#missing,
       prose(source.missing ?? "There is no text for this file. Start the server with `--source-root DIR`."),
     );
-    const functionsByLine = new Map(
-      lines?.rows.filter(({ file }) => file === source.file).map((row) => [row.line, nameOf(row)]),
-    );
-    this.#listing.show(headRow(heat, source.origin ?? source.file), rows.length, (index) =>
-      drawRow(rows[index], heat, functionsByLine),
-    );
+    this.#doubt.hidden = source.doubt === null;
+    fill(this.#doubt, source.doubt);
+    this.#listing.show(headRow(heat, source.origin ?? source.file), rows.length, (index) => drawRow(rows[index], heat));
     fill(
       this.#map,
       heatMap(rows, heat, (index) => this.#choose(index)),
@@ -161,7 +168,8 @@ class SourceView {
 
   /** @param {State} state @param {number} index */
   #select(state, index) {
-    if (this.#drawn === null || this.#drawn.index === index) return;
+    if (this.#drawn === null || (this.#drawn.index === index && this.#shownSkip === state.skip)) return;
+    this.#shownSkip = state.skip;
     const { source, rows, heat } = this.#drawn;
     const row = rows[index];
     this.#drawn.index = index;
@@ -189,6 +197,7 @@ class SourceView {
       amend({
         file: this.#drawn.source.file,
         line: String(row.number),
+        function: null,
         column: row.type === "excerpt" ? String(row.column.column) : null,
       });
       if (row.type !== "note") this.#select(currentState(), index);
@@ -208,12 +217,15 @@ class SourceView {
     this.#choose(ranked[Math.max(0, ranked.indexOf(this.#drawn?.index ?? -1) + step)]);
   }
 
-  /** @param {string} text */
+  /** A number first leads to the line of that number, if there is one, and then to the lines that hold it. @param {string} text */
   #find(text) {
     if (this.#drawn === null || text === "") return;
     const { rows, index } = this.#drawn;
     const line = positiveInteger(text);
-    const found = line === null ? indexOfText(rows, text, index ?? 0) : indexOfPlace(rows, line, null);
+    const numbered = line === null ? null : indexOfPlace(rows, line, null);
+    const holding = indexOfText(rows, text, index ?? 0);
+    const found = text === this.#lastSought ? (holding ?? numbered) : (numbered ?? holding);
+    this.#lastSought = text;
     this.#finder.setCustomValidity(found === null ? "Not in this file" : "");
     this.#finder.reportValidity();
     this.#choose(found);
@@ -230,5 +242,5 @@ function filePicker(files, current) {
     return [{ text, value: file, chosen: file === current }];
   });
   if (!choices.some(({ chosen }) => chosen)) choices.unshift({ text: current, value: current, chosen: true });
-  return dropdown("File", choices, (file) => go({ file, line: null, column: null }));
+  return dropdown("File", choices, (file) => go({ file, line: null, column: null, function: null }));
 }

@@ -3,9 +3,10 @@ import { request } from "../api.js";
 import { fill, h, prose } from "../dom.js";
 import { formatShare, shareOf } from "../format.js";
 import { measureOf } from "../measure.js";
+import { amend } from "../router.js";
 import { functionTag, locationLink } from "../site-parts.js";
 import { locationOf } from "../site.js";
-import { selectionQuery } from "../state.js";
+import { formatState, inView, selectionQuery } from "../state.js";
 
 /** @import { Calls, Neighbour } from "#api" */
 /** @import { Query, State } from "../state.js" */
@@ -14,7 +15,9 @@ const MAX_NEIGHBOURS = 30;
 const SETTLE_MILLIS = 120; // A held arrow key must not send a query for each row that it passes.
 
 export function createCalls() {
-  const element = h("div", { class: "calls" });
+  const lists = h("div");
+  const skip = h("input", { type: "checkbox", onchange: () => amend({ skip: skip.checked ? "runtime" : null }) });
+  const element = h("div", { class: "calls" }, h("label", { class: "skip" }, skip, "Skip the runtime’s frames"), lists);
   let controller = new AbortController();
   let timer = 0;
 
@@ -26,18 +29,21 @@ export function createCalls() {
   /** @param {State} state @param {Query} frames @param {AbortSignal} signal */
   async function load(state, frames, signal) {
     try {
-      const calls = await request("calls", { ...selectionQuery(state), ...frames, limit: MAX_NEIGHBOURS }, signal);
+      const query = { ...selectionQuery(state), ...frames, skip: state.skip, limit: MAX_NEIGHBOURS };
+      const calls = await request("calls", query, signal);
+      const [caller, callee] =
+        state.skip === null ? ["Nothing", "nothing"] : ["None of the program", "none of the program"];
       fill(
-        element,
-        neighbours(state, calls, "Callers", calls.callers, "Nothing calls it in these stacks."),
-        neighbours(state, calls, "Callees", calls.callees, "It calls nothing in these stacks."),
+        lists,
+        neighbours(state, calls, "Callers", calls.callers, `${caller} calls it in these stacks.`),
+        neighbours(state, calls, "Callees", calls.callees, `It calls ${callee} in these stacks.`),
         calls.notices.map((notice) => h("p", { class: "muted" }, prose(notice))),
       );
     } catch (error) {
       if (signal.aborted) return;
       const retry = h("button", { onclick: () => load(state, frames, signal) }, "Try again");
       fill(
-        element,
+        lists,
         h("h3", {}, "Callers and callees"),
         h("p", { role: "alert" }, error instanceof Error ? error.message : String(error)),
         retry,
@@ -52,22 +58,29 @@ export function createCalls() {
     show(state, frames) {
       close();
       controller = new AbortController();
-      fill(element, h("h3", {}, "Callers"), h("p", { class: "muted" }, "Loading…"));
+      skip.checked = state.skip !== null;
+      fill(lists, h("h3", {}, "Callers"), h("p", { class: "muted" }, "Loading…"));
       timer = setTimeout(load, SETTLE_MILLIS, state, frames, controller.signal);
     },
   };
 }
 
-/** @param {State} state @param {Calls} calls @param {string} title @param {Neighbour[]} sites @param {string} none */
+/** A caller is a row of Lines, and a callee one of Functions. @param {State} state @param {Calls} calls @param {"Callers" | "Callees"} title @param {Neighbour[]} sites @param {string} none */
 function neighbours(state, calls, title, sites, none) {
   const measure = measureOf(calls);
   const items = sites.map((site) => {
     const share = shareOf(site.weight, calls.weight);
+    const selected = { ...inView(state, title === "Callers" ? "lines" : "functions"), sort: state.sort, row: site.id };
     return h(
       "li",
       {},
       h("span", { class: "number meter", "--fill": share, title: measure.spelled(site.weight) }, formatShare(share)),
-      h("div", {}, functionTag(site), locationOf(site) !== null && locationLink(state, site)),
+      h(
+        "div",
+        {},
+        h("a", { class: "select", href: formatState(selected) }, functionTag(site)),
+        locationOf(site) !== null && locationLink(state, site),
+      ),
     );
   });
   return h(

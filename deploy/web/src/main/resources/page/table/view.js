@@ -5,21 +5,24 @@ import { plural, shareOf } from "../format.js";
 import { capitalized, COUNT_COLUMNS, COUNT_MEANINGS, COUNTS, measureOf } from "../measure.js";
 import { amend, go } from "../router.js";
 import { action, message } from "../shell/messages.js";
-import { functionTag, kindTag, locationLink } from "../site-parts.js";
-import { callsQuery, hashSite, locationOf, nameOf } from "../site.js";
+import { fileTag, functionTag, kindTag, locationLink } from "../site-parts.js";
+import { locationOf, nameOf } from "../site.js";
 import { oneOf, selectionQuery } from "../state.js";
 import { createCalls } from "./calls.js";
 import { countTiles } from "./counts.js";
 import { moreRows, rowLimit, selectableBody } from "./rows.js";
+import { tierBar, tierColours, tierList } from "./tiers.js";
 
 /** @import { Top } from "#api" */
 /** @import { State } from "../state.js" */
 /** @import { View } from "../view.js" */
+/** @import { TierScale } from "./tiers.js" */
 /** @typedef {Top["rows"][number]} Row */
 /** @typedef {(typeof SORTS)[number]} Sort */
 /** @typedef {"line" | "function" | "file"} Grain */
 
 const SORTS = /** @type {const} */ ([...COUNTS, "location", "function"]);
+const ROW_ID = /^[0-9a-f]{16}$/;
 const COLLATOR = new Intl.Collator("en", { numeric: true });
 
 /** @param {Grain} by @returns {View} */
@@ -30,12 +33,13 @@ export function createTableView(by) {
   const subject = h("div");
   const calls = createCalls();
   const panel = h("aside", { "aria-label": "The selected row" }, subject, calls.element);
-  /** @type {{ top: Top, sort: Sort, rows: Row[], mark: (index: number) => HTMLElement, selected: Row | null } | null} */
+  const grouping = by === "line" ? "position" : by;
+  /** @type {{ top: Top, sort: Sort, rows: Row[], scale: TierScale, mark: (index: number) => HTMLElement, panelKey: string } | null} */
   let drawn = null;
   let shownKey = "";
 
-  /** @param {State} state @param {Top} top */
-  function draw(state, top) {
+  /** @param {State} state @param {Top} top @param {Row[]} beyond The selected row, if it is too cold to be among the top's. */
+  function draw(state, top, beyond) {
     search.show(state.search);
     tally.textContent = plural(top.row_count, by);
     panel.hidden = top.rows.length === 0;
@@ -43,42 +47,49 @@ export function createTableView(by) {
       drawn = null;
       fill(
         scroller,
-        message(`No ${by} matches`, "The search looks for plain text in paths, functions and modules.", [
+        message(`No ${by} matches`, "The search looks for plain text in all that a row shows.", [
           action("Clear the search", { ...state, search: null }),
         ]),
       );
       return;
     }
     const sort = oneOf(state.sort, SORTS);
-    if (drawn?.top !== top || drawn.sort !== sort) {
-      const rows = inOrder(top.rows, sort);
-      const body = selectableBody(tableRows(state, top, rows, by, sort), (index) =>
-        amend({ row: rowKey(rows[index]) }),
-      );
+    if (drawn?.top !== top || drawn.sort !== sort || beyond.some((row) => !drawn?.rows.includes(row))) {
+      const rows = [...inOrder(top.rows, sort), ...beyond];
+      const scale = { measure: measureOf(top), count: oneOf(sort, COUNTS), tierColour: tierColours(rows) };
+      const body = selectableBody(tableRows(state, rows, by, scale), (index) => amend({ row: rows[index].id }));
       fill(
         scroller,
-        h("table", { class: `rows by-${by}` }, head(by, sort), body.element),
-        moreRows(rows.length, top.row_count),
+        h("table", { class: `rows counted by-${by}` }, head(by, sort), body.element),
+        moreRows(top.rows.length, top.row_count),
       );
-      drawn = { top, sort, rows, mark: body.mark, selected: null };
+      drawn = { top, sort, rows, scale, mark: body.mark, panelKey: "" };
     }
     const index = Math.max(
       0,
-      drawn.rows.findIndex((row) => rowKey(row) === state.row),
+      drawn.rows.findIndex((row) => row.id === state.row),
     );
     const selected = drawn.rows[index];
-    if (selected === drawn.selected) return;
-    drawn.selected = selected;
+    const panelKey = `${selected.id} ${state.skip}`;
+    if (panelKey === drawn.panelKey) return;
+    drawn.panelKey = panelKey;
     const element = drawn.mark(index);
     // A refresh, or more rows, leaves the reader where they were.
-    if (rowKey(selected) !== shownKey) element.scrollIntoView({ block: "nearest" });
-    shownKey = rowKey(selected);
+    if (selected.id !== shownKey) element.scrollIntoView({ block: "nearest" });
+    shownKey = selected.id;
     fill(
       subject,
-      h("h2", {}, by !== "file" && functionTag(selected), locationLink(state, selected)),
-      countTiles(measureOf(top), selected),
+      h(
+        "h2",
+        {},
+        by === "file"
+          ? fileTag(state, selected)
+          : [functionTag(selected), locationOf(selected) !== null && locationLink(state, selected)],
+      ),
+      countTiles(drawn.scale.measure, selected),
+      selected.tiers.length > 1 && tierList(selected, drawn.scale),
     );
-    calls.show(state, callsQuery(selected, by));
+    calls.show(state, { by: grouping, row: selected.id });
   }
 
   return {
@@ -86,16 +97,13 @@ export function createTableView(by) {
     body: h("div", { class: "split" }, scroller, panel),
     close: calls.close,
     async load({ state, reader }) {
-      const query = { by, sort: oneOf(state.sort, COUNTS), search: state.search, limit: rowLimit(state) };
-      const top = await reader.get("top", { ...selectionQuery(state), ...query });
-      return { summary: top.summary, notices: top.notices, draw: () => draw(state, top) };
+      const query = { ...selectionQuery(state), by: grouping, sort: oneOf(state.sort, COUNTS), search: state.search };
+      const top = await reader.get("top", { ...query, limit: rowLimit(state) });
+      const isBeyond = ROW_ID.test(state.row ?? "") && top.rows.every(({ id }) => id !== state.row);
+      const beyond = isBeyond ? (await reader.get("top", { ...query, row: state.row })).rows : [];
+      return { summary: top.summary, notices: top.notices, draw: () => draw(state, top, beyond) };
     },
   };
-}
-
-/** @param {Row} row */
-function rowKey(row) {
-  return hashSite(row).toString(36) + (row.offset ?? "") + (row.deopt_reason ?? "");
 }
 
 /** The server sorts by counts. Names only order the hottest rows that it sent. @param {Row[]} rows @param {Sort} sort */
@@ -132,13 +140,12 @@ function head(by, sort) {
 
 /** What a row is comes first. @param {Grain} by @param {Node} place @param {Node} name @param {Node} code */
 function byGrain(by, place, name, code) {
-  return { line: [place, name, code], function: [name, place, code], file: [place] }[by];
+  return { line: [place, name, code], function: [name, place, code], file: [place, code] }[by];
 }
 
-/** @param {State} state @param {Top} top @param {Row[]} rows @param {Grain} by @param {Sort} sort */
-function tableRows(state, top, rows, by, sort) {
-  const measure = measureOf(top);
-  const ranked = oneOf(sort, COUNTS);
+/** @param {State} state @param {Row[]} rows @param {Grain} by @param {TierScale} scale */
+function tableRows(state, rows, by, scale) {
+  const { measure, count: ranked } = scale;
   const largest = Math.max(...rows.map((row) => measure.of(row, ranked)));
   return rows.map((row) => {
     const counts = COUNT_COLUMNS.map((name) => {
@@ -155,12 +162,19 @@ function tableRows(state, top, rows, by, sort) {
       );
     });
     const name = functionTag(row);
-    if (row.deopt_reason !== null) name.append(h("span", { class: "badge warning" }, row.deopt_reason));
+    for (const { reason, count } of row.deoptimizations)
+      name.append(h("span", { class: "badge warning", title: plural(count, "time") }, reason));
+    const place = by === "file" ? fileTag(state, row) : locationLink(state, row);
     return h(
       "tr",
       { title: locationOf(row) },
       counts,
-      byGrain(by, h("td", {}, locationLink(state, row)), h("td", {}, name), h("td", {}, kindTag(row))),
+      byGrain(
+        by,
+        h("td", {}, place),
+        h("td", {}, name),
+        h("td", { class: "code" }, row.kind === "unknown" ? kindTag(row) : tierBar(row, scale)),
+      ),
     );
   });
 }

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -69,11 +70,12 @@ class ServeTest {
         for (String by : List.of("line", "function", "file")) {
             JsonNode found = api.get("top?limit=100000&from=now-1d&service=" + service + "&by=" + by)
                     .get("rows");
-            // Only the API says whether a site is a runtime's own.
+            // These are for the page, and only the API has them.
+            Set<String> ofThePage = Set.of("runtime", "id", "tiers", "deoptimizations");
             List<String> fields = found.get(0)
                     .propertyStream()
                     .map(Map.Entry::getKey)
-                    .filter(name -> !name.equals("runtime"))
+                    .filter(name -> !ofThePage.contains(name))
                     .toList();
             assertThat(fields).hasSize(22);
             assertThat(found.valueStream()

@@ -13,12 +13,17 @@ import dev.hotline.store.history.Selected;
 import dev.hotline.store.profile.Advice;
 import dev.hotline.store.profile.Count;
 import dev.hotline.store.profile.EventProfile;
+import dev.hotline.store.profile.Row;
 import dev.hotline.store.profile.RuntimeFrames;
 import dev.hotline.store.profile.Summary;
 import dev.hotline.store.profile.blend.Heading;
 import dev.hotline.store.profile.blend.Scale;
 import dev.hotline.store.profile.export.SummaryFields;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -104,6 +109,26 @@ final class Json {
                 .putPOJO("self_weight", scale.weight(counts.selfWeight()))
                 .putPOJO("charged_weight", scale.weight(counts.chargedWeight()))
                 .putPOJO("total_weight", scale.weight(counts.totalWeight()));
+    }
+
+    static ArrayNode tiers(List<Row> parts, Scale scale) {
+        return array(
+                parts.stream(),
+                part -> with(
+                        object().put("kind", part.site().kind().label())
+                                .put("tier", part.site().tier()),
+                        part.counts(),
+                        scale));
+    }
+
+    /** Sums the rows by their reason, since each tier has its own. */
+    static ArrayNode deoptimizations(List<Row> rows) {
+        Map<Optional<String>, Long> counts = new LinkedHashMap<>();
+        rows.forEach(row -> counts.merge(
+                Optional.ofNullable(row.deoptReason()), row.counts().self(), Long::sum));
+        return array(
+                counts.entrySet().stream(),
+                each -> object().put("reason", each.getKey().orElse(null)).put("count", each.getValue()));
     }
 
     /** The samples of a total, and their weight. */

@@ -1,7 +1,7 @@
 package dev.hotline.web;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.sink.Site;
 import dev.hotline.store.history.Selected;
 import dev.hotline.store.history.Selection;
@@ -11,14 +11,15 @@ import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Flame;
 import dev.hotline.store.profile.Grouping;
 import dev.hotline.store.profile.Row;
+import dev.hotline.store.profile.SplitRow;
+import dev.hotline.store.profile.blend.Scale;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
-import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /** The views of one selection's counts and stacks. */
 final class ProfileRoutes {
@@ -32,39 +33,40 @@ final class ProfileRoutes {
 
     static Route.Query top(Parameters parameters) {
         Selection selection = parameters.selection();
-        Grouping by = parameters.choice("by", List.of(Grouping.LINE, Grouping.FUNCTION, Grouping.FILE));
+        Grouping by =
+                parameters.choice("by", List.of(Grouping.LINE, Grouping.POSITION, Grouping.FUNCTION, Grouping.FILE));
         Count sort = parameters.choice("sort", COUNTS);
-        String search =
-                Objects.requireNonNullElse(parameters.text("search"), "").toLowerCase(Locale.ROOT);
+        RowSearch search = new RowSearch(parameters.text("search"));
+        String id = rowId(parameters);
         int limit = parameters.limit(DEFAULT_ROWS, MAX_ROWS);
+        Grouping named = by == Grouping.LINE ? Grouping.POSITION : by;
         return history -> {
             Selected selected = history.select(selection);
             EventProfile profile = by == Grouping.LINE ? selected.profileForLines() : selected.profile();
-            List<Row> rows = (by == Grouping.LINE ? profile.lines() : profile.rows(by))
-                    .stream()
-                            .filter(row ->
-                                    search.isEmpty() || searchedText(row.site()).contains(search))
-                            .sorted(Row.largestFirst(sort))
-                            .toList();
+            List<SplitRow> rows = (by == Grouping.LINE
+                            ? profile.lines().stream().map(SplitRow::of)
+                            : SplitRow.allOf(profile, by).stream())
+                    .filter(row -> search.finds(row)
+                            && (id == null || id.equals(named.idOf(row.all().site()))))
+                    .sorted(Comparator.comparing(SplitRow::all, Row.largestFirst(sort)))
+                    .toList();
             return Json.about(selected, profile, sort)
                     .put("row_count", rows.size())
-                    .set(
-                            "rows",
-                            Json.array(
-                                    rows.stream().limit(limit),
-                                    row -> Json.with(Json.of(row.site()), row.counts(), profile.scale())
-                                            .put("deopt_reason", row.deoptReason())));
+                    .set("rows", Json.array(rows.stream().limit(limit), row -> toJson(row, named, profile.scale())));
         };
     }
 
-    private static String searchedText(Site site) {
-        Position at = site.position();
-        String place = Stream.of(at.file(), at.line(), at.column())
-                .filter(Objects::nonNull)
-                .map(String::valueOf)
-                .collect(Collectors.joining(":"));
-        return String.join("\n", place, Objects.toString(at.function().name(), ""), Objects.toString(site.module(), ""))
-                .toLowerCase(Locale.ROOT);
+    private static @Nullable String rowId(Parameters parameters) {
+        return parameters.matching("row", "[0-9a-f]{16}", "the id of a row");
+    }
+
+    private static ObjectNode toJson(SplitRow row, Grouping named, Scale scale) {
+        Row all = row.all();
+        ObjectNode json = Json.with(Json.of(all.site()), all.counts(), scale)
+                .put("id", named.idOf(all.site()))
+                .put("deopt_reason", all.deoptReason());
+        json.set("tiers", Json.tiers(row.tiers(), scale));
+        return json.set("deoptimizations", Json.deoptimizations(row.deoptimizations()));
     }
 
     static Route.Query flame(Parameters parameters) {
@@ -99,46 +101,52 @@ final class ProfileRoutes {
 
     static Route.Query calls(Parameters parameters) {
         Selection selection = parameters.selection();
-        Map<String, String> fields = new HashMap<>();
-        for (String name : List.of(
-                "file",
-                "line",
-                "column",
-                "function",
-                "function_file",
-                "function_line",
-                "function_column",
-                "module",
-                "offset",
-                "reason")) {
-            String value = name.endsWith("line") || name.endsWith("column")
-                    ? parameters.matching(name, "[0-9]*", "a whole number")
-                    : name.equals("offset")
-                            ? parameters.matching(name, "(0x[0-9a-f]+)?", "an offset such as 0x1f40")
-                            : parameters.text(name);
-            if (value != null) fields.put(name, value);
-        }
+        Grouping by = parameters.choice("by", List.of(Grouping.POSITION, Grouping.FUNCTION, Grouping.FILE));
+        String id = rowId(parameters);
+        Map<String, String> fields = siteFields(parameters);
+        boolean skipsRuntime = parameters.matching("skip", "runtime", "runtime") != null;
         int limit = parameters.limit(DEFAULT_ROWS, MAX_ROWS);
         parameters.refuseOthers();
-        if (fields.isEmpty())
+        if (id == null && fields.isEmpty())
             throw new BadQueryException(
-                    "function", "give a function, a file or another field of the frames that are meant.");
+                    "function", "give a row, a function, a file or another field of the frames that are meant.");
         return history -> {
             Selected selected = history.select(selection);
             EventProfile profile = selected.profile();
-            Calls calls = Calls.of(profile, site -> {
-                ObjectNode json = Json.of(site);
-                return fields.entrySet().stream()
-                        .allMatch(field -> json.path(field.getKey()).asText("").equals(field.getValue()));
-            });
+            Calls calls = Calls.of(
+                    profile, site -> (id == null || id.equals(by.idOf(site))) && hasAll(site, fields), skipsRuntime);
             if (Math.max(calls.callers().size(), calls.callees().size()) > limit)
                 history.notices().add("Only the largest " + limit + " callers and callees are listed.");
-            Function<Row, ObjectNode> neighbour =
-                    row -> Json.withTotal(Json.of(row.site()), row.counts(), profile.scale());
+            BiFunction<List<Row>, Grouping, ArrayNode> neighbours = (rows, grouping) -> Json.array(
+                    rows.stream().limit(limit),
+                    row -> Json.withTotal(Json.of(row.site()), row.counts(), profile.scale())
+                            .put("id", grouping.idOf(row.site())));
             return Json.withTotal(Json.about(selected, profile), calls.all(), profile.scale())
-                    .<ObjectNode>set(
-                            "callers", Json.array(calls.callers().stream().limit(limit), neighbour))
-                    .set("callees", Json.array(calls.callees().stream().limit(limit), neighbour));
+                    .<ObjectNode>set("callers", neighbours.apply(calls.callers(), Grouping.POSITION))
+                    .set("callees", neighbours.apply(calls.callees(), Grouping.FUNCTION));
         };
+    }
+
+    /** A site has one parameter for each of its fields. */
+    private static Map<String, String> siteFields(Parameters parameters) {
+        Map<String, String> fields = new HashMap<>();
+        Json.of(Site.NOWHERE).fieldNames().forEachRemaining(name -> {
+            String value = switch (name) {
+                case "line", "column", "function_line", "function_column" ->
+                    parameters.matching(name, "[0-9]*", "a whole number");
+                case "offset" -> parameters.matching(name, "(0x[0-9a-f]+)?", "an offset such as 0x1f40");
+                case "inferred", "uncertain", "runtime" -> parameters.matching(name, "true|false", "true or false");
+                default -> parameters.text(name);
+            };
+            if (value != null) fields.put(name, value);
+        });
+        return fields;
+    }
+
+    private static boolean hasAll(Site site, Map<String, String> fields) {
+        if (fields.isEmpty()) return true;
+        ObjectNode json = Json.of(site);
+        return fields.entrySet().stream()
+                .allMatch(field -> json.path(field.getKey()).asText("").equals(field.getValue()));
     }
 }

@@ -14,8 +14,11 @@ import java.nio.charset.StandardCharsets;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers all that is known of each line of a file. */
@@ -35,7 +38,7 @@ final class SourceLines {
     private ObjectNode lineAt(@Nullable Integer number) {
         return lines.computeIfAbsent(Objects.requireNonNullElse(number, NO_LINE), _ -> {
             ObjectNode line = Json.with(Json.object().put("line", number).put("inferred", false), Counts.ZERO, scale);
-            List.of("columns", "tiers", "deoptimizations", "methods", "instructions")
+            List.of("columns", "tiers", "functions", "deoptimizations", "methods", "instructions")
                     .forEach(line::putArray);
             return line;
         });
@@ -62,15 +65,10 @@ final class SourceLines {
                     row.counts(),
                     scale);
         }
-        for (Row row : counted.tiers()) {
-            Json.with(
-                    line.withArrayProperty("tiers")
-                            .addObject()
-                            .put("kind", row.site().kind().label())
-                            .put("tier", row.site().tier()),
-                    row.counts(),
-                    scale);
-        }
+        line.set("tiers", Json.tiers(counted.tiers(), scale));
+        for (Row row : counted.functions())
+            line.withArrayProperty("functions")
+                    .add(row.site().position().function().name());
     }
 
     /** Compilers count a column in bytes. V8 puts a function's return just past its last character. */
@@ -80,15 +78,11 @@ final class SourceLines {
         return column - 1 <= bytes.length ? new String(bytes, 0, column - 1, StandardCharsets.UTF_8).length() : null;
     }
 
-    /** A line has a row for each reason, kind and tier. */
-    void addDeoptimizations(Row row) {
-        ArrayNode all = lineAt(row.site().position().line()).withArrayProperty("deoptimizations");
-        ObjectNode ofReason = all.valueStream()
-                .map(ObjectNode.class::cast)
-                .filter(each -> Objects.equals(each.path("reason").textValue(), row.deoptReason()))
-                .findAny()
-                .orElseGet(() -> all.addObject().put("reason", row.deoptReason()));
-        ofReason.put("count", ofReason.path("count").asLong() + row.counts().self());
+    void addDeoptimizations(Stream<Row> rows) {
+        rows.collect(Collectors.groupingBy(
+                        row -> Optional.ofNullable(row.site().position().line())))
+                .forEach((line, ofLine) ->
+                        lineAt(line.orElse(null)).set("deoptimizations", Json.deoptimizations(ofLine)));
     }
 
     void add(MethodProfile method) {

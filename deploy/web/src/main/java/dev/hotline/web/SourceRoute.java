@@ -41,19 +41,19 @@ final class SourceRoute implements Route {
         counted.forEach(lines::add);
         selected.vmProfiles(file).forEach(lines::add);
         Selection deoptimizations = selection.withEvent(Labels.DEOPT_EVENT);
-        history.select(deoptimizations).profileForLines().lines().stream()
+        lines.addDeoptimizations(history.select(deoptimizations).profileForLines().lines().stream()
                 .filter(row -> file.equals(row.site().position().file())
-                        && row.counts().self() > 0)
-                .forEach(lines::addDeoptimizations);
+                        && row.counts().self() > 0));
 
         ObjectNode json = Json.about(selected, profile).put("file", file);
         switch (source) {
             case SourceFile.Found found ->
                 json.putPOJO("text", found.lines())
                         .put("origin", found.origin())
+                        .put("doubt", found.doubt())
                         .putNull("missing");
             case SourceFile.Missing missing ->
-                json.putNull("text").putNull("origin").put("missing", missing.reason());
+                json.putNull("text").putNull("origin").putNull("doubt").put("missing", missing.reason());
         }
         if (source instanceof SourceFile.Found && lines.lieOutsideText())
             history.notices()

@@ -59,6 +59,18 @@ final class Git {
         return hash.isEmpty() ? null : hash;
     }
 
+    /** For a version that {@link #commitOf} has found. {@code HEAD} moves as a branch does. */
+    boolean isBranch(String version) throws IOException {
+        String name = run(
+                out -> new String(out.readAllBytes(), UTF_8).strip(),
+                "-c",
+                "core.warnAmbiguousRefs=false",
+                "rev-parse",
+                "--symbolic-full-name",
+                version);
+        return version.endsWith("HEAD") || !(name.isEmpty() || name.startsWith("refs/tags/"));
+    }
+
     /** {@code output} reads to the end, or throws. */
     <T> T run(Output<T> output, String... arguments) throws IOException {
         Process git = start(arguments);

@@ -109,11 +109,21 @@ public final class SourceRoots {
             throw new Refusal(
                     "%s has no commit %s. Run `git fetch` there.", first.tree().root(), version);
         }
-        boolean isOfVersion = version.isEmpty() || first.tree() instanceof CommitTree;
         return new SourceFile.Found(
                 agreedLines(name, best),
-                first.origin() + (isOfVersion ? "" : ", as it is now, which may differ from version " + version),
-                first.tree() instanceof CommitTree);
+                first.origin(),
+                first.tree() instanceof CommitTree,
+                doubt(first.tree(), version));
+    }
+
+    private static @Nullable String doubt(Tree tree, String version) throws IOException {
+        if (version.isEmpty())
+            return "The samples have no version, so this is the file as it is now, and may not be what ran.";
+        if (!(tree instanceof CommitTree))
+            return "This is the file as it is now, which may differ from version " + version + ".";
+        return new Git(tree.root()).isBranch(version)
+                ? version + " is a branch, which may have moved since the program was built. A hash or a tag is sure."
+                : null;
     }
 
     /** Those that no other beats. A commit's are known to be of the version, and so go before the rest. */

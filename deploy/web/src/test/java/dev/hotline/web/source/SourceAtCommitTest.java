@@ -40,7 +40,8 @@ final class SourceAtCommitTest {
                 .containsOnly(new SourceFile.Found(
                         List.of("old", "text"),
                         shop.path() + "/src/größe 測定.js at commit " + hash.substring(0, 12),
-                        true));
+                        true,
+                        null));
         assertThat(reason(roots.find("/srv/other.js", "v1.0"))).contains("at version v1.0");
     }
 
@@ -72,8 +73,20 @@ final class SourceAtCommitTest {
         assertThat(shop.write("a.js", "new").roots().find("a.js", version))
                 .isEqualTo(new SourceFile.Found(
                         List.of("new"),
-                        shop.path() + "/a.js, as it is now, which may differ from version " + version,
-                        false));
+                        shop.path() + "/a.js",
+                        false,
+                        "This is the file as it is now, which may differ from version " + version + "."));
+    }
+
+    @Test
+    void textOfABranchOrOfNoVersionIsInDoubt() throws Exception {
+        shop.with("a.js").commit();
+        shop.git("branch", "release/1");
+        SourceRoots roots = shop.roots();
+
+        assertThat(((SourceFile.Found) roots.find("a.js", "release/1")).doubt()).startsWith("release/1 is a branch");
+        assertThat(((SourceFile.Found) roots.find("a.js", "HEAD")).doubt()).startsWith("HEAD is a branch");
+        assertThat(((SourceFile.Found) roots.find("a.js", null)).doubt()).startsWith("The samples have no version");
     }
 
     @ParameterizedTest

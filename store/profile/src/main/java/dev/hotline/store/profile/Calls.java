@@ -6,6 +6,7 @@ import dev.hotline.protocol.sink.MergedStacks;
 import dev.hotline.protocol.sink.Site;
 import dev.hotline.protocol.sink.SiteTree;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -16,29 +17,37 @@ import java.util.function.Predicate;
  * Who calls some frames, and whom they call. Only the totals are set.
  *
  * @param all the samples with such a frame in their stack
- * @param callers lines, the largest first
+ * @param callers positions, the largest first
  * @param callees functions, the largest first
  */
 public record Calls(Counts all, List<Row> callers, List<Row> callees) {
-    public static Calls of(EventProfile event, Predicate<Site> isMeant) {
-        StackProfile stacks = event.shownStacks();
+    /** With {@code skipsRuntime}, the neighbours are the nearest frames of the program's own in each stack. */
+    public static Calls of(EventProfile event, Predicate<Site> isMeant, boolean skipsRuntime) {
+        StackProfile stacks = event.stacksShowing(isMeant);
         SiteTree tree = stacks.tree();
-        BitSet meant = new BitSet();
-        for (int frame = 0; frame < stacks.frames().size(); frame++)
-            meant.set(frame, isMeant.test(stacks.frames().get(frame).site()));
-        StackTotals lines = new StackTotals(stacks, Grouping.LINE::keyOf);
+        BitSet meant = stacks.framesWhere(isMeant);
+        BitSet skipped = stacks.framesWhere(site -> skipsRuntime && RuntimeFrames.includes(site));
+        StackTotals lines = new StackTotals(stacks, Grouping.POSITION::keyOf);
         StackTotals functions = new StackTotals(stacks, Grouping.FUNCTION::keyOf);
+        int[] callerKeys = new int[tree.nodeCount()];
+        Arrays.fill(callerKeys, StackTotals.NO_KEY);
+        BitSet calledByMeant = new BitSet();
+        // A parent comes before its children, so a skipped one can hand down what it has found.
+        for (int node = 0; node < callerKeys.length; node++) {
+            int parent = tree.parent(node);
+            if (parent == MergedStacks.NO_PARENT) continue;
+            int caller = tree.frame(parent);
+            callerKeys[node] = skipped.get(caller) ? callerKeys[parent] : lines.keyOfFrame(caller);
+            calledByMeant.set(node, meant.get(caller) || (skipped.get(caller) && calledByMeant.get(parent)));
+        }
         Map<Site, Counts> callers =
-                lines.sum(node -> tree.parent(node) != MergedStacks.NO_PARENT && meant.get(tree.frame(node))
-                        ? lines.keyOfFrame(tree.frame(tree.parent(node)))
-                        : StackTotals.NO_KEY);
-        Map<Site, Counts> callees = functions.sum(
-                node -> tree.parent(node) != MergedStacks.NO_PARENT && meant.get(tree.frame(tree.parent(node)))
-                        ? functions.keyOfFrame(tree.frame(node))
-                        : StackTotals.NO_KEY);
+                lines.sum(node -> meant.get(tree.frame(node)) ? callerKeys[node] : StackTotals.NO_KEY);
+        Map<Site, Counts> callees = functions.sum(node -> calledByMeant.get(node) && !skipped.get(tree.frame(node))
+                ? functions.keyOfFrame(tree.frame(node))
+                : StackTotals.NO_KEY);
         return new Calls(
                 stacks.totals(site -> isMeant.test(site) ? Site.NOWHERE : null).getOrDefault(Site.NOWHERE, Counts.ZERO),
-                largestFirst(callers, stacks, Grouping.LINE),
+                largestFirst(callers, stacks, Grouping.POSITION),
                 largestFirst(callees, stacks, Grouping.FUNCTION));
     }
 

@@ -155,6 +155,10 @@ public final class EventProfile {
         return rows;
     }
 
+    Stream<Row> deoptimizations() {
+        return all().filter(SplitRow::isDeoptimization).sorted(Row.HOTTEST_FIRST);
+    }
+
     private Stream<Row> all() {
         return lines.entrySet().stream()
                 .map(line -> new Row(line.getKey().site(), line.getKey().deoptReason(), line.getValue()));
@@ -162,10 +166,14 @@ public final class EventProfile {
 
     /** Leaves out the row that only reports shed samples. */
     private Stream<Row> sampled() {
-        return all().filter(row -> row.counts().total() > 0
+        return all().filter(this::isShown);
+    }
+
+    private boolean isShown(Row row) {
+        return row.counts().total() > 0
                 && (showsHidden
                         || !row.site().position().hidden()
-                        || row.counts().self() > 0));
+                        || row.counts().self() > 0);
     }
 
     /** The hottest first. A row has the kind and the tier of most of its weight, and its total comes from the stacks. */
@@ -175,11 +183,13 @@ public final class EventProfile {
 
     List<Row> rows(Predicate<Site> wanted, UnaryOperator<Site> keyOf) {
         Map<Site, Counts> totals = stacks.totals(site -> wanted.test(site) ? keyOf.apply(site) : null);
-        Map<Site, List<Row>> groups = sampled()
-                .filter(line -> wanted.test(line.site()))
+        Map<Site, List<Row>> groups = all().filter(line -> line.counts().total() > 0 && wanted.test(line.site()))
                 .collect(Collectors.groupingBy(line -> keyOf.apply(line.site())));
         List<Row> rows = new ArrayList<>();
-        groups.forEach((key, group) -> rows.add(sum(key, group, totals.getOrDefault(key, Counts.ZERO))));
+        groups.forEach((key, group) -> {
+            if (group.stream().anyMatch(this::isShown))
+                rows.add(sum(key, group, totals.getOrDefault(key, Counts.ZERO)));
+        });
         rows.sort(Row.HOTTEST_FIRST);
         return rows;
     }
@@ -232,18 +242,19 @@ public final class EventProfile {
                 uncertain,
                 key.module(),
                 key.buildId(),
-                null,
+                key.offset(),
                 key.reason());
         return new Row(site, null, sum(lines.stream().map(Row::counts).toList(), fromStacks));
     }
 
     /** The hottest first, each built as it is read. */
     public Stream<Stack> stacks() {
-        return shownStacks().hottestFirst();
+        return stacksShowing(_ -> false).hottestFirst();
     }
 
-    StackProfile shownStacks() {
-        return stacks.byLine(showsHidden);
+    /** The stacks as views show them, in which these frames stay even if they are hidden. */
+    StackProfile stacksShowing(Predicate<Site> isKept) {
+        return stacks.byLine(site -> showsHidden || isKept.test(site));
     }
 
     /** With each site's key in its place. The keys come first, since they leave fewer nodes to fold. */
@@ -257,7 +268,7 @@ public final class EventProfile {
                                     at.function(), at.file(), at.line(), at.column(), null, hidden, false, null)),
                             frame.inlined()));
                 })
-                .byLine(showsHidden);
+                .byLine(_ -> showsHidden);
     }
 
     /** For what is made from the stacks alone, and has no place to say so. */

@@ -18,8 +18,9 @@ import org.jspecify.annotations.Nullable;
  * @param all with no line for the file's samples that have none
  * @param columns in order
  * @param tiers the most charged first
+ * @param functions the most charged first
  */
-public record FileLine(Row all, List<Row> columns, List<Row> tiers) {
+public record FileLine(Row all, List<Row> columns, List<Row> tiers, List<Row> functions) {
     /** In order, with the samples that have no line last. */
     public static List<FileLine> allOf(EventProfile event, String file) {
         Predicate<Site> isInFile = site -> file.equals(site.position().file());
@@ -31,16 +32,25 @@ public record FileLine(Row all, List<Row> columns, List<Row> tiers) {
                 .sorted(Comparator.comparing(Row::site, Row.BY_PLACE)));
         Map<Optional<Integer>, List<Row>> tiers =
                 byLine(event.rows(isInFile, site -> keyOf(site, null).withCode(site.kind(), site.tier())).stream());
+        Map<Optional<Integer>, List<Row>> functions = byLine(event.rows(isInFile, FileLine::keyOfFunction).stream());
         return event.rows(isInFile, site -> keyOf(site, null)).stream()
                 .sorted(Comparator.comparing(Row::site, Row.BY_PLACE))
                 .map(row -> new FileLine(
-                        row, columns.getOrDefault(lineOf(row), List.of()), tiers.getOrDefault(lineOf(row), List.of())))
+                        row,
+                        columns.getOrDefault(lineOf(row), List.of()),
+                        tiers.getOrDefault(lineOf(row), List.of()),
+                        functions.getOrDefault(lineOf(row), List.of())))
                 .toList();
     }
 
     private static Site keyOf(Site site, @Nullable Integer column) {
         return Site.NOWHERE.withPosition(Position.at(
                 SourceFunction.UNKNOWN, site.position().file(), site.position().line(), column));
+    }
+
+    private static Site keyOfFunction(Site site) {
+        Position at = site.position();
+        return Site.NOWHERE.withPosition(Position.at(at.function(), at.file(), at.line(), null));
     }
 
     private static Map<Optional<Integer>, List<Row>> byLine(Stream<Row> rows) {

@@ -4,21 +4,32 @@ import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
 import dev.hotline.protocol.sink.Site;
+import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
+import java.util.UUID;
 
 /** A way to sum sites into fewer rows. Code with no function is summed by module and reason. */
 public enum Grouping {
     /** A line and column of one function, in all its tiers. */
     LINE,
+    /** The same in every build of a binary, while code with no symbols is told apart by its offset. */
+    POSITION,
     /** All the tiers of a function are one row, at the place where the function starts. */
     FUNCTION,
     FILE;
+
+    /** A name for the site's row, which is the same in every selection. */
+    public String idOf(Site site) {
+        UUID hash = UUID.nameUUIDFromBytes(keyOf(site).toString().getBytes(StandardCharsets.UTF_8));
+        return HexFormat.of().toHexDigits(hash.getLeastSignificantBits());
+    }
 
     /** What the sites of one row have in common. */
     Site keyOf(Site site) {
         SourceFunction function = site.position().function();
         Position at = site.position();
         Position position = switch (this) {
-            case LINE -> Position.at(function, at.file(), at.line(), at.column());
+            case LINE, POSITION -> Position.at(function, at.file(), at.line(), at.column());
             case FUNCTION -> Position.at(function, function.file(), function.line(), function.column());
             case FILE -> Position.at(SourceFunction.UNKNOWN, at.file(), null, null);
         };
@@ -31,8 +42,8 @@ public enum Grouping {
                 byKind && this != FILE ? site.tier() : null,
                 false,
                 site.module(),
-                site.buildId(),
-                null,
+                this == POSITION && site.offset() == null ? null : site.buildId(),
+                this == POSITION ? site.offset() : null,
                 site.reason());
     }
 }

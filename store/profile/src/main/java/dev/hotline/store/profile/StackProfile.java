@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -74,8 +75,8 @@ final class StackProfile {
         });
     }
 
-    /** With no bytecode indexes, and perhaps no hidden frames, so that the stacks which read alike are one. */
-    StackProfile byLine(boolean keepsHidden) {
+    /** With no bytecode indexes, and only the hidden frames that are kept, so that the stacks which read alike are one. */
+    StackProfile byLine(Predicate<Site> keepsHidden) {
         if (frames.stream()
                 .map(frame -> frame.site().position())
                 .noneMatch(at -> at.hidden() || at.bytecodeIndex() != null)) return this;
@@ -85,12 +86,13 @@ final class StackProfile {
         BitSet hidesCall = new BitSet();
         // For each frame, as a call and as inlined, its id in the result plus one.
         int[] ids = new int[2 * frames.size()];
+        BitSet folded = framesWhere(site -> site.position().hidden() && !keepsHidden.test(site));
         for (int node = 0; node < mergedNodes.length; node++) {
             Stack.Frame frame = frames.get(tree.frame(node));
             int parent = tree.parent(node);
             boolean isRoot = parent == MergedStacks.NO_PARENT;
             boolean inlined = frame.inlined() && (isRoot || !hidesCall.get(parent));
-            boolean folds = !keepsHidden && frame.site().position().hidden();
+            boolean folds = folded.get(tree.frame(node));
             int outer = isRoot ? parent : mergedNodes[parent];
             hidesCall.set(node, folds && !inlined);
             // A stack of hidden frames alone keeps its innermost.
@@ -140,6 +142,13 @@ final class StackProfile {
     /** By the numbers that the tree has for them. */
     List<Stack.Frame> frames() {
         return frames;
+    }
+
+    BitSet framesWhere(Predicate<Site> test) {
+        BitSet found = new BitSet();
+        for (int frame = 0; frame < frames.size(); frame++)
+            found.set(frame, test.test(frames.get(frame).site()));
+        return found;
     }
 
     /** For each key but null, the samples that have it anywhere in their stack. */

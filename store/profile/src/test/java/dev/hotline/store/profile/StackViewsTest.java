@@ -116,7 +116,7 @@ class StackViewsTest {
     @ParameterizedTest
     @ValueSource(longs = {1, 2, 3})
     void recursiveCallCountsOnceForEachSample(long seed) {
-        Calls calls = Calls.of(draw(seed), site -> nameOf(site).equals("f1"));
+        Calls calls = Calls.of(draw(seed), site -> nameOf(site).equals("f1"), false);
 
         assertThat(calls.all().total())
                 .isEqualTo(count(
