@@ -10,7 +10,7 @@ import { labelOf, locationOf, nameOf, sourceState } from "../site.js";
 import { inView, oneOf, selectionQuery } from "../state.js";
 import { FOLD, foldRuntime } from "./fold.js";
 import { Graph } from "./graph.js";
-import { kindColour, kindOf } from "../kinds.js";
+import { kindColour } from "../kinds.js";
 import { buildTree, frameOf, hasAllSelf, nodeForKey, outermostMatches, ROOT, selfByKind, zoomKey } from "./tree.js";
 
 /** @import { Flame } from "#api" */

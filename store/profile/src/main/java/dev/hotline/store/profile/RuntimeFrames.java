@@ -10,8 +10,9 @@ import java.util.regex.Pattern;
  * decides what a view may fold or skip, and never changes a count.
  */
 public final class RuntimeFrames {
+    /** Distributions link Node.js to shared copies of libuv, Abseil and ICU. */
     private static final Pattern MODULE = Pattern.compile("(?:^|/)(?:node|nodejs|java|python[\\d.]*|php[\\d.]*|\\[vdso]"
-            + "|(?:lib(?:c|m|pthread|dl|gcc_s|stdc\\+\\+|node|uv|jvm|jli|java|python[\\d.]*|coreclr)|ld-[\\w-]+)"
+            + "|(?:lib(?:c|m|pthread|dl|gcc_s|stdc\\+\\+|node|uv|absl_\\w+|icu\\w+|jvm|jli|java|python[\\d.]*|coreclr)|ld-[\\w-]+)"
             + "(?:-[\\d.]+)?\\.so[\\d.]*)$");
 
     /** Node's own scripts, Rust's library, and Python's but for the packages that are installed within it. */
