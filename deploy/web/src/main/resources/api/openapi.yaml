@@ -140,7 +140,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /api/diff:
     get:
-      summary: How each share of the weight changed, from a base to the selection.
+      summary: How each share and each cost changed, from a base to the selection.
       description: |
         The base is the selection with each given `base_` parameter in place of its own. With none, it is the time range
         of the same length just before. Rows whose change is not noise come first, from the most grown to the most shrunk.
@@ -154,16 +154,46 @@ paths:
         - $ref: "#/components/parameters/measure"
         - $ref: "#/components/parameters/version"
         - $ref: "#/components/parameters/label"
-        - { name: base_service, in: query, schema: { type: string } }
-        - { name: base_from, in: query, schema: { type: string } }
-        - { name: base_to, in: query, schema: { type: string } }
-        - { name: base_version, in: query, schema: { type: string } }
-        - { name: base_label, in: query, description: Replaces the selection's filter on the same name., schema: { type: array, items: { type: string } } }
+        - $ref: "#/components/parameters/base_service"
+        - $ref: "#/components/parameters/base_from"
+        - $ref: "#/components/parameters/base_to"
+        - $ref: "#/components/parameters/base_version"
+        - $ref: "#/components/parameters/base_event"
+        - $ref: "#/components/parameters/base_unit"
+        - $ref: "#/components/parameters/base_measure"
+        - $ref: "#/components/parameters/base_label"
         - { name: by, in: query, schema: { enum: [line, function], default: line } }
         - { name: count, in: query, schema: { enum: [charged, self, total], default: charged } }
         - $ref: "#/components/parameters/limit"
       responses:
         "200": { description: The changes., content: { application/json: { schema: { $ref: "#/components/schemas/Diff" } } } }
+        default: { $ref: "#/components/responses/Error" }
+  /api/diff_source:
+    get:
+      summary: One file's text on both sides of a diff, with its lines paired as the diff pairs them.
+      parameters:
+        - $ref: "#/components/parameters/service"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/snapshot"
+        - $ref: "#/components/parameters/event"
+        - $ref: "#/components/parameters/unit"
+        - $ref: "#/components/parameters/measure"
+        - $ref: "#/components/parameters/version"
+        - $ref: "#/components/parameters/label"
+        - $ref: "#/components/parameters/base_service"
+        - $ref: "#/components/parameters/base_from"
+        - $ref: "#/components/parameters/base_to"
+        - $ref: "#/components/parameters/base_version"
+        - $ref: "#/components/parameters/base_event"
+        - $ref: "#/components/parameters/base_unit"
+        - $ref: "#/components/parameters/base_measure"
+        - $ref: "#/components/parameters/base_label"
+        - { name: file, in: query, required: true, description: As in a row of the diff., schema: { type: string } }
+        - { name: side, in: query, description: The side that names the file so. It must have samples there., schema: { enum: [selection, base], default: selection } }
+        - { name: count, in: query, schema: { enum: [charged, self, total], default: charged } }
+      responses:
+        "200": { description: The texts and their changes., content: { application/json: { schema: { $ref: "#/components/schemas/DiffSource" } } } }
         default: { $ref: "#/components/responses/Error" }
   /api/export:
     get:
@@ -238,6 +268,14 @@ components:
   securitySchemes:
     token: { type: http, scheme: bearer, description: Needed if the server has one. }
   parameters:
+    base_service: { name: base_service, in: query, schema: { type: string } }
+    base_from: { name: base_from, in: query, schema: { type: string } }
+    base_to: { name: base_to, in: query, schema: { type: string } }
+    base_version: { name: base_version, in: query, description: "By default the selection's, or in another service all of them.", schema: { type: string } }
+    base_event: { name: base_event, in: query, description: "By default the selection's. Another service that lacks it gives its own event of the processor.", schema: { type: string } }
+    base_unit: { name: base_unit, in: query, schema: { type: string } }
+    base_measure: { name: base_measure, in: query, schema: { type: string } }
+    base_label: { name: base_label, in: query, description: Replaces the selection's filter on the same name., schema: { type: array, items: { type: string } } }
     service: { name: service, in: query, required: true, schema: { type: string } }
     from:
       name: from
@@ -548,35 +586,76 @@ components:
         exception_seen: { type: [boolean, "null"] }
     Diff:
       type: object
-      required: [selection, summary, base_selection, base_summary, row_count, rows, notices]
+      required: [selection, summary, base_selection, base_summary, row_count, not_compared, base_sampled_seconds, sampled_seconds, weight, cores, rows, notices]
       properties:
         selection: { $ref: "#/components/schemas/Selection" }
         summary: { $ref: "#/components/schemas/Summary" }
         base_selection: { $ref: "#/components/schemas/Selection" }
         base_summary: { $ref: "#/components/schemas/Summary" }
         row_count: { type: integer, description: Before the limit. There are none if either side has no samples. }
-        rows:
+        not_compared: { type: [string, "null"], description: Says so if the base is the selection itself. There are then no rows. }
+        base_sampled_seconds: { type: [number, "null"] }
+        sampled_seconds: { type: [number, "null"], description: "From the first sample of CPU time to the last, less any pause of over a minute. Null if that is unknown." }
+        weight: { $ref: "#/components/schemas/Cost" }
+        cores: { $ref: "#/components/schemas/Cost" }
+        rows: { type: array, items: { $ref: "#/components/schemas/DiffRow" } }
+        notices: { $ref: "#/components/schemas/Notices" }
+    DiffRow:
+      allOf:
+        - $ref: "#/components/schemas/Site"
+        - type: object
+          required: [base_line, base_position, compared, base_samples, samples, base_share, share, change, margin, noise, weight, cores]
+          properties:
+            base_line: { type: [integer, "null"], description: Its line in the base if that differs. }
+            base_position:
+              type: [object, "null"]
+              description: Its place in the base, if it has samples there.
+              required: [file, line, column]
+              properties: { file: { type: [string, "null"] }, line: { type: [integer, "null"] }, column: { type: [integer, "null"] } }
+            compared:
+              enum: [edited line, whole function, null]
+              description: Set where a row by line has all the columns of an edited line, or all the lines of a function.
+            base_samples: { type: integer }
+            samples: { type: integer }
+            base_share: { type: number, description: From 0 to 1. }
+            share: { type: number }
+            change: { type: number, description: "`share` less `base_share`." }
+            margin: { type: [number, "null"], description: The largest change that sampling noise explains. Null if that is unknown. }
+            noise: { type: [boolean, "null"] }
+            weight: { $ref: "#/components/schemas/Cost" }
+            cores: { $ref: "#/components/schemas/Cost" }
+    Cost:
+      type: [object, "null"]
+      description: |
+        A figure on both sides. A `weight` is in the event's unit, and null if the sides' units differ. `cores` are CPU
+        time over the side's sampled seconds, and null for other events or if either side's are unknown.
+      required: [base, selection, change, noise]
+      properties:
+        base: { type: number }
+        selection: { type: number }
+        change: { type: number }
+        noise: { type: [boolean, "null"], description: Whether sampling noise explains the change. Null if that is unknown. }
+    DiffText:
+      type: object
+      required: [file, text, origin, doubt, missing]
+      properties:
+        file: { type: string }
+        text: { type: [array, "null"], items: { type: string } }
+        origin: { type: [string, "null"] }
+        doubt: { type: [string, "null"], description: Why the text may not be what ran. }
+        missing: { type: [string, "null"], description: Why there is no text. }
+    DiffSource:
+      type: object
+      required: [base, selection, lines, rows, notices]
+      properties:
+        base: { $ref: "#/components/schemas/DiffText" }
+        selection: { $ref: "#/components/schemas/DiffText" }
+        lines:
           type: array
+          description: Each line of both texts once, in order. A line with no counterpart has null for the other side.
           items:
-            allOf:
-              - $ref: "#/components/schemas/Site"
-              - type: object
-                required: [base_line, base_position, compared, base_samples, samples, base_share, share, change, margin, noise]
-                properties:
-                  base_line: { type: [integer, "null"], description: Its line in the base if that differs. }
-                  base_position:
-                    type: [object, "null"]
-                    description: Its place in the base, if it has samples there.
-                    required: [file, line, column]
-                    properties: { file: { type: [string, "null"] }, line: { type: [integer, "null"] }, column: { type: [integer, "null"] } }
-                  compared:
-                    enum: [edited line, whole function, null]
-                    description: Set where a row by line has all the columns of an edited line, or all the lines of a function.
-                  base_samples: { type: integer }
-                  samples: { type: integer }
-                  base_share: { type: number, description: From 0 to 1. }
-                  share: { type: number }
-                  change: { type: number, description: "`share` less `base_share`." }
-                  margin: { type: [number, "null"], description: The largest change that sampling noise explains. Null if that is unknown. }
-                  noise: { type: [boolean, "null"] }
+            type: object
+            required: [base_line, line, edited]
+            properties: { base_line: { type: [integer, "null"] }, line: { type: [integer, "null"] }, edited: { type: boolean } }
+        rows: { type: array, description: All the file's rows of the diff by line., items: { $ref: "#/components/schemas/DiffRow" } }
         notices: { $ref: "#/components/schemas/Notices" }

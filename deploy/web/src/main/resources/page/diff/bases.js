@@ -2,7 +2,7 @@
 import { baseQuery, formatQuery, labelName, NO_BASE, withLabel } from "../state.js";
 import { DAY_MILLIS, earlier, lastStretch, spelledRange } from "../time.js";
 
-/** @import { Labels, Seen } from "#api" */
+/** @import { Labels, Seen, Selection } from "#api" */
 /** @import { State } from "../state.js" */
 /** @typedef {{ text: string, group: string, value: Partial<State>, chosen: boolean }} Base */
 
@@ -43,7 +43,10 @@ export function baseChoices(state, range, labels, versions, services) {
     ),
     ...services
       .filter(({ name }) => name !== state.service)
-      .map(({ name }) => base("Service", `service ${name}`, { base_service: name })),
+      .map(({ name }) => ({
+        ...base("Service", `service ${name}`, { base_service: name }),
+        chosen: name === state.base_service,
+      })),
   ];
   return choices.some(({ chosen }) => chosen)
     ? choices
@@ -71,15 +74,31 @@ function againstLabel(state, name, value, values) {
   return filter === base ? null : { label: withLabel(state.label, filter), base_label: [base] };
 }
 
-/** The state whose selection is this one's base. @param {State} state @param {{ from: string, to: string }} range The base's. */
-export function baseState(state, { from, to }) {
+/** @param {State} state */
+export function isInOtherService({ service, base_service }) {
+  return base_service !== null && base_service !== service;
+}
+
+/** One service's versions mean nothing in another. @param {State} state */
+function baseVersion(state) {
+  return state.base_version ?? (isInOtherService(state) ? null : state.version);
+}
+
+/** The state whose selection is this one's base. @param {State} state @param {Selection} base As the server chose it. @returns {State} */
+export function baseState(state, { from, to, event }) {
+  const hasOwnEvent = isInOtherService(state) || state.base_event !== null;
   return {
     ...state,
     ...NO_BASE,
+    ...(hasOwnEvent && {
+      event: state.base_event ?? event?.name ?? null,
+      unit: state.base_unit,
+      measure: state.base_measure,
+    }),
     service: state.base_service ?? state.service,
     from,
     to,
-    version: state.base_version ?? state.version,
+    version: baseVersion(state),
     label: state.base_label.reduce(withLabel, state.label),
   };
 }
@@ -93,11 +112,7 @@ export function sideFilters(state) {
     ...labels,
   ];
   return {
-    base: words(
-      state.base_service,
-      state.base_version ?? state.version,
-      state.base_label.reduce(withLabel, state.label),
-    ),
+    base: words(state.base_service, baseVersion(state), state.base_label.reduce(withLabel, state.label)),
     selection: words(state.service, state.version, state.label),
   };
 }

@@ -1,20 +1,23 @@
-// The lines or functions whose share changed, from a base to the selection.
-import { dropdown, rangeEditor, segments } from "../controls.js";
+// The lines or functions that changed, from a base to the selection, above the two texts of the selected one.
+import { ApiError } from "../api.js";
+import { segments } from "../controls.js";
 import { fill, h } from "../dom.js";
-import { formatPoints, formatShare, plural, UNKNOWN } from "../format.js";
 import { COUNTS } from "../measure.js";
-import { go } from "../router.js";
+import { amend, go } from "../router.js";
 import { action, message } from "../shell/messages.js";
-import { functionTag, locationLink } from "../site-parts.js";
-import { locationOf, sourceState } from "../site.js";
-import { baseQuery, formatState, oneOf, selectionQuery } from "../state.js";
+import { baseQuery, formatState, hashText, oneOf, selectionQuery } from "../state.js";
 import { countPicker } from "../table/counts.js";
-import { moreRows, rowLimit, selectableBody } from "../table/rows.js";
-import { formatRange } from "../time.js";
-import { baseChoices, baseState, sideFilters } from "./bases.js";
+import { moreRows, rowLimit } from "../table/rows.js";
+import { baseChoices, baseState, isInOtherService } from "./bases.js";
+import { gaugesOf } from "./costs.js";
+import { isOfBase } from "./lines.js";
+import { outcome, sides } from "./sides.js";
+import { changeTable } from "./table.js";
+import { Texts } from "./texts.js";
 
-/** @import { Diff } from "#api" */
-/** @import { State } from "../state.js" */
+/** @import { Diff, DiffRow, DiffSource } from "#api" */
+/** @import { Reader } from "../api.js" */
+/** @import { Query, State } from "../state.js" */
 /** @import { View } from "../view.js" */
 /** @import { Base } from "./bases.js" */
 
@@ -25,21 +28,36 @@ const MAX_OFFERED_BASES = 4;
 export function createDiffView() {
   const tools = h("div", { class: "tools" });
   const body = h("div", { class: "diff" });
+  const texts = new Texts();
+  /** The table outlasts a change of its selected row, and so do its focus and scroll position. */
+  let drawn = /** @type {{ diff: Diff, key: string, mark: (index: number) => void } | null} */ (null);
   return {
     tools,
     body,
     async load({ state, reader, services, labels }) {
       const by = oneOf(state.by, GRAINS);
       const count = oneOf(state.count, COUNTS);
+      const query = { ...selectionQuery(state), ...baseQuery(state), count };
       const seen = services.find(({ name }) => name === state.service);
       const [diff, everSeen] = await Promise.all([
-        reader.get("diff", { ...selectionQuery(state), ...baseQuery(state), by, count, limit: rowLimit(state) }),
+        reader.get("diff", { ...query, by, limit: rowLimit(state) }),
         // A history that is too long to list leaves the range's own versions to choose from.
         seen
           ? reader.get("labels", { service: seen.name, from: seen.first, to: seen.last }).catch(() => labels)
           : labels,
       ]);
-      const draw = () => {
+      const index = Math.max(
+        0,
+        diff.rows.findIndex((row) => keyOf(row) === state.row),
+      );
+      const row = diff.rows.at(index);
+      const { service, from, to } = diff.base_selection;
+      const [source, ofOtherService] = await Promise.all([
+        row && sourceOf(row, query, reader),
+        isInOtherService(state) ? reader.get("labels", { service, from, to }) : null,
+      ]);
+
+      const drawAllButTexts = () => {
         const bases = baseChoices(state, diff.selection, labels, everSeen.versions, services);
         const grains = GRAINS.map((value) => ({ text: `By ${value}`, value, chosen: value === by }));
         fill(
@@ -47,113 +65,77 @@ export function createDiffView() {
           countPicker("Count", count, (value) => go({ count: value })),
           segments("A row is", grains, (value) => go({ by: value })),
         );
-        const content =
-          diff.rows.length === 0
-            ? [noRows(state, diff, bases)]
-            : [table(state, diff, by), moreRows(diff.rows.length, diff.row_count)];
-        fill(body, sides(state, diff, bases), h("div", { class: "scroller" }, content));
+        const bar = sides(state, diff, bases, ofOtherService);
+        if (diff.rows.length === 0) {
+          fill(body, bar, h("div", { class: "scroller" }, noRows(state, diff, bases)));
+          return null;
+        }
+        const table = changeTable(state, diff, by, (chosen) => amend({ row: keyOf(diff.rows[chosen]) }));
+        const scroller = h(
+          "div",
+          { class: "scroller changes" },
+          table.element,
+          moreRows(diff.rows.length, diff.row_count),
+        );
+        fill(body, bar, outcome(diff), scroller, texts.element);
+        return table.mark;
+      };
+      const draw = () => {
+        const key = formatState({ ...state, row: null });
+        if (drawn?.diff !== diff || drawn.key !== key) {
+          body.classList.remove("with-texts");
+          const mark = drawAllButTexts();
+          drawn = mark && { diff, key, mark };
+        }
+        if (row === undefined || source === undefined) return;
+        // Once there, the texts keep their room, so that the table does not jump as one steps through it.
+        if (typeof source !== "string" && source.lines.length > 0) body.classList.add("with-texts");
+        if (typeof source === "string") texts.explain(source);
+        else
+          texts.show(source, row, {
+            base: baseState(state, diff.base_selection),
+            selection: state,
+            gauge: gaugesOf(diff).at(0),
+            areTotals: count === "total",
+          });
+        drawn?.mark(index);
       };
       return { summary: diff.summary, baseSummary: diff.base_summary, notices: diff.notices, draw };
     },
   };
 }
 
-/** @param {State} state @param {Diff} diff @param {Base[]} bases */
-function sides(state, diff, bases) {
-  const filters = sideFilters(state);
-  const { from, to } = diff.base_selection;
-  const real = diff.rows.filter(({ noise }) => !noise);
-  const grownCount = real.filter(({ change }) => change > 0).length;
-  const isCut = real.length === diff.rows.length && diff.rows.length < diff.row_count;
-  const verdict = diff.rows.some(({ noise }) => noise === null)
-    ? "The noise is unknown"
-    : real.length === 0
-      ? "Sampling noise explains every change"
-      : `${isCut ? "Of these rows, " : ""}${grownCount} grew and ${real.length - grownCount} shrank beyond noise`;
-  return h(
-    "div",
-    { class: "sides" },
-    dropdown("Base", bases, go),
-    rangeEditor(
-      "base-editor",
-      [[formatRange(diff.base_selection), ...filters.base].join(" · ")],
-      from,
-      to,
-      (base_from, base_to) => go({ base_from, base_to }),
-    ),
-    h("span", { class: "muted", "aria-label": "compared with" }, "→"),
-    h("span", {}, [formatRange(diff.selection), ...filters.selection].join(" · ")),
-    diff.rows.length > 0 && h("b", { class: "verdict" }, verdict),
+/** A row of the base alone may have the place that another has in the selection. @param {DiffRow} row */
+function keyOf(row) {
+  const { file, line, column, function_line, function_column, module, reason } = row;
+  const code = file === null ? [module, reason, row.kind, row.tier] : [];
+  return String(
+    hashText(JSON.stringify([file, line, column, row.function, function_line, function_column, code, isOfBase(row)])),
   );
+}
+
+/** @param {DiffRow} row @param {Query} query @param {Reader} reader @returns {Promise<DiffSource | string>} The texts, or why there are none. */
+async function sourceOf(row, query, reader) {
+  const file = row.file ?? row.function_file;
+  if (file === null) return "No file is known for this row, so it has no text.";
+  return reader.get("diff_source", { ...query, file, side: isOfBase(row) ? "base" : null }).catch((error) => {
+    if (error instanceof ApiError) return `The texts could not be read. ${error.message}`;
+    throw error;
+  });
 }
 
 /** @param {State} state @param {Diff} diff @param {Base[]} bases */
 function noRows(state, diff, bases) {
-  if (diff.base_summary.samples > 0)
-    return message("Nothing to compare", "Neither side has a row with this count. Pick another count.");
   const offers = bases
     .filter(({ group, chosen }) => !chosen && (group === "Version" || group === "Label"))
-    .slice(0, MAX_OFFERED_BASES);
+    .slice(0, MAX_OFFERED_BASES)
+    .map(({ text, value }) => action(`Compare with ${text}`, { ...state, ...value }));
+  if (diff.not_compared !== null) return message("A selection is not compared with itself", diff.not_compared, offers);
+  if (diff.base_summary.samples > 0)
+    return message("Nothing to compare", "Neither side has a row with this count. Pick another count.");
   return message(
     "The base has no samples",
     "Pick another base above, or drag across the timeline to compare a range with the one before it. To compare releases, send each with `hotline publish --service-version NAME`.",
-    offers.map(({ text, value }) => action(`Compare with ${text}`, { ...state, ...value })),
+    offers,
   );
-}
-
-/** @param {State} state @param {Diff} diff @param {"line" | "function"} by */
-function table(state, diff, by) {
-  const largest = Math.max(...diff.rows.map(({ change }) => Math.abs(change))) || 1;
-  /** @param {number} share @param {number} samples */
-  const side = (share, samples) =>
-    h("td", { class: samples === 0 ? "number zero" : "number", title: plural(samples, "sample") }, formatShare(share));
-  /** @param {Node} place @param {Node} name */
-  const inOrder = (place, name) => (by === "line" ? [place, name] : [name, place]);
-  const rows = diff.rows.map((row) => {
-    const name = functionTag(row);
-    if (row.compared !== null) name.append(h("span", { class: "badge" }, row.compared));
-    const inBase = baseState(state, diff.base_selection);
-    const earlier = row.base_position && sourceState(inBase, { ...row, ...row.base_position });
-    if (earlier) {
-      const text = row.base_line === null ? "base" : `was line ${row.base_line}`;
-      name.append(h("a", { class: "badge", href: formatState(earlier), title: "Open the base's source" }, text));
-    }
-    return h(
-      "tr",
-      { class: `${row.change > 0 ? "grew" : "shrank"}${row.noise ? " noise" : ""}`, title: locationOf(row) },
-      h("td", { class: "number change" }, formatPoints(row.change)),
-      h(
-        "td",
-        { class: "number muted" },
-        row.margin === null ? UNKNOWN : `±${formatPoints(row.margin).replace("+", "")}`,
-      ),
-      h(
-        "td",
-        { class: "balance", "--fill": Math.abs(row.change) / largest },
-        h("i"),
-        row.noise && h("span", {}, "noise"),
-      ),
-      side(row.base_share, row.base_samples),
-      side(row.share, row.samples),
-      inOrder(
-        h(
-          "td",
-          {},
-          locationLink(row.samples === 0 ? inBase : state, row.samples === 0 ? { ...row, ...row.base_position } : row),
-        ),
-        h("td", {}, name),
-      ),
-    );
-  });
-  const head = h(
-    "tr",
-    {},
-    h("th", { class: "number brief", title: "Of the share of the whole, in percentage points" }, "Change, pp"),
-    h("th", { class: "number brief", title: "The largest change that sampling noise explains" }, "Noise"),
-    h("th", { class: "balance", "aria-label": "Size of the change" }),
-    h("th", { class: "number brief" }, "Base"),
-    h("th", { class: "number brief" }, "Selection"),
-    inOrder(h("th", {}, "Location"), h("th", {}, "Function")),
-  );
-  return h("table", { class: "rows" }, h("thead", {}, head), selectableBody(rows, () => {}).element);
 }

@@ -150,6 +150,8 @@ final class SampleGroups {
             if (Coverage.LABELS.contains(label.getName()) && !label.getValue().isEmpty())
                 process.put(label.getName(), label.getValue());
         }
+        if (batch.header().getSpanNanos() <= 0 && firstNanos == lastNanos && amount.samples() > 1)
+            process.put(Coverage.UNTIMED, "true");
         return new Coverage(
                 process,
                 unixMillisAt(firstNanos) - Math.max(1, spanNanos / NANOS_PER_MILLI),

@@ -112,11 +112,15 @@ class MeasureCountingTest {
         resolve(
                 List.of(Map.of()),
                 List.of(Sample.of(cpu, START_NANOS, 60, 1).counted(3).spanning(MINUTE_NANOS)));
+        resolve(
+                List.of(Map.of()),
+                List.of(Sample.of(cpu, START_NANOS, 6_000_000, 1).counted(3)));
 
         assertThat(coverage)
                 .containsExactly(
                         new Coverage(Map.of("pid", "7"), 60_000_040, 60_000_090, 10_000_000),
-                        new Coverage(Map.of(), 59_940_000, 60_000_000, 20));
+                        new Coverage(Map.of(), 59_940_000, 60_000_000, 20),
+                        new Coverage(Map.of(Coverage.UNTIMED, "true"), 59_999_994, 60_000_000, 2_000_000));
     }
 
     @Test

@@ -7,6 +7,7 @@ import dev.hotline.protocol.event.Measure;
 import dev.hotline.resolver.ResolverSettings;
 import dev.hotline.sources.capture.Capture;
 import dev.hotline.store.profile.Builds;
+import dev.hotline.store.profile.Costs;
 import dev.hotline.store.profile.Count;
 import dev.hotline.store.profile.Diff;
 import dev.hotline.store.profile.EventProfile;
@@ -16,6 +17,7 @@ import dev.hotline.web.source.SourceRoots;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -102,7 +104,7 @@ final class DiffCommand implements Subcommand {
     @Nullable
     String afterSource;
 
-    private record Side(EventProfile profile, Builds.Texts texts) {}
+    private record Side(EventProfile profile, @Nullable Duration sampledTime, Builds.Texts texts) {}
 
     @Mixin
     CaptureOptions reading = new CaptureOptions();
@@ -122,7 +124,10 @@ final class DiffCommand implements Subcommand {
             throw new IOException(e.getMessage() + ". Choose an event that both have with --event.", e);
         }
         if (!base.name().equals(now.name())) console.warn("this compares " + base.name() + " with " + now.name() + ".");
-        new DiffReport(base, now, changes).print(format, limit == 0 ? Long.MAX_VALUE : limit, console);
+        if (before.toAbsolutePath().normalize().equals(after.toAbsolutePath().normalize()))
+            console.warn("BEFORE and AFTER are the same, so nothing can have changed.");
+        Costs costs = new Costs(base, earlier.sampledTime, now, later.sampledTime, changes.size());
+        new DiffReport(base, now, changes, costs).print(format, limit == 0 ? Long.MAX_VALUE : limit, console);
         Stream.of(base, now)
                 .flatMap(side -> side.heading().notes().stream())
                 .distinct()
@@ -177,7 +182,8 @@ final class DiffCommand implements Subcommand {
                 Instant.now(),
                 profile,
                 console);
+        EventProfile view = Captures.eventOf(profile, event, path);
         return new Side(
-                Captures.eventOf(profile, event, path), given != null ? given : Captures.sourcesOf(capture)::linesOf);
+                view, profile.sampledTimeOf(view), given != null ? given : Captures.sourcesOf(capture)::linesOf);
     }
 }

@@ -1,42 +1,105 @@
 package dev.hotline.app;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import javax.tools.ToolProvider;
 
-/** Two commits of a program. The second has comments and a guard above its lines, and one line that is far slower. */
-final class EditedProgram {
-    static final int SLOWER_LINE = 8;
-    static final String BEFORE = "b = (b + i) % p;";
-    static final String AFTER = "b = (((((((b + i) % p) * 7) % (p - 2)) * 5) % (p - 4)) * 3) % (p - 6);";
-
-    private static final String FIRST = """
+/**
+ * Three commits of a program. {@code v2} has new lines above, inside and below its hot function, and one line that is far
+ * slower. {@code v3} has the code of {@code v2}, moved by comments in the same three places.
+ */
+enum EditedProgram {
+    NODE("app.js", """
             function work(rounds, p) {
               for (let i = 0, a = 1, b = 2; i < rounds; i++) {
                 a = (((a * 31 + i) % p) * 17) % (p - 8);
-                BEFORE
+                b = (b + i) % p;
                 if (a === b + p) return a;
               }
             }
             for (let turn = 0; turn < 2000; turn++) work(20000, 1000003 + 2 * turn);
-            """.replace("BEFORE", BEFORE);
+            """, 4),
+    JAVA("App.java", """
+            class App {
+              static int work(int rounds, int p) {
+                for (int i = 0, a = 1, b = 2; i < rounds; i++) {
+                  a = (((a * 31 + i) % p) * 17) % (p - 8);
+                  b = (b + i) % p;
+                  if (a == b + p) return a;
+                }
+                return 0;
+              }
+              public static void main(String[] arguments) {
+                for (int turn = 0; turn < 2000; turn++) work(20000, 1000003 + 2 * turn);
+              }
+            }
+            """, 5);
 
-    private static final String SECOND = "// Above.\n"
-            + FIRST.replace("(rounds, p) {\n", "(rounds, p) {\n  // One.\n  // Two.\n  if (rounds < 0) return 0;\n")
-                    .replace(BEFORE, AFTER);
+    static final String BEFORE = "b = (b + i) % p;";
 
-    private EditedProgram() {}
+    /** A division's samples fall on the instructions after it, so the line ends with some of its own. */
+    static final String AFTER = "b = ((((b + i) % p * 7 % (p - 2) * 5 % (p - 4) * 3 % (p - 6)) ^ i) * 9 >> 3) & 65535;";
 
-    /** Tags them v1 and v2, and records each in a folder of that name. */
-    static void commitAndRecord(Workshop checkout, Path captures) throws Exception {
-        for (String version : new String[] {"v1", "v2"}) {
-            Files.writeString(checkout.file("app.js"), version.equals("v1") ? FIRST : SECOND);
-            checkout.run(
-                    "git init -q && git add app.js && git -c user.name=a -c user.email=a@b commit -qm . && git tag "
-                            + version);
+    final String file;
+
+    /** Of {@link #BEFORE} in v1. */
+    final int baseLine;
+
+    /** Of {@link #AFTER} in v2. */
+    final int slowerLine;
+
+    private final String first;
+
+    EditedProgram(String file, String first, int baseLine) {
+        this.file = file;
+        this.first = first;
+        this.baseLine = baseLine;
+        slowerLine = baseLine + 4;
+    }
+
+    private String textOf(String version) {
+        return switch (version) {
+            case "v1" -> first;
+            case "v2" ->
+                withLines(first, "// One.\n$2// Two.\n$2if (rounds < 0) return 0;")
+                        .replace(BEFORE, AFTER);
+            default -> withLines(textOf("v2"), "// Three.");
+        };
+    }
+
+    /** In {@code inside}, $2 stands for the indentation. */
+    private static String withLines(String text, String inside) {
+        return "// Above.\n"
+                + text.replaceFirst("(p\\) \\{\n( +))", "$1" + inside + "\n$2")
+                        .replaceFirst("(?m)^( *)(public static|for \\(let turn)", "$1// Below.\n$0");
+    }
+
+    /** Tags each version, and records it in a folder of that name. */
+    void commitAndRecord(Workshop checkout, Path captures, String... versions) throws Exception {
+        for (String version : versions) {
+            Path source = Files.writeString(checkout.file(file), textOf(version));
+            checkout.run("git init -q && git add " + file
+                    + " && git -c user.name=a -c user.email=a@b commit -qm . && git tag " + version);
+            List<Object> command =
+                    this == NODE ? List.of("node", source) : compile(source, captures.resolve("classes"));
             try (Child recorder = Child.hotline(
-                    captures, "record", "--no-symbols", "--output", version, "--", "node", checkout.file("app.js"))) {
+                    captures,
+                    Stream.concat(Stream.of("record", "--no-symbols", "--output", version, "--"), command.stream())
+                            .toArray())) {
                 recorder.finish().succeeded();
             }
         }
+    }
+
+    /** Returns the command that runs it. */
+    private static List<Object> compile(Path source, Path classes) {
+        assertThat(ToolProvider.getSystemJavaCompiler()
+                        .run(null, null, null, "-d", classes.toString(), source.toString()))
+                .isZero();
+        return List.of(Path.of(System.getProperty("java.home"), "bin", "java"), "-Xmx64m", "-cp", classes, "App");
     }
 }

@@ -35,7 +35,7 @@ class GateTest {
     @Test
     void slowerLineComesFirstByTheCapturesOwnTextsOrByTwoCommits(@TempDir Path folder) throws Exception {
         Workshop checkout = new Workshop(Files.createDirectory(folder.resolve("checkout")));
-        EditedProgram.commitAndRecord(checkout, folder);
+        EditedProgram.NODE.commitAndRecord(checkout, folder, "v1", "v2");
         List<Object> diff = List.of(
                 "diff", folder.resolve("v1"), folder.resolve("v2"), "--no-symbols", "--by", "line", "--format", "tsv");
 
@@ -51,10 +51,13 @@ class GateTest {
             assertThat(Run.of(Stream.concat(diff.stream(), sources.stream()).toArray())
                             .rows()
                             .getFirst())
-                    .containsEntry("line", "" + EditedProgram.SLOWER_LINE)
+                    .containsEntry("line", "" + EditedProgram.NODE.slowerLine)
                     .containsEntry("base_line", "4")
                     .containsEntry("compared", "edited line")
-                    .containsEntry("noise", "false");
+                    .containsEntry("noise", "false")
+                    .hasEntrySatisfying(
+                            "cores",
+                            cores -> assertThat(Double.parseDouble(cores)).isPositive());
         }
         assertThat(Run.of(Stream.concat(
                                         diff.stream(),
@@ -66,6 +69,22 @@ class GateTest {
 
     private static Run diff(Workshop shop) {
         return Run.of("diff", shop.file("before.data"), shop.file("after.data"), "--threshold", "0.1");
+    }
+
+    @Test
+    void runThatIsSlowerEverywhereIsNotCalledNoise(@TempDir Path folder) throws IOException {
+        Path before = Files.writeString(folder.resolve("before"), "main;a 1000\nmain;b 3000\n");
+        Path after = Files.writeString(folder.resolve("after"), "main;a 2000\nmain;b 6000\n");
+
+        assertThat(Run.of("diff", before, after).out())
+                .contains(
+                        "In all: 4,000 samples before, and 8,000 samples after (+100.0%)",
+                        "+3,000 samples", "but not the change of the whole")
+                .doesNotContainIgnoringCase("cores");
+        assertThat(Run.of("diff", before, after, "--format", "tsv").rows())
+                .map(row -> row.get("base_weight") + " " + row.get("weight") + " [" + row.get("cores") + "]")
+                .containsExactly("1000 2000 []", "3000 6000 []");
+        assertThat(Run.of("diff", before, before).err()).contains("are the same");
     }
 
     @Test

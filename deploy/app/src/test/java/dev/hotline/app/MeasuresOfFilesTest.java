@@ -50,7 +50,9 @@ class MeasuresOfFilesTest {
         Run diff = gate("cpu", "nanoseconds");
 
         assertThat(diff.status()).isOne();
-        assertThat(diff.out()).containsPattern("\\+40.0 +\\? +50.0% +90.0% +a").contains("the noise is unknown");
+        assertThat(diff.out())
+                .containsPattern("\\+40.0 +\\? +50.0% +90.0% +\\+400 µs +a")
+                .contains("the noise is unknown");
     }
 
     @Test

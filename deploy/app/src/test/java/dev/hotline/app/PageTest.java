@@ -35,9 +35,7 @@ class PageTest {
         Path shop = Files.createDirectory(folder.resolve("shop"));
         PlantedShop.writeSource(shop);
         new Workshop(shop).run(COMMIT + "old && git tag new");
-        Workshop edited = new Workshop(Files.createDirectory(folder.resolve("edited")));
-        EditedProgram.commitAndRecord(edited, folder);
-        page = browser.start(folder, "--source-root", capture, "--source-root", shop, "--source-root", edited.folder());
+        page = browser.start(folder, "--source-root", capture, "--source-root", shop);
 
         Run.of("publish", capture, "--bootstrap", browser.bootstrap(), "--no-symbols")
                 .succeeded();
@@ -46,7 +44,6 @@ class PageTest {
             PlantedShop.send(producer, "old", 600, 100, 250, 50);
             PlantedShop.send(producer, "new", 898, 500, 500, 102);
         }
-        for (String version : List.of("v1", "v2")) browser.publish(folder.resolve(version), "edited", version);
         Run.of("publish", Run.DEMO, "--bootstrap", browser.bootstrap()).succeeded();
         browser.awaitSamples(
                 "service=routes",
@@ -128,31 +125,6 @@ class PageTest {
         assertThat(page.locator(".tools").getByRole(AriaRole.STATUS)).containsText("with folded frames");
         page.getByRole(AriaRole.SEARCHBOX).press("Enter");
         assertThat(frame).containsText("Module._load");
-    }
-
-    @Test
-    void plantedRegressionIsAtTheTopOfTheDiffAndNoiseIsGrey() {
-        browser.open(SHOP + "&view=diff");
-        browser.follow("Compare with version old");
-
-        Locator rows = page.locator("tbody tr");
-        assertThat(rows.first()).hasAttribute("title", PlantedShop.FILE + ":2:3");
-        assertThat(rows.locator(".change")).hasText(new String[] {"+15.00", "−15.10", "+0.10", "0"});
-        assertThat(rows).hasClass(new String[] {"grew", "shrank", "grew noise", "shrank noise"});
-    }
-
-    @Test
-    void diffFollowsTheSlowerLineThroughAnEditAndLinksToEachSidesText() {
-        browser.open("service=edited&view=diff&version=v2&base_version=v1");
-
-        Locator first = page.locator("tbody tr").first();
-        assertThat(first).containsText("app.js:" + EditedProgram.SLOWER_LINE);
-        assertThat(first).containsText("edited line");
-        first.getByText("was line 4").click();
-        assertThat(page.locator(".listing [aria-current]")).containsText(EditedProgram.BEFORE);
-        page.goBack();
-        first.locator("a.place").click();
-        assertThat(page.locator(".listing [aria-current]")).containsText(EditedProgram.AFTER);
     }
 
     @Test

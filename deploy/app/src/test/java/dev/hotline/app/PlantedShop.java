@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /** A make-believe service with exact counts, and with markup in every name that a producer can choose. */
 final class PlantedShop {
@@ -37,6 +38,15 @@ final class PlantedShop {
 
     /** Sends one version, with that many samples on each line from the first. */
     static void send(HotlineProducer producer, String version, int... samplesByLine) {
+        send(producer, version, sample -> sample, samplesByLine);
+    }
+
+    static void sendOverTenSeconds(HotlineProducer producer, String version, int... samplesByLine) {
+        send(producer, version, sample -> sample.spanning(10_000_000_000L), samplesByLine);
+    }
+
+    private static void send(
+            HotlineProducer producer, String version, UnaryOperator<Sample> timed, int[] samplesByLine) {
         SourceFunction function = new SourceFunction(FUNCTION, FILE, 1, 1);
         TableBuilder table = new TableBuilder(function);
         for (int index = 0; index < samplesByLine.length; index++) {
@@ -50,7 +60,7 @@ final class PlantedShop {
                 epoch -> epoch.load(nowNanos, ADDRESS, sizeBytes, code))) {
             for (int index = 0; index < samplesByLine.length; index++) {
                 Sample sample = Sample.of(CPU, nowNanos + 1, 1_000_000, ADDRESS + (long) index * LINE_BYTES);
-                for (int count = 0; count < samplesByLine[index]; count++) process.sample(sample);
+                for (int count = 0; count < samplesByLine[index]; count++) process.sample(timed.apply(sample));
             }
         }
     }

@@ -92,6 +92,8 @@ public final class WebServer implements AutoCloseable {
                 ProfileRoutes::calls,
                 "diff",
                 new DiffRoute(content.sources()),
+                "diff_source",
+                new DiffSourceRoute(content.sources()),
                 "source",
                 new SourceRoute(content.sources()));
         routes.forEach((name, route) -> config.routes.get("/api/" + name, context -> answer(route, context)));

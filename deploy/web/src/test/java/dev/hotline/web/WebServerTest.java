@@ -164,6 +164,8 @@ class WebServerTest {
         "export?service=_&version=v3, version",
         "export?service=_&label=zone=a, label",
         "diff?service=a&base_from=now, base_from",
+        "diff?service=a&base_measure=x, base_measure",
+        "diff_source?service=_&file=secret.txt, file",
         "diff?service=a&base_label=x, base_label"
     })
     void wrongQueryIsRefusedByItsParameter(String path, String parameter) throws Exception {
@@ -229,6 +231,43 @@ class WebServerTest {
                 .containsExactly("10", "0.1", "0.9", "false");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"&base_service=_", "&base_version=v2", "&base_from=now-30m"})
+    void selectionIsNotComparedWithItselfHoweverItIsNamed(String base) throws Exception {
+        JsonNode diff = json("diff?service=_" + base);
+
+        assertThat(diff.get("rows")).isEmpty();
+        assertThat(diff.get("not_compared").asText()).contains("same samples");
+    }
+
+    @Test
+    void baseThatIsAPartOfTheSelectionSaysSo() throws Exception {
+        assertThat(json("diff?service=_&from=now-2h&base_version=v1")
+                        .get("notices")
+                        .toString())
+                .contains("on both sides");
+        assertThat(json("diff?service=_").get("notices").toString()).doesNotContain("on both sides");
+    }
+
+    @Test
+    void diffGivesAmountsAndNoCoresForAnEventThatIsNoTime() throws Exception {
+        JsonNode diff = json("diff?service=_");
+
+        assertThat(diff.at("/weight/change").asDouble()).isEqualTo(-9000);
+        assertThat(diff.at("/rows/0/weight/change").asDouble()).isEqualTo(-100);
+        assertThat(Stream.of("/cores", "/sampled_seconds", "/rows/0/cores").map(diff::at))
+                .allMatch(JsonNode::isNull);
+    }
+
+    @Test
+    void sideOfSeveralVersionsHasNoTextInTheDiff() throws Exception {
+        JsonNode source = json("diff_source?service=_&file=a.c&base_from=now-2h");
+
+        assertThat(source.at("/base/missing").asText()).contains("2 versions");
+        assertThat(source.at("/selection/text/0").asText()).isEqualTo("int é = hot();");
+        assertThat(source.get("lines").toString()).isEqualTo("[{\"base_line\":null,\"line\":1,\"edited\":false}]");
+    }
+
     @Test
     void sourceHasItsColumnsInTextUnitsAndTheVmsCounts() throws Exception {
         JsonNode source = json("source?service=_&file=a.c");
@@ -259,8 +298,8 @@ class WebServerTest {
                 .map(match -> match.group(1))
                 .toList();
 
-        assertThat(routes).hasSize(10).endsWith("api/ingest");
-        for (String route : routes.subList(0, 9))
+        assertThat(routes).hasSize(11).endsWith("api/ingest");
+        for (String route : routes.subList(0, 10))
             assertThat(get(route + "?x=1").statusCode()).isEqualTo(400);
         assertThat(get("api/none").statusCode()).isEqualTo(404);
         assertThat(get("?view=lines")

@@ -9,18 +9,23 @@ import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
 import dev.hotline.protocol.event.Measure;
 import dev.hotline.protocol.sink.Site;
+import dev.hotline.store.profile.Costs;
 import dev.hotline.store.profile.Diff;
 import dev.hotline.store.profile.EventProfile;
 import java.io.IOException;
 import java.io.Writer;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.DoubleFunction;
 import org.jspecify.annotations.Nullable;
 
-/** How each row's share changed. The table has percentages, and the other formats shares from 0 to 1. */
-public record DiffReport(EventProfile base, EventProfile now, List<Diff.Change> changes) {
+/** How each row's share and cost changed. The table has percentages, and the other formats shares from 0 to 1. */
+public record DiffReport(EventProfile base, EventProfile now, List<Diff.Change> changes, Costs costs) {
     private static final int MAX_NAME_CHARS = 60;
     private static final List<String> COLUMNS = List.of(
             "file",
@@ -37,7 +42,11 @@ public record DiffReport(EventProfile base, EventProfile now, List<Diff.Change> 
             "change",
             "margin",
             "noise",
-            "compared");
+            "compared",
+            "base_weight",
+            "weight",
+            "base_cores",
+            "cores");
 
     public void print(Format format, long limit, Console console) throws IOException {
         Writer out = console.out();
@@ -53,7 +62,11 @@ public record DiffReport(EventProfile base, EventProfile now, List<Diff.Change> 
                         .put("event", now.name())
                         .put("measure", now.type().measure().label())
                         .putPOJO("base_samples", samplesOf(base))
-                        .putPOJO("samples", samplesOf(now));
+                        .putPOJO("samples", samplesOf(now))
+                        .putPOJO("base_weight", baseOf(costs.weight()))
+                        .putPOJO("weight", nowOf(costs.weight()))
+                        .putPOJO("base_cores", baseOf(costs.cores()))
+                        .putPOJO("cores", nowOf(costs.cores()));
                 ArrayNode rows = json.putArray("rows");
                 for (Diff.Change change : changes) {
                     ObjectNode row = rows.addObject();
@@ -66,7 +79,7 @@ public record DiffReport(EventProfile base, EventProfile now, List<Diff.Change> 
         out.flush();
     }
 
-    private static List<@Nullable Object> cells(Diff.Change change) {
+    private List<@Nullable Object> cells(Diff.Change change) {
         Site site = change.site();
         Position at = site.position();
         return Arrays.<@Nullable Object>asList(
@@ -84,34 +97,69 @@ public record DiffReport(EventProfile base, EventProfile now, List<Diff.Change> 
                 change.change(),
                 change.margin(),
                 change.margin() == null ? null : (Boolean) change.isNoise(),
-                change.compared().label);
+                change.compared().label,
+                baseOf(costs.weightOf(change)),
+                nowOf(costs.weightOf(change)),
+                baseOf(costs.coresOf(change)),
+                nowOf(costs.coresOf(change)));
+    }
+
+    private static @Nullable Number baseOf(Costs.@Nullable Change cost) {
+        return cost == null ? null : plain(cost.base());
+    }
+
+    private static @Nullable Number nowOf(Costs.@Nullable Change cost) {
+        return cost == null ? null : plain(cost.now());
+    }
+
+    /** A whole number then prints with no exponent and no fraction. */
+    private static Number plain(double number) {
+        BigDecimal exact = BigDecimal.valueOf(number).stripTrailingZeros();
+        return exact.scale() <= 0 ? exact.toBigInteger() : exact;
     }
 
     /** Findings first, and among each sort the largest, whether it grew or shrank. */
     private void printTable(long limit, Writer out) throws IOException {
         String whyNoiseIsUnknown = Diff.whyNoiseIsUnknown(base, now);
+        Costs.Change weight = costs.weight();
+        Costs.Change cores = costs.cores();
         out.write(Text.printable(TableReport.titleOf(now)) + ": "
                 + (whyNoiseIsUnknown == null
                         ? Text.samples(samplesOf(base)) + " before, and " + Text.count(samplesOf(now))
                         : weightOf(base) + " before, and " + weightOf(now))
-                + " after\n\n");
+                + " after");
+        if (weight != null)
+            out.write(whyNoiseIsUnknown == null ? "\nIn all: " + describe(weight, this::amount) : growthOf(weight));
+        out.write("\n");
+        if (cores != null) out.write("Cores: " + describe(cores, DiffReport::cores) + "\n");
+        out.write("\n");
         List<Diff.Change> shown = changes.stream()
                 .sorted(Comparator.comparing(Diff.Change::isNoise)
                         .thenComparingDouble(change -> -Math.abs(change.change())))
                 .limit(limit)
                 .toList();
-        Grid grid = new Grid(4);
-        grid.add(List.of("change", "noise", "before", "after", "", "function", "position"));
+        List<String> head = new ArrayList<>(List.of("change", "noise", "before", "after"));
+        if (weight != null) head.add(now.unit().equals(Measure.NANOSECONDS) ? "time" : "amount");
+        if (cores != null) head.add("cores");
+        Grid grid = new Grid(head.size());
+        head.addAll(List.of("", "function", "position"));
+        grid.add(head);
         for (Diff.Change change : shown) {
-            grid.add(List.of(
+            List<String> cells = new ArrayList<>(List.of(
                     String.format(Locale.ROOT, "%+.1f", 100 * change.change()),
                     change.margin() == null ? "?" : String.format(Locale.ROOT, "±%.1f", 100 * change.margin()),
                     Text.percent(100 * change.baseShare()),
-                    Text.percent(100 * change.share()),
+                    Text.percent(100 * change.share())));
+            Costs.Change ownWeight = costs.weightOf(change);
+            Costs.Change ownCores = costs.coresOf(change);
+            if (ownWeight != null) cells.add(signed(ownWeight.change(), this::amount));
+            if (ownCores != null) cells.add(signed(ownCores.change(), DiffReport::cores));
+            cells.addAll(List.of(
                     change.isNoise() || change.margin() == null ? "" : change.change() > 0 ? "grew" : "shrank",
                     function(change.site()),
                     place(change.site())
                             + (change.compared().label == null ? "" : " (" + change.compared().label + ")")));
+            grid.add(cells);
         }
         for (int row = 0; row <= shown.size(); row++) out.write(grid.line(row).stripTrailing() + "\n");
         out.write("\nChanges are in percentage points of each side's "
@@ -119,11 +167,43 @@ public record DiffReport(EventProfile base, EventProfile now, List<Diff.Change> 
                 + (whyNoiseIsUnknown != null
                         ? whyNoiseIsUnknown + "\n"
                         : changes.stream().allMatch(Diff.Change::isNoise)
-                                ? "Sampling noise explains them all.\n"
+                                ? "Sampling noise explains them all"
+                                        + (isFinding(weight) || isFinding(cores)
+                                                ? ", but not the change of the whole.\n"
+                                                : ".\n")
                                 : "Sampling noise explains those with no mark.\n"));
         if (shown.stream().anyMatch(change -> change.compared() == Diff.Compared.WHOLE_FUNCTION))
             out.write(
                     "A function is compared whole where its lines cannot be paired for sure. --before-source and --after-source pair them by the text.\n");
+    }
+
+    private static boolean isFinding(Costs.@Nullable Change cost) {
+        return cost != null && Boolean.FALSE.equals(cost.isNoise());
+    }
+
+    private static String describe(Costs.Change whole, DoubleFunction<String> format) {
+        return format.apply(whole.base()) + " before, and " + format.apply(whole.now()) + " after" + growthOf(whole);
+    }
+
+    private static String growthOf(Costs.Change whole) {
+        return String.format(
+                Locale.ROOT,
+                " (%+.1f%%%s)",
+                100 * whole.change() / whole.base(),
+                Boolean.TRUE.equals(whole.isNoise()) ? ", within noise" : "");
+    }
+
+    private static String signed(double change, DoubleFunction<String> format) {
+        return change == 0 ? "0" : (change > 0 ? "+" : "-") + format.apply(Math.abs(change));
+    }
+
+    private String amount(double weight) {
+        return Text.amount(
+                plain(new BigDecimal(weight, new MathContext(weight < 1000 ? 3 : 12)).doubleValue()), now.unit());
+    }
+
+    private static String cores(double cores) {
+        return cores < 0.0005 ? "<0.001" : String.format(Locale.ROOT, "%.3f", cores);
     }
 
     private static Number samplesOf(EventProfile event) {

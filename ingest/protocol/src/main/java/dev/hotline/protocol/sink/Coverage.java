@@ -17,6 +17,9 @@ public record Coverage(Map<String, String> process, long fromMillis, long toMill
     public static final String INSTANCE = "instance";
     public static final Set<String> LABELS = Set.of(HOST, PID, POD, CONTAINER, INSTANCE);
 
+    /** Stands among those labels if the profile had neither times nor a duration, so that the start is a guess. */
+    public static final String UNTIMED = "untimed";
+
     /** For counts that came without any: they may be of any process, at any time in their window. */
     public static Coverage ofWindow(long windowStartMillis) {
         return new Coverage(Map.of(), windowStartMillis, windowStartMillis + Series.WINDOW_MILLIS, 0);

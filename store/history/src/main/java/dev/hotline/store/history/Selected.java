@@ -8,9 +8,12 @@ import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.VmProfiles;
 import dev.hotline.store.profile.blend.Heading;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a selection, which can be read while its snapshot is open. */
@@ -65,6 +68,27 @@ public final class Selected {
     /** The oldest first. */
     public List<Seen> versions() {
         return StoredSeries.versionsOf(series);
+    }
+
+    /** For how long its CPU time was sampled. Null for other events, and if that is unknown. */
+    public @Nullable Duration sampledTime() {
+        return view.sampledTime();
+    }
+
+    /** Whether the two have samples, and the very same ones, however they were asked for. */
+    public boolean hasSameSamplesAs(Selected other) {
+        return !series.isEmpty() && series.equals(other.series);
+    }
+
+    /** Whether one series is in both at the same time. */
+    public boolean overlaps(Selected other) {
+        Map<Integer, Seen> own = series.stream().collect(Collectors.toMap(StoredSeries::id, StoredSeries::version));
+        return other.series.stream().anyMatch(each -> {
+            Seen seen = own.get(each.id());
+            return seen != null
+                    && seen.first().isBefore(each.version().last())
+                    && each.version().first().isBefore(seen.last());
+        });
     }
 
     /** With stacks, as the totals of functions and files need. */

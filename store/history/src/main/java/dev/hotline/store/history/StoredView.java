@@ -8,6 +8,7 @@ import dev.hotline.protocol.sink.Coverage;
 import dev.hotline.protocol.sink.EventType;
 import dev.hotline.protocol.sink.Series;
 import dev.hotline.protocol.sink.SnapshotId;
+import dev.hotline.store.profile.SampledTime;
 import dev.hotline.store.profile.blend.Blend;
 import dev.hotline.store.profile.blend.Factor;
 import dev.hotline.store.profile.blend.Heading;
@@ -18,6 +19,7 @@ import dev.hotline.store.profile.blend.Sender;
 import dev.hotline.store.profile.blend.Views;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -227,6 +229,26 @@ final class StoredView {
                 row -> listOf.apply(cellOf(row))
                         .add(Coverage.ofWindow(Minutes.startOf(row.getInt(2)).toEpochMilli())));
         return found;
+    }
+
+    /** As {@link SampledTime} has it. Counts that came with no coverage leave it unknown. */
+    @Nullable
+    Duration sampledTime() {
+        if (view.measure() != Measure.CPU_TIME) return null;
+        String stored = span.part("coverage", span.from(), span.to()) + " AND " + selectedSeries();
+        String uncovered = "SELECT series, minute FROM " + totals() + " AND samples > 0 AND " + selectedSeries()
+                + " EXCEPT SELECT series, minute FROM " + stored;
+        if (sql.list("SELECT count(*) FROM (" + uncovered + ")", row -> row.getLong(1))
+                        .getFirst()
+                > 0) return null;
+        List<String> untimed = sql.list(
+                "SELECT DISTINCT process FROM " + stored + " AND contains(process, ?)",
+                row -> row.getString(1),
+                Coverage.UNTIMED);
+        if (untimed.stream().anyMatch(process -> LabelText.read(process).containsKey(Coverage.UNTIMED))) return null;
+        return SampledTime.of(sql.list(
+                "SELECT min(from_millis), max(to_millis) FROM " + stored + " GROUP BY minute",
+                row -> new Coverage(Map.of(), row.getLong(1), row.getLong(2), 0)));
     }
 
     /** From a series and a minute. */

@@ -120,7 +120,7 @@ final class Moves {
         return from == null || to == null ? 0 : to - from;
     }
 
-    private static Set<String> filesOf(Set<Place> places) {
+    static Set<String> filesOf(Set<Place> places) {
         return places.stream()
                 .flatMap(place -> Stream.concat(
                         Stream.ofNullable(place.file()),

@@ -30,6 +30,16 @@ final class Noise {
         double step =
                 Math.max(weight == 0 ? 0 : q * squares / weight, restWeight == 0 ? 0 : p * restSquares / restWeight)
                         / Math.min(a.whole(), b.whole());
+        return marginOf(variance, step);
+    }
+
+    /** For two amounts that are no parts of a whole. A step is what one sample adds to its side's. */
+    double margin(double a, double stepOfA, double b, double stepOfB) {
+        double pooled = (a / stepOfA + b / stepOfB) / (1 / stepOfA + 1 / stepOfB);
+        return marginOf(pooled * (stepOfA + stepOfB), Math.max(stepOfA, stepOfB));
+    }
+
+    private double marginOf(double variance, double step) {
         double skew = logOdds * step / 3;
         return skew + Math.sqrt(skew * skew + 2 * logOdds * variance);
     }

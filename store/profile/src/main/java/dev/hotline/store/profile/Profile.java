@@ -226,6 +226,21 @@ public final class Profile implements CountSink {
         return stretches;
     }
 
+    /** As {@link SampledTime} has it, for one of {@link #events}. */
+    public @Nullable Duration sampledTimeOf(EventProfile view) {
+        List<Coverage> stretches = new ArrayList<>();
+        for (Key key : piles.keySet()) {
+            if (key.event.measure() != Measure.CPU_TIME
+                    || !view.heading().events().contains(key.event.name())) continue;
+            for (Map<Map<String, String>, Coverage> window :
+                    coverageByWindow.getOrDefault(key, Map.of()).values()) {
+                if (window.isEmpty()) return null;
+                stretches.addAll(window.values());
+            }
+        }
+        return SampledTime.of(stretches);
+    }
+
     /** From now on, {@link #events} has only the views of that name. */
     public void keepOnly(String event) {
         wantedEvent = event;

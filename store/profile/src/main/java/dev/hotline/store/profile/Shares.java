@@ -6,7 +6,7 @@ import java.util.List;
 /** Turns the counts of one profile's rows into parts of its whole, with what is known of how their samples' weights vary. */
 final class Shares {
     /** A row has only the sum of its weights. They are taken to vary as exponential ones do, which doubles their squares. */
-    private static final double SPREAD_OF_WEIGHTS = 2;
+    static final double SPREAD_OF_WEIGHTS = 2;
 
     /** The weight of a row and of all the rest, each with the estimated sum of its samples' squared weights. */
     record Part(long samples, double share, double weight, double squares, double restWeight, double restSquares) {
