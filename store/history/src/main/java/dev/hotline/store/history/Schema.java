@@ -10,7 +10,7 @@ import java.util.Objects;
 /** Makes the tables, and brings those of an earlier release up to date. */
 final class Schema {
     /** Each has a file, {@code schema-N.sql}, that leads to it from the one before. A released one never changes. */
-    private static final int VERSION = 3;
+    private static final int VERSION = 2;
 
     private Schema() {}
 

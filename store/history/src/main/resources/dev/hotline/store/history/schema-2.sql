@@ -23,3 +23,7 @@ ALTER TABLE hour_lines ADD COLUMN shed_weight BIGINT DEFAULT 0;
 ALTER TABLE hour_lines ADD COLUMN snapshot BIGINT DEFAULT 0;
 ALTER TABLE minute_trees ADD COLUMN snapshot BIGINT DEFAULT 0;
 ALTER TABLE hour_trees ADD COLUMN snapshot BIGINT DEFAULT 0;
+
+-- Every row says which commit wrote it, so that a query can leave out the later ones.
+ALTER TABLE coverage ADD COLUMN batch BIGINT DEFAULT 0;
+ALTER TABLE vm_profiles ADD COLUMN batch BIGINT DEFAULT 0;
