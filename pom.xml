@@ -10,6 +10,7 @@
   <description>A streaming symbolication pipeline for continuous profiling.</description>
 
   <modules>
+    <module>ingest/model</module>
     <module>deploy/broker</module>
     <module>ingest/files</module>
     <module>ingest/protocol</module>
@@ -20,7 +21,11 @@
     <module>store/history</module>
     <module>resolver</module>
     <module>ingest/jvm-agent</module>
-    <module>ingest/sources</module>
+    <module>deploy/testkit</module>
+    <module>ingest/binaries</module>
+    <module>ingest/runtimes</module>
+    <module>ingest/formats</module>
+    <module>ingest/perf</module>
     <module>ingest/host</module>
     <module>ingest/gateway</module>
     <module>deploy/web</module>
@@ -104,6 +109,11 @@
         <version>0.30.0</version>
         <scope>test</scope>
       </dependency>
+      <dependency>
+        <groupId>org.assertj</groupId>
+        <artifactId>assertj-core</artifactId>
+        <version>3.27.7</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -121,7 +131,6 @@
     <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
-      <version>3.27.7</version>
       <scope>test</scope>
     </dependency>
     <dependency>

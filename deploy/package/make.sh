@@ -20,17 +20,17 @@ tar -c --exclude target README.md LICENSE CHANGELOG.md CONTRIBUTING.md docs depl
   ingest/protocol/src/main/protobuf/hotline deploy/web/src/main/resources/api | tar -x -C "$stage"
 "$stage/bin/hotline" completion >"$stage/completion/hotline.bash"
 
-# The client and the protocol as one jar, in a Maven repository of its own.
+# The client, the protocol and the model as one jar, in a Maven repository of its own.
 artifact=$stage/maven/dev/hotline/hotline-producer/$version/hotline-producer-$version
 classes=$home/target/package/classes
 mkdir -p "${artifact%/*}" "$classes"
-for module in protocol producer; do (cd "$classes" && "$JAVA_HOME/bin/jar" -xf "$stage/lib/hotline-$module-$version.jar" dev); done
+for module in model protocol producer; do (cd "$classes" && "$JAVA_HOME/bin/jar" -xf "$stage/lib/hotline-$module-$version.jar" dev); done
 # Only resolvers and readers use these, and some need Jackson.
-find "$classes/dev/hotline/protocol/sink" -type f ! -name FileMapping.class ! -name Amount.class -delete
+rm -r "$classes"/dev/hotline/protocol/{lines,stacks,topics/SinkRecords*}
 install -D -m 644 LICENSE "$classes/META-INF/LICENSE"
 "$JAVA_HOME/bin/jar" -cf "$artifact.jar" -C "$classes" .
 "$JAVA_HOME/bin/jar" -cf "$artifact-sources.jar" -C ingest/producer/src/main/java . \
-  -C ingest/protocol/src/main/java dev/hotline/protocol/code -C ingest/protocol/src/main/java dev/hotline/protocol/event
+  -C ingest/protocol/src/main/java dev/hotline/protocol/code -C ingest/model/src/main/java dev/hotline/protocol
 sed "s/@version@/$version/; s/@kafka.version@/$(in_pom kafka.version)/; s/@protobuf.version@/$(in_pom protobuf.version)/" \
   deploy/package/producer.pom >"$artifact.pom"
 for file in "$artifact"*; do sha1sum <"$file" | cut -c 1-40 >"$file.sha1"; done

@@ -10,9 +10,14 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>hotline-files</artifactId>
-  <description>Opens the user's text files, and makes Hotline's private folders.</description>
+  <description>Reads the user's files as text or as bytes, and makes Hotline's private folders.</description>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.hotline</groupId>
+      <artifactId>hotline-model</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>commons-io</groupId>
       <artifactId>commons-io</artifactId>

@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.hotline</groupId>
-      <artifactId>hotline-sources</artifactId>
+      <artifactId>hotline-perf</artifactId>
       <version>${project.version}</version>
     </dependency>
   </dependencies>

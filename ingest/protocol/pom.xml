@@ -18,6 +18,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.hotline</groupId>
+      <artifactId>hotline-model</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>com.google.protobuf</groupId>
       <artifactId>protobuf-java</artifactId>
       <version>${protobuf.version}</version>

@@ -11,5 +11,5 @@ cd "$1/jvm"
 {
   echo "-proc:none -nowarn -d $PWD/classes"
   cat "$home/target/launcher/app.options"
-  find "$home/ingest/sources/src/main/java" -name '*.java'
+  find "$home"/ingest/{files,binaries,runtimes,formats,perf}/src/main/java -name '*.java'
 } >arguments

@@ -1,9 +1,10 @@
 package dev.hotline.resolver;
 
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.protocol.NativeTable;
-import dev.hotline.protocol.kafka.Topic;
-import dev.hotline.protocol.sink.CountSink;
+import dev.hotline.protocol.CountSink;
+import dev.hotline.protocol.table.NativeTable;
+import dev.hotline.protocol.topics.Topic;
+import dev.hotline.resolver.settings.ResolverSettings;
 import dev.hotline.store.code.TableStore;
 import dev.hotline.store.symbols.Symbols;
 import dev.hotline.store.symbols.TablesAtHand;

@@ -1,12 +1,15 @@
 package dev.hotline.resolver;
 
+import dev.hotline.model.Limits;
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.protocol.Limits;
-import dev.hotline.protocol.sink.CountSink;
+import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.wire.BatchHeader;
 import dev.hotline.protocol.wire.CodeRecord;
 import dev.hotline.protocol.wire.Epoch;
 import dev.hotline.resolver.batch.Batch;
+import dev.hotline.resolver.count.Service;
+import dev.hotline.resolver.epoch.CodeRecords;
+import dev.hotline.resolver.epoch.EpochCode;
 import dev.hotline.resolver.space.AddressSpace;
 import java.time.Instant;
 import java.util.HashMap;

@@ -1,7 +1,11 @@
 package dev.hotline.resolver;
 
-import dev.hotline.protocol.sink.SiteTree;
+import dev.hotline.model.SiteTree;
 import dev.hotline.resolver.batch.Batch;
+import dev.hotline.resolver.count.BatchCounter;
+import dev.hotline.resolver.settings.Accounts;
+import dev.hotline.resolver.settings.Quotas;
+import dev.hotline.resolver.settings.ResolverSettings;
 import dev.hotline.store.code.TableStore;
 import dev.hotline.store.symbols.Symbols;
 import dev.hotline.store.symbols.TablesAtHand;

@@ -2,15 +2,16 @@ package dev.hotline.resolver;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hotline.model.Limits;
+import dev.hotline.model.Site;
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.protocol.Limits;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
 import dev.hotline.protocol.code.TableBuilder;
-import dev.hotline.protocol.sink.Site;
 import dev.hotline.protocol.wire.CodeRecord;
 import dev.hotline.protocol.wire.SampleBatch;
+import dev.hotline.resolver.settings.ResolverSettings;
 import dev.hotline.store.code.TableStore;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.hotline.resolver;
 
-import dev.hotline.protocol.NativeTable;
-import dev.hotline.protocol.TableColumns;
+import dev.hotline.protocol.table.NativeTable;
+import dev.hotline.protocol.table.TableColumns;
 import dev.hotline.protocol.wire.CodeEvent;
 import dev.hotline.protocol.wire.CodeRecord;
 import dev.hotline.protocol.wire.NativeTableInfo;

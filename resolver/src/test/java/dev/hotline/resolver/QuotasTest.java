@@ -8,6 +8,8 @@ import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.wire.CodeEvent;
 import dev.hotline.protocol.wire.CodeRecord;
 import dev.hotline.protocol.wire.SampleBatch;
+import dev.hotline.resolver.settings.Quotas;
+import dev.hotline.resolver.settings.ResolverSettings;
 import dev.hotline.store.code.TableStore;
 import java.util.Collections;
 import java.util.Map;

@@ -1,12 +1,12 @@
 package dev.hotline.resolver;
 
-import dev.hotline.protocol.sink.CountSink;
-import dev.hotline.protocol.sink.Counts;
-import dev.hotline.protocol.sink.LineRow;
-import dev.hotline.protocol.sink.MergedStacks;
-import dev.hotline.protocol.sink.Series;
-import dev.hotline.protocol.sink.Site;
-import dev.hotline.protocol.sink.SiteTree;
+import dev.hotline.model.Counts;
+import dev.hotline.model.LineRow;
+import dev.hotline.model.MergedStacks;
+import dev.hotline.model.Series;
+import dev.hotline.model.Site;
+import dev.hotline.model.SiteTree;
+import dev.hotline.protocol.CountSink;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

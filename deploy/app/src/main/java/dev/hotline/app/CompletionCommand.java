@@ -1,5 +1,6 @@
 package dev.hotline.app;
 
+import dev.hotline.app.cli.Subcommand;
 import dev.hotline.app.output.Console;
 import java.io.IOException;
 import java.util.List;

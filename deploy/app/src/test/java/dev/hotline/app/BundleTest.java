@@ -3,12 +3,12 @@ package dev.hotline.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.hotline.files.RecordedFiles;
 import dev.hotline.protocol.wire.CodeTable;
-import dev.hotline.sources.RecordedFiles;
-import dev.hotline.sources.jitdump.JitChange;
-import dev.hotline.sources.jitdump.JitDumpReader;
-import dev.hotline.sources.sourcemap.SourceMaps;
-import dev.hotline.sources.v8log.V8Logs;
+import dev.hotline.runtimes.jitdump.JitChange;
+import dev.hotline.runtimes.jitdump.JitDumpReader;
+import dev.hotline.runtimes.sourcemap.SourceMaps;
+import dev.hotline.runtimes.v8.V8Logs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

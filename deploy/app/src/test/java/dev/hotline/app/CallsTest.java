@@ -4,10 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.hotline.app.local.Analysis;
 import dev.hotline.app.output.Console;
+import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
-import dev.hotline.protocol.sink.Site;
 import dev.hotline.store.profile.Calls;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Grouping;

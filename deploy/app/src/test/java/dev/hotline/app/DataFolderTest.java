@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.protobuf.CodedOutputStream;
-import dev.hotline.protocol.kafka.Cluster;
+import dev.hotline.app.cli.Version;
+import dev.hotline.protocol.topics.Cluster;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import dev.hotline.sources.symbols.SymbolFinder;
-import dev.hotline.sources.symbols.SymbolSettings;
+import dev.hotline.binaries.symbols.SymbolFinder;
+import dev.hotline.binaries.symbols.SymbolSettings;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

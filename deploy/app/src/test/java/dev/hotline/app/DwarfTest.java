@@ -2,11 +2,11 @@ package dev.hotline.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hotline.binaries.symbols.Converter;
+import dev.hotline.binaries.symbols.SymbolFinder;
+import dev.hotline.binaries.symbols.SymbolSettings;
+import dev.hotline.files.CaptureException;
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.sources.CaptureException;
-import dev.hotline.sources.symbols.Converter;
-import dev.hotline.sources.symbols.SymbolFinder;
-import dev.hotline.sources.symbols.SymbolSettings;
 import dev.hotline.store.symbols.AddressLookup;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -5,10 +5,10 @@ import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
-import dev.hotline.protocol.NativeTable;
-import dev.hotline.sources.symbols.SymbolFinder;
-import dev.hotline.sources.symbols.SymbolSettings;
-import dev.hotline.sources.symbols.TableCache;
+import dev.hotline.binaries.symbols.SymbolFinder;
+import dev.hotline.binaries.symbols.SymbolSettings;
+import dev.hotline.binaries.symbols.TableCache;
+import dev.hotline.protocol.table.NativeTable;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

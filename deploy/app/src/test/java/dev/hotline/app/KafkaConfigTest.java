@@ -5,7 +5,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.hotline.app.kafkaconfig.KafkaConfigFile;
 import dev.hotline.broker.EmbeddedBroker;
-import dev.hotline.protocol.kafka.Cluster;
+import dev.hotline.protocol.topics.Cluster;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.hotline.broker.EmbeddedBroker;
-import dev.hotline.protocol.kafka.Cluster;
+import dev.hotline.protocol.topics.Cluster;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

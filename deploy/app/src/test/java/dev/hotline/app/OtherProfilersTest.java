@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
+import dev.hotline.formats.ProfileFormats;
+import dev.hotline.formats.imported.ImportedProcess;
+import dev.hotline.formats.pprof.PprofReader;
 import dev.hotline.producer.Event;
 import dev.hotline.protocol.event.Measure;
 import dev.hotline.protocol.wire.Pprof;
-import dev.hotline.sources.capture.ProfileFormats;
-import dev.hotline.sources.imported.ImportedProcess;
-import dev.hotline.sources.pprof.PprofReader;
-import dev.hotline.sources.sourcemap.SourceMaps;
+import dev.hotline.runtimes.sourcemap.SourceMaps;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

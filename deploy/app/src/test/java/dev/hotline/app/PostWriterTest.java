@@ -14,7 +14,7 @@ import dev.hotline.producer.ProcessLabels;
 import dev.hotline.producer.ProfiledProcess;
 import dev.hotline.producer.Sample;
 import dev.hotline.protocol.event.Measure;
-import dev.hotline.protocol.kafka.Cluster;
+import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.store.profile.kafka.Backlog;
 import java.io.IOException;
 import java.nio.file.Path;

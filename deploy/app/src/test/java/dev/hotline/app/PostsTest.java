@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.protobuf.ByteString;
-import dev.hotline.protocol.kafka.Cluster;
+import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.wire.Pprof;
 import dev.hotline.store.profile.kafka.Backlog;
 import io.opentelemetry.proto.collector.profiles.v1development.ExportProfilesServiceResponse;

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.hotline.app.cli.KafkaOptions;
 import dev.hotline.broker.EmbeddedBroker;
 import java.io.IOException;
 import java.nio.file.Files;

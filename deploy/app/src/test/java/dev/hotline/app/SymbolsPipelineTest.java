@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.protobuf.ByteString;
+import dev.hotline.binaries.elf.ElfFile;
 import dev.hotline.broker.EmbeddedBroker;
-import dev.hotline.protocol.NativeTable;
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.SymbolPublisher;
+import dev.hotline.protocol.table.NativeTable;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.SymbolPublisher;
 import dev.hotline.protocol.wire.NativeTableInfo;
-import dev.hotline.sources.elf.ElfFile;
 import dev.hotline.store.profile.kafka.Backlog;
 import java.io.IOException;
 import java.nio.file.Files;

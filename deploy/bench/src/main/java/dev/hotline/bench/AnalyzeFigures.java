@@ -1,8 +1,8 @@
 package dev.hotline.bench;
 
-import dev.hotline.app.ScratchFolder;
-import dev.hotline.sources.perfdata.PerfData;
-import dev.hotline.sources.perfdata.ProcessChange;
+import dev.hotline.app.cli.ScratchFolder;
+import dev.hotline.perf.records.PerfData;
+import dev.hotline.perf.records.ProcessChange;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package dev.hotline.bench;
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.protocol.NativeTable;
+import dev.hotline.protocol.table.NativeTable;
 import dev.hotline.store.symbols.AddressLookup;
 import java.io.IOException;
 import java.util.Collection;

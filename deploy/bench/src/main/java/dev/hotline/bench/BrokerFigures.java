@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
-import dev.hotline.app.ScratchFolder;
+import dev.hotline.app.cli.ScratchFolder;
 import dev.hotline.producer.sink.KafkaSink;
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.SymbolPublisher;
-import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.SymbolPublisher;
+import dev.hotline.protocol.topics.Topic;
 import dev.hotline.protocol.wire.BatchHeader;
 import dev.hotline.protocol.wire.SampleBatch;
 import java.io.IOException;

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
 import dev.hotline.producer.CodeChanges;
-import dev.hotline.protocol.NativeTable;
 import dev.hotline.protocol.code.Code;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.MappedModule;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
 import dev.hotline.protocol.code.TableBuilder;
+import dev.hotline.protocol.table.NativeTable;
 import dev.hotline.protocol.wire.CodeEvent;
 import dev.hotline.protocol.wire.CodeTable;
 import dev.hotline.protocol.wire.NativeTableInfo;

@@ -3,7 +3,7 @@ package dev.hotline.bench;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProcessLabels;
 import dev.hotline.producer.sink.RecordSink;
-import dev.hotline.protocol.NativeTable;
+import dev.hotline.protocol.table.NativeTable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,11 +1,11 @@
 package dev.hotline.bench;
 
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.protocol.NativeTable;
-import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.protocol.table.NativeTable;
+import dev.hotline.protocol.topics.Topic;
 import dev.hotline.resolver.PartitionResolver;
 import dev.hotline.resolver.Resolver;
-import dev.hotline.resolver.ResolverSettings;
+import dev.hotline.resolver.settings.ResolverSettings;
 import dev.hotline.store.code.TableStore;
 import dev.hotline.store.symbols.Symbols;
 import dev.hotline.store.symbols.TablesAtHand;

@@ -2,13 +2,13 @@ package dev.hotline.bench;
 
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.UnsafeByteOperations;
-import dev.hotline.app.ScratchFolder;
+import dev.hotline.app.cli.ScratchFolder;
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.protocol.topics.Topic;
 import dev.hotline.protocol.wire.CodeRecord;
 import dev.hotline.protocol.wire.SampleBatch;
-import dev.hotline.resolver.ResolverSettings;
 import dev.hotline.resolver.batch.Batch;
+import dev.hotline.resolver.settings.ResolverSettings;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;

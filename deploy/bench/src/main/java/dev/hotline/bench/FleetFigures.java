@@ -1,6 +1,6 @@
 package dev.hotline.bench;
 
-import dev.hotline.app.ScratchFolder;
+import dev.hotline.app.cli.ScratchFolder;
 import dev.hotline.protocol.BadRecordException;
 import java.io.IOException;
 import java.util.List;

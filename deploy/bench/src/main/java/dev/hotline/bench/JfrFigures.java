@@ -1,8 +1,8 @@
 package dev.hotline.bench;
 
-import dev.hotline.sources.classes.ClassFiles;
-import dev.hotline.sources.jfr.JfrReader;
-import dev.hotline.sources.jfr.chunk.Chunks;
+import dev.hotline.formats.jfr.JfrReader;
+import dev.hotline.formats.jfr.chunk.Chunks;
+import dev.hotline.runtimes.classes.ClassFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;

@@ -1,8 +1,8 @@
 package dev.hotline.bench;
 
 import dev.hotline.host.linux.Proc;
-import dev.hotline.sources.classes.ClassFiles;
-import dev.hotline.sources.hotspot.JvmDumpReader;
+import dev.hotline.runtimes.classes.ClassFiles;
+import dev.hotline.runtimes.hotspot.JvmDumpReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,14 +1,14 @@
 package dev.hotline.bench;
 
-import dev.hotline.app.ScratchFolder;
+import dev.hotline.app.cli.ScratchFolder;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProcessLabels;
 import dev.hotline.producer.sink.MemorySink;
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.protocol.topics.Topic;
 import dev.hotline.resolver.PartitionResolver;
 import dev.hotline.resolver.Resolver;
-import dev.hotline.resolver.ResolverSettings;
+import dev.hotline.resolver.settings.ResolverSettings;
 import dev.hotline.store.code.TableStore;
 import java.io.IOException;
 import java.util.List;

@@ -1,12 +1,12 @@
 package dev.hotline.bench;
 
-import dev.hotline.app.ScratchFolder;
+import dev.hotline.app.cli.ScratchFolder;
+import dev.hotline.binaries.elf.ElfFile;
+import dev.hotline.binaries.elf.Section;
+import dev.hotline.binaries.symbols.Converter;
+import dev.hotline.binaries.symbols.SymbolFiles;
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.protocol.NativeTable;
-import dev.hotline.sources.elf.ElfFile;
-import dev.hotline.sources.elf.Section;
-import dev.hotline.sources.symbols.Converter;
-import dev.hotline.sources.symbols.SymbolFiles;
+import dev.hotline.protocol.table.NativeTable;
 import dev.hotline.store.code.TableStore;
 import dev.hotline.store.code.table.Table;
 import dev.hotline.store.code.table.TableEncoder;

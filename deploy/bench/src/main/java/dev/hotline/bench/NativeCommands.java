@@ -2,8 +2,8 @@ package dev.hotline.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.hotline.app.ScratchFolder;
-import dev.hotline.sources.elf.ElfFile;
+import dev.hotline.app.cli.ScratchFolder;
+import dev.hotline.binaries.elf.ElfFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,15 +1,15 @@
 package dev.hotline.bench;
 
-import dev.hotline.protocol.sink.CountSink;
-import dev.hotline.protocol.sink.Counts;
-import dev.hotline.protocol.sink.Coverage;
-import dev.hotline.protocol.sink.LineRow;
-import dev.hotline.protocol.sink.LineRowWriter;
-import dev.hotline.protocol.sink.MergedStacks;
-import dev.hotline.protocol.sink.Reason;
-import dev.hotline.protocol.sink.Series;
-import dev.hotline.protocol.sink.SiteTree;
-import dev.hotline.protocol.sink.StackTreeWriter;
+import dev.hotline.model.Counts;
+import dev.hotline.model.Coverage;
+import dev.hotline.model.LineRow;
+import dev.hotline.model.MergedStacks;
+import dev.hotline.model.Reason;
+import dev.hotline.model.Series;
+import dev.hotline.model.SiteTree;
+import dev.hotline.protocol.CountSink;
+import dev.hotline.protocol.lines.LineRowWriter;
+import dev.hotline.protocol.stacks.StackTreeWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

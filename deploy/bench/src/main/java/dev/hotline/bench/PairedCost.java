@@ -1,6 +1,6 @@
 package dev.hotline.bench;
 
-import dev.hotline.app.ScratchFolder;
+import dev.hotline.app.cli.ScratchFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.stream.Stream;

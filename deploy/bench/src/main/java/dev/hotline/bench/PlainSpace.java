@@ -1,9 +1,9 @@
 package dev.hotline.bench;
 
+import dev.hotline.model.Reason;
+import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.MappedModule;
-import dev.hotline.protocol.sink.Reason;
-import dev.hotline.protocol.sink.Site;
 import dev.hotline.protocol.wire.CodeEvent;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,8 +3,8 @@ package dev.hotline.bench;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.protobuf.ByteString;
+import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Position;
-import dev.hotline.protocol.sink.Site;
 import dev.hotline.protocol.wire.CodeTable;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.hotline.bench;
 
-import dev.hotline.protocol.sink.MergedStacks;
-import dev.hotline.protocol.sink.Site;
-import dev.hotline.protocol.sink.SiteTree;
+import dev.hotline.model.MergedStacks;
+import dev.hotline.model.Site;
+import dev.hotline.model.SiteTree;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

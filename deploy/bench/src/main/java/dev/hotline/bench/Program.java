@@ -1,6 +1,6 @@
 package dev.hotline.bench;
 
-import dev.hotline.protocol.NativeTable;
+import dev.hotline.protocol.table.NativeTable;
 import dev.hotline.protocol.wire.CodeEvent;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -2,11 +2,11 @@ package dev.hotline.bench;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hotline.app.ScratchFolder;
+import dev.hotline.app.cli.ScratchFolder;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProcessLabels;
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.Topic;
 import dev.hotline.resolver.setup.TopicPlan;
 import dev.hotline.store.profile.kafka.SinkReader;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package dev.hotline.bench;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProcessLabels;
 import dev.hotline.producer.sink.RecordSink;
-import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.protocol.topics.Topic;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

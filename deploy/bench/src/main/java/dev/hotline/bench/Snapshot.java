@@ -1,16 +1,16 @@
 package dev.hotline.bench;
 
+import dev.hotline.binaries.symbols.SymbolSettings;
+import dev.hotline.perf.capture.Capture;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProcessLabels;
 import dev.hotline.producer.sink.MemorySink;
-import dev.hotline.protocol.NativeTable;
-import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.protocol.table.NativeTable;
+import dev.hotline.protocol.topics.Topic;
 import dev.hotline.protocol.wire.CodeEvent;
 import dev.hotline.protocol.wire.CodeRecord;
 import dev.hotline.protocol.wire.SampleBatch;
-import dev.hotline.sources.JitOptions;
-import dev.hotline.sources.capture.Capture;
-import dev.hotline.sources.symbols.SymbolSettings;
+import dev.hotline.runtimes.JitOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;

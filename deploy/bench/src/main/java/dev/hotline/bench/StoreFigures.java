@@ -3,10 +3,10 @@ package dev.hotline.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
-import dev.hotline.app.ScratchFolder;
+import dev.hotline.app.cli.ScratchFolder;
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.protocol.TableColumns;
-import dev.hotline.protocol.TableName;
+import dev.hotline.protocol.table.TableColumns;
+import dev.hotline.protocol.table.TableName;
 import dev.hotline.store.code.TableStore;
 import dev.hotline.store.code.table.Table;
 import java.io.BufferedReader;

@@ -2,9 +2,9 @@ package dev.hotline.bench;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
-import dev.hotline.protocol.TableColumns;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
+import dev.hotline.protocol.table.TableColumns;
 import dev.hotline.protocol.wire.CodeTable;
 import java.util.List;
 import java.util.NavigableMap;

@@ -3,10 +3,10 @@ package dev.hotline.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
-import dev.hotline.protocol.kafka.Topic;
-import dev.hotline.protocol.sink.Reason;
+import dev.hotline.model.Reason;
+import dev.hotline.protocol.topics.Topic;
 import dev.hotline.resolver.InProcessResolver;
-import dev.hotline.resolver.ResolverSettings;
+import dev.hotline.resolver.settings.ResolverSettings;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Profile;
 import java.util.Set;

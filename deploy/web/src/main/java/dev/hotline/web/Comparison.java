@@ -1,8 +1,8 @@
 package dev.hotline.web;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.hotline.model.EventType;
 import dev.hotline.protocol.event.Measure;
-import dev.hotline.protocol.sink.EventType;
 import dev.hotline.store.history.Seen;
 import dev.hotline.store.history.Selected;
 import dev.hotline.store.history.Selection;

@@ -2,7 +2,7 @@ package dev.hotline.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.hotline.protocol.sink.EventType;
+import dev.hotline.model.EventType;
 import dev.hotline.store.history.Selected;
 import dev.hotline.store.history.Selection;
 import dev.hotline.store.history.Snapshot;

@@ -2,7 +2,7 @@ package dev.hotline.web;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.hotline.protocol.sink.Site;
+import dev.hotline.model.Site;
 import dev.hotline.store.history.Selected;
 import dev.hotline.store.history.Selection;
 import dev.hotline.store.profile.Calls;

@@ -2,9 +2,9 @@ package dev.hotline.web;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.Position;
-import dev.hotline.protocol.sink.Site;
 import dev.hotline.store.profile.Row;
 import dev.hotline.store.profile.RuntimeFrames;
 import dev.hotline.store.profile.SplitRow;

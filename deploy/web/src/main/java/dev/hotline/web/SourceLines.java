@@ -2,9 +2,9 @@ package dev.hotline.web;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.hotline.model.Counts;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.Position;
-import dev.hotline.protocol.sink.Counts;
 import dev.hotline.protocol.wire.InstructionProfile;
 import dev.hotline.protocol.wire.MethodProfile;
 import dev.hotline.store.profile.FileLine;

@@ -1,7 +1,7 @@
 package dev.hotline.web;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.hotline.protocol.Labels;
+import dev.hotline.model.EventType;
 import dev.hotline.store.history.Seen;
 import dev.hotline.store.history.Selected;
 import dev.hotline.store.history.Selection;
@@ -40,7 +40,7 @@ final class SourceRoute implements Route {
                 new SourceLines(source instanceof SourceFile.Found found ? found.lines() : List.of(), profile.scale());
         counted.forEach(lines::add);
         selected.vmProfiles(file).forEach(lines::add);
-        Selection deoptimizations = selection.withEvent(Labels.DEOPT_EVENT);
+        Selection deoptimizations = selection.withEvent(EventType.DEOPT_EVENT);
         lines.addDeoptimizations(history.select(deoptimizations).profileForLines().lines().stream()
                 .filter(row -> file.equals(row.site().position().file())
                         && row.counts().self() > 0));

@@ -5,15 +5,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.hotline.model.Counts;
+import dev.hotline.model.EventType;
+import dev.hotline.model.LineRow;
+import dev.hotline.model.Series;
+import dev.hotline.model.Site;
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
-import dev.hotline.protocol.sink.Counts;
-import dev.hotline.protocol.sink.EventType;
-import dev.hotline.protocol.sink.LineRow;
-import dev.hotline.protocol.sink.Series;
-import dev.hotline.protocol.sink.Site;
 import dev.hotline.protocol.wire.InstructionProfile;
 import dev.hotline.protocol.wire.MethodProfile;
 import dev.hotline.store.history.History;
@@ -71,8 +71,8 @@ class WebServerTest {
             add(writer, 0, "v2", Map.of(), "cpu-clock", 1, 100);
             add(writer, 90, "v1", Map.of(), "cpu-clock", 10, 1000);
             add(writer, 90, "v1", Map.of(), "cpu-clock", 1, 9000);
-            add(writer, 0, "v2", Map.of(Labels.DEOPT_REASON, "null_check"), Labels.DEOPT_EVENT, 10, 2);
-            add(writer, 0, "v2", Map.of(Labels.DEOPT_REASON, "null_check"), Labels.DEOPT_EVENT, 1, 1);
+            add(writer, 0, "v2", Map.of(Labels.DEOPT_REASON, "null_check"), EventType.DEOPT_EVENT, 10, 2);
+            add(writer, 0, "v2", Map.of(Labels.DEOPT_REASON, "null_check"), EventType.DEOPT_EVENT, 1, 1);
             writer.vmProfile(MethodProfile.newBuilder()
                     .setService(NAME)
                     .setUnixMillis(now.toEpochMilli())

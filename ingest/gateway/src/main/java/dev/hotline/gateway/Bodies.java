@@ -3,8 +3,8 @@ package dev.hotline.gateway;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.hotline.sources.capture.ProfileFormats;
-import dev.hotline.sources.imported.BadProfileException;
+import dev.hotline.formats.ProfileFormats;
+import dev.hotline.formats.imported.BadProfileException;
 import io.javalin.http.Context;
 import io.javalin.http.Header;
 import io.javalin.http.HttpStatus;

@@ -1,10 +1,10 @@
 package dev.hotline.gateway;
 
+import dev.hotline.formats.imported.BadProfileException;
 import dev.hotline.gateway.once.PostWriter;
 import dev.hotline.producer.ProducerException;
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.Topic;
-import dev.hotline.sources.imported.BadProfileException;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.Topic;
 import io.javalin.config.JavalinConfig;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;

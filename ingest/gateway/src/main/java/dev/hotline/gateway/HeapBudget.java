@@ -1,6 +1,6 @@
 package dev.hotline.gateway;
 
-import dev.hotline.sources.imported.BadProfileException;
+import dev.hotline.formats.imported.BadProfileException;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The heap that all posts may take together. A few bytes of a body can stand for a deep stack, so its size says little. */

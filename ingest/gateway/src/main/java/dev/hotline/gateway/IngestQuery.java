@@ -2,10 +2,10 @@ package dev.hotline.gateway;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import dev.hotline.formats.Naming;
+import dev.hotline.model.Limits;
+import dev.hotline.perf.capture.Capture;
 import dev.hotline.producer.ProcessLabels;
-import dev.hotline.protocol.Limits;
-import dev.hotline.sources.capture.Capture;
-import dev.hotline.sources.capture.Naming;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

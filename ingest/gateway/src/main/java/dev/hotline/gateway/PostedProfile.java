@@ -1,12 +1,12 @@
 package dev.hotline.gateway;
 
+import dev.hotline.formats.Naming;
+import dev.hotline.formats.imported.BadProfileException;
 import dev.hotline.gateway.once.PostId;
 import dev.hotline.gateway.once.PostWriter;
+import dev.hotline.model.Limits;
+import dev.hotline.perf.capture.Upload;
 import dev.hotline.producer.HotlineProducer;
-import dev.hotline.protocol.Limits;
-import dev.hotline.sources.capture.Naming;
-import dev.hotline.sources.capture.Upload;
-import dev.hotline.sources.imported.BadProfileException;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
 import java.io.IOException;

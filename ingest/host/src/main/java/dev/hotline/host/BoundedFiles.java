@@ -3,7 +3,7 @@ package dev.hotline.host;
 import dev.hotline.host.follow.FilePolicy;
 import dev.hotline.host.follow.KeptCode;
 import dev.hotline.host.linux.HeldFile;
-import dev.hotline.sources.state.StateWriter;
+import dev.hotline.runtimes.state.StateWriter;
 import java.io.IOException;
 import java.util.Map;
 import java.util.function.Consumer;

@@ -11,7 +11,7 @@ import dev.hotline.host.linux.Proc;
 import dev.hotline.host.linux.Signals;
 import dev.hotline.host.perf.Perf;
 import dev.hotline.host.perf.Target;
-import dev.hotline.sources.names.JitRuntime;
+import dev.hotline.runtimes.names.JitRuntime;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

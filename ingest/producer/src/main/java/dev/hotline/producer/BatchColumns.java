@@ -2,10 +2,10 @@ package dev.hotline.producer;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedOutputStream;
-import dev.hotline.protocol.ColumnWriter;
-import dev.hotline.protocol.Limits;
-import dev.hotline.protocol.LongNumbers;
-import dev.hotline.protocol.sink.Amount;
+import dev.hotline.model.Amount;
+import dev.hotline.model.Limits;
+import dev.hotline.protocol.column.ColumnWriter;
+import dev.hotline.protocol.column.LongNumbers;
 import dev.hotline.protocol.wire.BatchHeader;
 import dev.hotline.protocol.wire.Label;
 import dev.hotline.protocol.wire.SampleBatch;

@@ -2,10 +2,10 @@ package dev.hotline.producer;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.hotline.protocol.Limits;
+import dev.hotline.model.Amount;
+import dev.hotline.model.Limits;
 import dev.hotline.protocol.code.Code;
 import dev.hotline.protocol.code.MappedModule;
-import dev.hotline.protocol.sink.Amount;
 import dev.hotline.protocol.wire.BatchHeader;
 import dev.hotline.protocol.wire.CodeEvent;
 import dev.hotline.protocol.wire.CodeRecord;

@@ -1,6 +1,6 @@
 package dev.hotline.producer;
 
-import dev.hotline.protocol.Limits;
+import dev.hotline.model.Limits;
 import dev.hotline.protocol.event.Measure;
 
 /**

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.hotline.producer.sink.KafkaLink;
 import dev.hotline.producer.sink.RecordSink;
 import dev.hotline.producer.sink.SinkSource;
-import dev.hotline.protocol.kafka.Cluster;
+import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.wire.Epoch;
 import java.time.Duration;
 import java.util.LinkedHashSet;

@@ -1,6 +1,6 @@
 package dev.hotline.producer;
 
-import dev.hotline.protocol.sink.Amount;
+import dev.hotline.model.Amount;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;

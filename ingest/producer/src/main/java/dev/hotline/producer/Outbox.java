@@ -3,10 +3,10 @@ package dev.hotline.producer;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.protobuf.ByteString;
+import dev.hotline.model.Limits;
 import dev.hotline.producer.sink.RecordSink;
 import dev.hotline.producer.sink.SinkSource;
-import dev.hotline.protocol.Limits;
-import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.protocol.topics.Topic;
 import dev.hotline.protocol.wire.BatchHeader;
 import dev.hotline.protocol.wire.CodeRecord;
 import dev.hotline.protocol.wire.Epoch;

@@ -1,9 +1,9 @@
 package dev.hotline.producer;
 
-import dev.hotline.protocol.Limits;
+import dev.hotline.model.Amount;
+import dev.hotline.model.Limits;
 import dev.hotline.protocol.code.Code;
 import dev.hotline.protocol.code.MappedModule;
-import dev.hotline.protocol.sink.Amount;
 import dev.hotline.protocol.wire.Epoch;
 import java.util.Iterator;
 import java.util.LinkedHashMap;

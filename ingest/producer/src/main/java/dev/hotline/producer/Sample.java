@@ -1,8 +1,8 @@
 package dev.hotline.producer;
 
+import dev.hotline.model.Limits;
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.Labels;
-import dev.hotline.protocol.Limits;
 import dev.hotline.protocol.wire.Label;
 import dev.hotline.protocol.wire.SampleFlag;
 import java.util.List;

@@ -3,9 +3,9 @@ package dev.hotline.producer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.InvalidProtocolBufferException;
+import dev.hotline.model.Limits;
 import dev.hotline.producer.sink.RecordSink;
-import dev.hotline.protocol.Limits;
-import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.protocol.topics.Topic;
 import dev.hotline.protocol.wire.CodeRecord;
 import dev.hotline.protocol.wire.SampleBatch;
 import java.util.List;

@@ -7,15 +7,15 @@ import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import dev.hotline.broker.EmbeddedBroker;
+import dev.hotline.model.Limits;
 import dev.hotline.producer.sink.RecordSink;
 import dev.hotline.producer.sink.SinkSource;
-import dev.hotline.protocol.Limits;
 import dev.hotline.protocol.code.Code;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.SourceFunction;
 import dev.hotline.protocol.code.TableBuilder;
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.Topic;
 import dev.hotline.protocol.wire.BatchHeader;
 import dev.hotline.protocol.wire.CodeRecord;
 import dev.hotline.protocol.wire.SampleBatch;

@@ -1,5 +1,9 @@
 package dev.hotline.protocol;
 
+import dev.hotline.model.Limits;
+import dev.hotline.model.Reason;
+import org.jspecify.annotations.Nullable;
+
 /** A record that cannot be used. The message gives the cause; the reader that catches it adds the place. */
 public sealed class BadRecordException extends Exception {
     private static final long serialVersionUID = 1;
@@ -25,6 +29,12 @@ public sealed class BadRecordException extends Exception {
         if (format != Limits.FORMAT) {
             throw new BadRecordException("format is " + format + "; this release reads format " + Limits.FORMAT);
         }
+    }
+
+    public static @Nullable Reason checkedReason(@Nullable String label) throws BadRecordException {
+        if (label == null) return null;
+        return Reason.ofLabel(label)
+                .orElseThrow(() -> new BadRecordException("'" + label + "' is not a reason that this release knows"));
     }
 
     public static void checkSize(byte[] record) throws BadRecordException {

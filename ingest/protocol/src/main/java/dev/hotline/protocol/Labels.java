@@ -1,5 +1,6 @@
 package dev.hotline.protocol;
 
+import dev.hotline.model.Limits;
 import dev.hotline.protocol.wire.Epoch;
 import dev.hotline.protocol.wire.Label;
 import java.util.ArrayList;
@@ -7,11 +8,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.UUID;
 
 /** Labels between their wire form and a sorted map, and their limits. */
 public final class Labels {
-    public static final String DEOPT_EVENT = "deoptimization";
-    /** Why a method was deoptimized. For that event, every resolver keeps this label. */
+    /** Why a method was deoptimized. For the event of deoptimizations, every resolver keeps this label. */
     public static final String DEOPT_REASON = "deopt_reason";
 
     /** Tells apart samplers whose events have one name. For CPU time, every resolver keeps this label of a process. */
@@ -53,5 +54,12 @@ public final class Labels {
         BadRecordException.checkLength("the service", epoch.getService(), Limits.MAX_LABEL_CHARS);
         BadRecordException.checkLength("the version", epoch.getVersion(), Limits.MAX_LABEL_CHARS);
         check(epoch.getLabelsList());
+    }
+
+    /** The sender of a process's snapshots. It is the same for equal labels, in any order and in every resolver. */
+    public static long senderOf(Map<String, String> processLabels) {
+        byte[] text =
+                Epoch.newBuilder().addAllLabels(toWire(processLabels)).build().toByteArray();
+        return UUID.nameUUIDFromBytes(text).getLeastSignificantBits();
     }
 }

@@ -2,8 +2,8 @@ package dev.hotline.resolver.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.Topic;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package dev.hotline.resolver.kafka;
 
-import dev.hotline.protocol.kafka.Cluster;
+import dev.hotline.protocol.topics.Cluster;
 import java.time.Duration;
 import java.util.Map;
 import java.util.UUID;

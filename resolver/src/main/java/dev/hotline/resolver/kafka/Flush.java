@@ -2,16 +2,16 @@ package dev.hotline.resolver.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.Topic;
-import dev.hotline.protocol.sink.CountSink;
-import dev.hotline.protocol.sink.Coverage;
-import dev.hotline.protocol.sink.LineRow;
-import dev.hotline.protocol.sink.LineRowWriter;
-import dev.hotline.protocol.sink.MergedStacks;
-import dev.hotline.protocol.sink.Reason;
-import dev.hotline.protocol.sink.Series;
-import dev.hotline.protocol.sink.StackTreeWriter;
+import dev.hotline.model.Coverage;
+import dev.hotline.model.LineRow;
+import dev.hotline.model.MergedStacks;
+import dev.hotline.model.Reason;
+import dev.hotline.model.Series;
+import dev.hotline.protocol.CountSink;
+import dev.hotline.protocol.lines.LineRowWriter;
+import dev.hotline.protocol.stacks.StackTreeWriter;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.Topic;
 import dev.hotline.resolver.PartitionResolver;
 import java.util.ArrayList;
 import java.util.EnumMap;

@@ -2,8 +2,8 @@ package dev.hotline.resolver.kafka;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hotline.model.Limits;
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.protocol.Limits;
 import dev.hotline.resolver.PartitionResolver;
 import dev.hotline.resolver.batch.Batch;
 import java.util.ArrayDeque;

@@ -2,12 +2,12 @@ package dev.hotline.resolver.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hotline.protocol.Limits;
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.Topic;
-import dev.hotline.protocol.kafka.TopicIds;
+import dev.hotline.model.Limits;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.Topic;
+import dev.hotline.protocol.topics.TopicIds;
 import dev.hotline.resolver.Resolver;
-import dev.hotline.resolver.ResolverSettings;
+import dev.hotline.resolver.settings.ResolverSettings;
 import dev.hotline.store.code.DamagedStoreException;
 import dev.hotline.store.code.TableStore;
 import dev.hotline.store.symbols.Symbols;

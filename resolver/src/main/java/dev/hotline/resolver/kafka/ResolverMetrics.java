@@ -1,6 +1,6 @@
 package dev.hotline.resolver.kafka;
 
-import dev.hotline.protocol.sink.Reason;
+import dev.hotline.model.Reason;
 import dev.hotline.store.code.TableStore;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;

@@ -2,9 +2,9 @@ package dev.hotline.resolver.setup;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hotline.protocol.Limits;
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.model.Limits;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.Topic;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;

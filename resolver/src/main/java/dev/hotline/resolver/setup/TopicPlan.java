@@ -2,9 +2,9 @@ package dev.hotline.resolver.setup;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.Topic;
-import dev.hotline.protocol.kafka.TopicCreation;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.Topic;
+import dev.hotline.protocol.topics.TopicCreation;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

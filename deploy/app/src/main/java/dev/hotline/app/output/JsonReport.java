@@ -2,7 +2,7 @@ package dev.hotline.app.output;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import dev.hotline.protocol.sink.Amount;
+import dev.hotline.model.Amount;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Profile;
 import dev.hotline.store.profile.Summary;

@@ -2,8 +2,8 @@ package dev.hotline.app.output;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hotline.files.RecordedFiles;
 import dev.hotline.files.TextFiles;
-import dev.hotline.sources.RecordedFiles;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

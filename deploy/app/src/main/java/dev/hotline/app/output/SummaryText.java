@@ -1,6 +1,6 @@
 package dev.hotline.app.output;
 
-import dev.hotline.protocol.sink.Amount;
+import dev.hotline.model.Amount;
 import dev.hotline.store.profile.Activity;
 import dev.hotline.store.profile.Advice;
 import dev.hotline.store.profile.EventProfile;

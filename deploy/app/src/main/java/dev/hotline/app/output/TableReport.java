@@ -3,13 +3,13 @@ package dev.hotline.app.output;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.hotline.protocol.Labels;
+import dev.hotline.model.Amount;
+import dev.hotline.model.Counts;
+import dev.hotline.model.EventType;
+import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.event.Measure;
-import dev.hotline.protocol.sink.Amount;
-import dev.hotline.protocol.sink.Counts;
-import dev.hotline.protocol.sink.Site;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Profile;
 import dev.hotline.store.profile.Row;
@@ -96,7 +96,7 @@ public final class TableReport {
         String weight = Text.amount(event.scale().weight(amount.weight()), event.unit());
         boolean countsTell = event.type().counted()
                 && !event.type().measure().isOfSnapshots()
-                && !event.name().equals(Labels.DEOPT_EVENT);
+                && !event.name().equals(EventType.DEOPT_EVENT);
         return countsTell ? weight + " in " + samples : weight;
     }
 

@@ -1,13 +1,13 @@
 package dev.hotline.bench.soak;
 
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.protocol.kafka.Topic;
-import dev.hotline.protocol.sink.CountSink;
+import dev.hotline.protocol.CountSink;
+import dev.hotline.protocol.topics.Topic;
 import dev.hotline.protocol.wire.CodeRecord;
 import dev.hotline.protocol.wire.Epoch;
 import dev.hotline.protocol.wire.SampleBatch;
 import dev.hotline.resolver.InProcessResolver;
-import dev.hotline.resolver.ResolverSettings;
+import dev.hotline.resolver.settings.ResolverSettings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hotline.bench.soak.ServerFault.Blow;
 import dev.hotline.bench.soak.ServerFault.Victim;
-import dev.hotline.protocol.kafka.Cluster;
+import dev.hotline.protocol.topics.Cluster;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

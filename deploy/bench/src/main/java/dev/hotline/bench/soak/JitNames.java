@@ -1,10 +1,10 @@
 package dev.hotline.bench.soak;
 
-import dev.hotline.protocol.sink.CountSink;
-import dev.hotline.protocol.sink.LineRow;
-import dev.hotline.protocol.sink.MergedStacks;
-import dev.hotline.protocol.sink.Reason;
-import dev.hotline.protocol.sink.Series;
+import dev.hotline.model.LineRow;
+import dev.hotline.model.MergedStacks;
+import dev.hotline.model.Reason;
+import dev.hotline.model.Series;
+import dev.hotline.protocol.CountSink;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

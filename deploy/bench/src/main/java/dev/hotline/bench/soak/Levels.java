@@ -2,7 +2,7 @@ package dev.hotline.bench.soak;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.protocol.topics.Topic;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,10 +1,10 @@
 package dev.hotline.bench.soak;
 
+import dev.hotline.model.LineRow;
+import dev.hotline.model.MergedStacks;
+import dev.hotline.model.Series;
+import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.code.Position;
-import dev.hotline.protocol.sink.CountSink;
-import dev.hotline.protocol.sink.LineRow;
-import dev.hotline.protocol.sink.MergedStacks;
-import dev.hotline.protocol.sink.Series;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,10 +1,10 @@
 package dev.hotline.bench.soak;
 
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.Topic;
-import dev.hotline.protocol.sink.CountSink;
-import dev.hotline.protocol.sink.SinkRecords;
+import dev.hotline.protocol.CountSink;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.SinkRecords;
+import dev.hotline.protocol.topics.Topic;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.hotline.bench.soak;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.Topic;
 import dev.hotline.resolver.setup.TopicPlan;
 import dev.hotline.store.profile.kafka.Backlog;
 import java.io.IOException;

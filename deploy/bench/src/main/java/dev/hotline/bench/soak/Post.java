@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.hotline.protocol.Limits;
+import dev.hotline.model.Limits;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.SplittableRandom;

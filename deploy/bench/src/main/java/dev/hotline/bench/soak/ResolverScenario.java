@@ -1,8 +1,8 @@
 package dev.hotline.bench.soak;
 
 import dev.hotline.bench.ChurningFleet;
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.SymbolPublisher;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.SymbolPublisher;
 import dev.hotline.store.profile.kafka.Backlog;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package dev.hotline.bench.soak;
 
-import dev.hotline.protocol.kafka.Cluster;
+import dev.hotline.protocol.topics.Cluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

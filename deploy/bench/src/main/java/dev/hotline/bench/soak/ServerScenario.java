@@ -3,8 +3,8 @@ package dev.hotline.bench.soak;
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.bench.soak.ServerFault.Victim;
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.Topic;
 import dev.hotline.store.profile.kafka.Backlog;
 import java.io.IOException;
 import java.nio.file.Files;

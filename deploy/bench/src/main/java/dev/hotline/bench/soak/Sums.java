@@ -1,11 +1,11 @@
 package dev.hotline.bench.soak;
 
-import dev.hotline.protocol.sink.CountSink;
-import dev.hotline.protocol.sink.Counts;
-import dev.hotline.protocol.sink.LineRow;
-import dev.hotline.protocol.sink.MergedStacks;
-import dev.hotline.protocol.sink.Series;
-import dev.hotline.protocol.sink.Site;
+import dev.hotline.model.Counts;
+import dev.hotline.model.LineRow;
+import dev.hotline.model.MergedStacks;
+import dev.hotline.model.Series;
+import dev.hotline.model.Site;
+import dev.hotline.protocol.CountSink;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.hotline.bench.soak;
 
-import dev.hotline.app.ScratchFolder;
+import dev.hotline.app.cli.ScratchFolder;
 import dev.hotline.bench.soak.CommandNode.Moment;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,8 +3,8 @@ package dev.hotline.gateway.once;
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.producer.sink.KafkaSink;
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.Topic;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.Consumer;

@@ -2,8 +2,8 @@ package dev.hotline.gateway.once;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.hotline.producer.sink.RecordSink;
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.Topic;
 import dev.hotline.protocol.wire.CodeRecord;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -2,7 +2,7 @@ package dev.hotline.gateway.once;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
-import dev.hotline.protocol.TableName;
+import dev.hotline.protocol.table.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

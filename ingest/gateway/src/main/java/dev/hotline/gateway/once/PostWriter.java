@@ -1,9 +1,9 @@
 package dev.hotline.gateway.once;
 
+import dev.hotline.model.Limits;
 import dev.hotline.producer.HotlineProducer;
-import dev.hotline.protocol.Limits;
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.Topic;
 import dev.hotline.protocol.wire.Receipt;
 import java.io.IOException;
 import java.util.concurrent.ThreadLocalRandom;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.protobuf.InvalidProtocolBufferException;
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.Topic;
 import dev.hotline.protocol.wire.Receipt;
 import java.time.Duration;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.hotline.host.follow;
 
-import dev.hotline.protocol.NativeTable;
-import dev.hotline.sources.elf.ElfFile;
+import dev.hotline.binaries.elf.ElfFile;
+import dev.hotline.protocol.table.NativeTable;
 import org.jspecify.annotations.Nullable;
 
 /** A file that live processes have mapped, or a part of the kernel. {@code file} is null for that. */

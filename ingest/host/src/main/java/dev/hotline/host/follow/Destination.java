@@ -1,7 +1,7 @@
 package dev.hotline.host.follow;
 
 import dev.hotline.producer.HotlineProducer;
-import dev.hotline.sources.JitOptions;
+import dev.hotline.runtimes.JitOptions;
 
 /** Where followed processes' samples go, and how they are made ready for it. */
 public record Destination(

@@ -3,7 +3,7 @@ package dev.hotline.host.follow;
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.host.linux.HeldFile;
-import dev.hotline.sources.perfdata.ProcessChange;
+import dev.hotline.perf.records.ProcessChange;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;

@@ -2,7 +2,7 @@ package dev.hotline.host.follow;
 
 import dev.hotline.host.linux.HeldFile;
 import dev.hotline.host.linux.Proc;
-import dev.hotline.sources.state.StateWriter;
+import dev.hotline.runtimes.state.StateWriter;
 import java.io.IOException;
 import java.util.Map;
 

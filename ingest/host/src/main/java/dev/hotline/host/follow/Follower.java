@@ -2,11 +2,11 @@ package dev.hotline.host.follow;
 
 import dev.hotline.host.linux.Proc;
 import dev.hotline.host.perf.Sampler;
+import dev.hotline.perf.capture.LiveCode;
+import dev.hotline.perf.records.ProcessChange;
+import dev.hotline.perf.records.StackSample;
 import dev.hotline.protocol.code.Kind;
-import dev.hotline.sources.capture.LiveCode;
-import dev.hotline.sources.names.JitRuntime;
-import dev.hotline.sources.perfdata.ProcessChange;
-import dev.hotline.sources.perfdata.StackSample;
+import dev.hotline.runtimes.names.JitRuntime;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.InvalidPathException;

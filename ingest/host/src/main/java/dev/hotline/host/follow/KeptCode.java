@@ -1,8 +1,8 @@
 package dev.hotline.host.follow;
 
 import dev.hotline.host.linux.HeldFile;
-import dev.hotline.sources.state.StateReader;
-import dev.hotline.sources.state.StateWriter;
+import dev.hotline.runtimes.state.StateReader;
+import dev.hotline.runtimes.state.StateWriter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

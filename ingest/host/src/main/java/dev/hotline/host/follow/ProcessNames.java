@@ -2,9 +2,9 @@ package dev.hotline.host.follow;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hotline.files.RecordedFiles;
+import dev.hotline.model.Limits;
 import dev.hotline.producer.ProcessLabels;
-import dev.hotline.protocol.Limits;
-import dev.hotline.sources.RecordedFiles;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

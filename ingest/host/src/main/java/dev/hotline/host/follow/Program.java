@@ -2,9 +2,9 @@ package dev.hotline.host.follow;
 
 import dev.hotline.host.linux.HeldFile;
 import dev.hotline.host.linux.Proc;
-import dev.hotline.sources.capture.LiveCode;
-import dev.hotline.sources.names.JitRuntime;
-import dev.hotline.sources.perfdata.ProcessChange;
+import dev.hotline.perf.capture.LiveCode;
+import dev.hotline.perf.records.ProcessChange;
+import dev.hotline.runtimes.names.JitRuntime;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;

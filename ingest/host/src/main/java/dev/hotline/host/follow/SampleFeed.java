@@ -2,18 +2,18 @@ package dev.hotline.host.follow;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hotline.files.RecordedFiles;
 import dev.hotline.host.linux.HeldFile;
 import dev.hotline.host.linux.Proc;
+import dev.hotline.perf.capture.LiveCode;
+import dev.hotline.perf.records.ProcessChange;
+import dev.hotline.perf.records.StackSample;
 import dev.hotline.producer.ProcessLabels;
 import dev.hotline.producer.ProfiledProcess;
 import dev.hotline.producer.Sample;
 import dev.hotline.protocol.code.MappedModule;
-import dev.hotline.sources.RecordedFiles;
-import dev.hotline.sources.capture.LiveCode;
-import dev.hotline.sources.classes.ClassFiles;
-import dev.hotline.sources.perfdata.ProcessChange;
-import dev.hotline.sources.perfdata.StackSample;
-import dev.hotline.sources.sourcemap.SourceMaps;
+import dev.hotline.runtimes.classes.ClassFiles;
+import dev.hotline.runtimes.sourcemap.SourceMaps;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayDeque;

@@ -1,13 +1,13 @@
 package dev.hotline.host.follow;
 
-import dev.hotline.protocol.NativeTable;
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.SymbolPublisher;
+import dev.hotline.binaries.symbols.SymbolFiles;
+import dev.hotline.binaries.symbols.SymbolFinder;
+import dev.hotline.binaries.symbols.SymbolSettings;
+import dev.hotline.binaries.symbols.TableCache;
+import dev.hotline.protocol.table.NativeTable;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.SymbolPublisher;
 import dev.hotline.protocol.wire.NativeTableInfo;
-import dev.hotline.sources.symbols.SymbolFiles;
-import dev.hotline.sources.symbols.SymbolFinder;
-import dev.hotline.sources.symbols.SymbolSettings;
-import dev.hotline.sources.symbols.TableCache;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashSet;

@@ -1,9 +1,9 @@
 package dev.hotline.host.follow;
 
 import dev.hotline.host.perf.Sampler;
-import dev.hotline.sources.perfdata.PerfStream;
-import dev.hotline.sources.perfdata.ProcessChange;
-import dev.hotline.sources.perfdata.StackSample;
+import dev.hotline.perf.records.PerfStream;
+import dev.hotline.perf.records.ProcessChange;
+import dev.hotline.perf.records.StackSample;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,8 +1,8 @@
 package dev.hotline.host.follow;
 
 import dev.hotline.producer.ProcessLabels;
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.VmProfilePublisher;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.VmProfilePublisher;
 import dev.hotline.protocol.wire.MethodProfile;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;

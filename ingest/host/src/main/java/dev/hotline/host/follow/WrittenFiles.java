@@ -2,9 +2,9 @@ package dev.hotline.host.follow;
 
 import dev.hotline.host.linux.HeldFile;
 import dev.hotline.host.linux.Proc;
-import dev.hotline.sources.hotspot.JvmDumpReader;
-import dev.hotline.sources.perfdata.ProcessChange;
-import dev.hotline.sources.v8log.V8Logs;
+import dev.hotline.perf.records.ProcessChange;
+import dev.hotline.runtimes.hotspot.JvmDumpReader;
+import dev.hotline.runtimes.v8.V8Logs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

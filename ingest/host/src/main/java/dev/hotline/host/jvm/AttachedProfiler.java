@@ -1,12 +1,12 @@
 package dev.hotline.host.jvm;
 
+import dev.hotline.formats.jfr.RecordedJvm;
+import dev.hotline.formats.jfr.chunk.Chunks;
 import dev.hotline.host.follow.Destination;
 import dev.hotline.host.linux.Proc;
+import dev.hotline.perf.capture.JfrFeed;
 import dev.hotline.producer.ProcessLabels;
-import dev.hotline.sources.capture.JfrFeed;
-import dev.hotline.sources.classes.ClassFiles;
-import dev.hotline.sources.jfr.RecordedJvm;
-import dev.hotline.sources.jfr.chunk.Chunks;
+import dev.hotline.runtimes.classes.ClassFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;

@@ -2,7 +2,7 @@ package dev.hotline.host.jvm;
 
 import dev.hotline.host.follow.Destination;
 import dev.hotline.host.perf.Target;
-import dev.hotline.sources.hotspot.JvmDumpReader;
+import dev.hotline.runtimes.hotspot.JvmDumpReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;

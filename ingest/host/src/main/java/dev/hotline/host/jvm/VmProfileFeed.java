@@ -3,7 +3,7 @@ package dev.hotline.host.jvm;
 import dev.hotline.host.follow.Destination;
 import dev.hotline.host.linux.HeldFile;
 import dev.hotline.producer.ProcessLabels;
-import dev.hotline.sources.hotspot.VmProfileFile;
+import dev.hotline.runtimes.hotspot.VmProfileFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,8 +3,8 @@ package dev.hotline.host.linux;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.hotline.sources.perfdata.ProcessChange;
-import dev.hotline.sources.perfdata.ProcessRecords;
+import dev.hotline.perf.records.ProcessChange;
+import dev.hotline.perf.records.ProcessRecords;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

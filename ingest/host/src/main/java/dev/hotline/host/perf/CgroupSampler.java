@@ -1,9 +1,9 @@
 package dev.hotline.host.perf;
 
 import dev.hotline.host.linux.Proc;
-import dev.hotline.sources.perfdata.PerfStream;
-import dev.hotline.sources.perfdata.ProcessChange;
-import dev.hotline.sources.perfdata.StackSample;
+import dev.hotline.perf.records.PerfStream;
+import dev.hotline.perf.records.ProcessChange;
+import dev.hotline.perf.records.StackSample;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Collections;

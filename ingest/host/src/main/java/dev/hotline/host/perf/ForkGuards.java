@@ -2,9 +2,9 @@ package dev.hotline.host.perf;
 
 import dev.hotline.host.linux.Libc;
 import dev.hotline.host.linux.Proc;
-import dev.hotline.sources.perfdata.PerfStream;
-import dev.hotline.sources.perfdata.ProcessChange;
-import dev.hotline.sources.perfdata.StackSample;
+import dev.hotline.perf.records.PerfStream;
+import dev.hotline.perf.records.ProcessChange;
+import dev.hotline.perf.records.StackSample;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;

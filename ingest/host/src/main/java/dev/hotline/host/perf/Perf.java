@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hotline.host.linux.Proc;
 import dev.hotline.host.linux.Programs;
-import dev.hotline.sources.perfdata.PerfStream;
-import dev.hotline.sources.perfdata.ProcessChange;
-import dev.hotline.sources.perfdata.StackSample;
+import dev.hotline.perf.records.PerfStream;
+import dev.hotline.perf.records.ProcessChange;
+import dev.hotline.perf.records.StackSample;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -1,6 +1,6 @@
 package dev.hotline.host.perf;
 
-import dev.hotline.sources.perfdata.PerfStream;
+import dev.hotline.perf.records.PerfStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.function.Consumer;

@@ -1,8 +1,8 @@
 package dev.hotline.producer.sink;
 
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.Topic;
-import dev.hotline.protocol.kafka.TopicIds;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.Topic;
+import dev.hotline.protocol.topics.TopicIds;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Set;

@@ -1,7 +1,7 @@
 package dev.hotline.producer.sink;
 
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.Topic;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

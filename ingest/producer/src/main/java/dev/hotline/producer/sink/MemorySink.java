@@ -1,7 +1,7 @@
 package dev.hotline.producer.sink;
 
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.protocol.topics.Topic;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;

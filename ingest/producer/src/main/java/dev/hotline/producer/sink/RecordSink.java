@@ -1,6 +1,6 @@
 package dev.hotline.producer.sink;
 
-import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.protocol.topics.Topic;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 

@@ -3,7 +3,7 @@ package dev.hotline.protocol.code;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.protobuf.ByteString;
-import dev.hotline.protocol.Limits;
+import dev.hotline.model.Limits;
 import dev.hotline.protocol.wire.CodeEvent;
 import org.jspecify.annotations.Nullable;
 

@@ -3,8 +3,8 @@ package dev.hotline.protocol.code;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.protobuf.ByteString;
-import dev.hotline.protocol.Limits;
-import dev.hotline.protocol.TableColumns;
+import dev.hotline.model.Limits;
+import dev.hotline.protocol.table.TableColumns;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.hotline.store.code;
 
-import dev.hotline.protocol.TableName;
+import dev.hotline.protocol.table.TableName;
 import dev.hotline.store.code.catalog.Catalog;
 import dev.hotline.store.code.catalog.Catalogs;
 import dev.hotline.store.code.segment.Segment;

@@ -2,7 +2,7 @@ package dev.hotline.store.code;
 
 import com.google.protobuf.ByteString;
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.protocol.TableName;
+import dev.hotline.protocol.table.TableName;
 import dev.hotline.store.code.table.Table;
 import dev.hotline.store.code.table.TableEncoder;
 import java.io.IOException;

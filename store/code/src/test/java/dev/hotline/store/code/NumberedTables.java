@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.protocol.TableName;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
 import dev.hotline.protocol.code.TableBuilder;
+import dev.hotline.protocol.table.TableName;
 import dev.hotline.store.code.table.Table;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.hotline.protocol.TableName;
+import dev.hotline.protocol.table.TableName;
 import dev.hotline.store.code.catalog.LockHolder;
 import java.io.BufferedReader;
 import java.io.IOException;

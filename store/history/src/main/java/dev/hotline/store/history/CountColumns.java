@@ -1,7 +1,7 @@
 package dev.hotline.store.history;
 
-import dev.hotline.protocol.sink.Amount;
-import dev.hotline.protocol.sink.Counts;
+import dev.hotline.model.Amount;
+import dev.hotline.model.Counts;
 import dev.hotline.store.profile.blend.Factor;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -2,9 +2,9 @@ package dev.hotline.store.history;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.hotline.protocol.NativeTable;
-import dev.hotline.protocol.sink.Reason;
-import dev.hotline.protocol.sink.Site;
+import dev.hotline.model.Reason;
+import dev.hotline.model.Site;
+import dev.hotline.protocol.table.NativeTable;
 import dev.hotline.protocol.wire.NativeTableInfo;
 import dev.hotline.protocol.wire.SymbolsEntry;
 import dev.hotline.store.code.table.Table;

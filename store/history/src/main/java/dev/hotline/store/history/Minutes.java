@@ -1,6 +1,6 @@
 package dev.hotline.store.history;
 
-import dev.hotline.protocol.sink.Series;
+import dev.hotline.model.Series;
 import java.time.Instant;
 
 /** Time as the history counts it: in whole minutes since 1970, each one window of the resolvers. */

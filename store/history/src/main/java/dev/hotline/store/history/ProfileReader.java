@@ -1,9 +1,9 @@
 package dev.hotline.store.history;
 
-import dev.hotline.protocol.sink.Amount;
-import dev.hotline.protocol.sink.Site;
-import dev.hotline.protocol.sink.SiteStacks;
-import dev.hotline.protocol.sink.SiteTree;
+import dev.hotline.model.Amount;
+import dev.hotline.model.Site;
+import dev.hotline.model.SiteStacks;
+import dev.hotline.model.SiteTree;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Sums;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package dev.hotline.store.history;
 
 import com.google.protobuf.InvalidProtocolBufferException;
+import dev.hotline.model.EventType;
 import dev.hotline.protocol.Labels;
-import dev.hotline.protocol.sink.EventType;
 import dev.hotline.protocol.wire.MethodProfile;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.VmProfiles;

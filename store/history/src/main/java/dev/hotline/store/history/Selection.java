@@ -1,7 +1,7 @@
 package dev.hotline.store.history;
 
+import dev.hotline.model.EventType;
 import dev.hotline.protocol.event.Measure;
-import dev.hotline.protocol.sink.EventType;
 import dev.hotline.store.profile.blend.Views;
 import java.time.Instant;
 import java.util.Map;

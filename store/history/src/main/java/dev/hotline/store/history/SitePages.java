@@ -2,7 +2,7 @@ package dev.hotline.store.history;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.hotline.protocol.sink.Site;
+import dev.hotline.model.Site;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;

@@ -2,8 +2,8 @@ package dev.hotline.store.history;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hotline.model.EventType;
 import dev.hotline.protocol.Labels;
-import dev.hotline.protocol.sink.EventType;
 import dev.hotline.store.profile.blend.Views;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,7 +1,7 @@
 package dev.hotline.store.history;
 
+import dev.hotline.model.EventType;
 import dev.hotline.protocol.event.Measure;
-import dev.hotline.protocol.sink.EventType;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -2,12 +2,12 @@ package dev.hotline.store.history;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hotline.model.Coverage;
+import dev.hotline.model.EventType;
+import dev.hotline.model.Series;
+import dev.hotline.model.SnapshotId;
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.event.Measure;
-import dev.hotline.protocol.sink.Coverage;
-import dev.hotline.protocol.sink.EventType;
-import dev.hotline.protocol.sink.Series;
-import dev.hotline.protocol.sink.SnapshotId;
 import dev.hotline.store.profile.SampledTime;
 import dev.hotline.store.profile.blend.Blend;
 import dev.hotline.store.profile.blend.Factor;

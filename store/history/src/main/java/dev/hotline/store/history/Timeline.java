@@ -1,8 +1,8 @@
 package dev.hotline.store.history;
 
+import dev.hotline.model.Amount;
+import dev.hotline.model.EventType;
 import dev.hotline.protocol.event.Measure;
-import dev.hotline.protocol.sink.Amount;
-import dev.hotline.protocol.sink.EventType;
 import dev.hotline.store.profile.blend.Blend;
 import dev.hotline.store.profile.blend.Factor;
 import dev.hotline.store.profile.blend.Part;

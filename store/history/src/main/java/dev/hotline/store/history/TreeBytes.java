@@ -2,10 +2,10 @@ package dev.hotline.store.history;
 
 import com.github.luben.zstd.Zstd;
 import com.google.protobuf.CodedInputStream;
-import dev.hotline.protocol.ColumnWriter;
-import dev.hotline.protocol.sink.Amount;
-import dev.hotline.protocol.sink.MergedStacks;
-import dev.hotline.protocol.sink.SiteTree;
+import dev.hotline.model.Amount;
+import dev.hotline.model.MergedStacks;
+import dev.hotline.model.SiteTree;
+import dev.hotline.protocol.column.ColumnWriter;
 import dev.hotline.store.profile.blend.Factor;
 import java.io.IOException;
 import java.util.function.IntUnaryOperator;

@@ -1,8 +1,8 @@
 package dev.hotline.store.history;
 
-import dev.hotline.protocol.sink.Amount;
-import dev.hotline.protocol.sink.MergedStacks;
-import dev.hotline.protocol.sink.SiteTree;
+import dev.hotline.model.Amount;
+import dev.hotline.model.MergedStacks;
+import dev.hotline.model.SiteTree;
 import dev.hotline.store.profile.blend.Factor;
 import java.util.Arrays;
 import java.util.BitSet;

@@ -2,9 +2,9 @@ package dev.hotline.store.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hotline.protocol.sink.Amount;
-import dev.hotline.protocol.sink.MergedStacks;
-import dev.hotline.protocol.sink.SiteTree;
+import dev.hotline.model.Amount;
+import dev.hotline.model.MergedStacks;
+import dev.hotline.model.SiteTree;
 import dev.hotline.store.profile.blend.Factor;
 import java.util.List;
 import java.util.Random;

@@ -1,7 +1,7 @@
 package dev.hotline.store.profile;
 
+import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Kind;
-import dev.hotline.protocol.sink.Site;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 

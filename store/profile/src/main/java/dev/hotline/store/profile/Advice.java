@@ -1,6 +1,6 @@
 package dev.hotline.store.profile;
 
-import dev.hotline.protocol.sink.Amount;
+import dev.hotline.model.Amount;
 import dev.hotline.store.profile.blend.Heading;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.hotline.store.profile;
 
+import dev.hotline.model.Counts;
+import dev.hotline.model.MergedStacks;
+import dev.hotline.model.Site;
+import dev.hotline.model.SiteTree;
 import dev.hotline.protocol.code.Kind;
-import dev.hotline.protocol.sink.Counts;
-import dev.hotline.protocol.sink.MergedStacks;
-import dev.hotline.protocol.sink.Site;
-import dev.hotline.protocol.sink.SiteTree;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;

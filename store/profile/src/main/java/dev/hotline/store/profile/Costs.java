@@ -1,7 +1,7 @@
 package dev.hotline.store.profile;
 
+import dev.hotline.model.Amount;
 import dev.hotline.protocol.event.Measure;
-import dev.hotline.protocol.sink.Amount;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package dev.hotline.store.profile;
 
-import dev.hotline.protocol.sink.Amount;
-import dev.hotline.protocol.sink.Counts;
+import dev.hotline.model.Amount;
+import dev.hotline.model.Counts;
 
 /** Which of a row's counts is meant. */
 public enum Count {

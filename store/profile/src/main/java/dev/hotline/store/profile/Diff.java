@@ -2,11 +2,11 @@ package dev.hotline.store.profile;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hotline.model.Counts;
+import dev.hotline.model.EventType;
+import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.event.Measure;
-import dev.hotline.protocol.sink.Counts;
-import dev.hotline.protocol.sink.EventType;
-import dev.hotline.protocol.sink.Site;
 import dev.hotline.store.profile.RowPairs.Match;
 import dev.hotline.store.profile.RowPairs.Pair;
 import java.util.ArrayList;

@@ -1,11 +1,11 @@
 package dev.hotline.store.profile;
 
+import dev.hotline.model.Amount;
+import dev.hotline.model.Counts;
+import dev.hotline.model.EventType;
+import dev.hotline.model.Site;
+import dev.hotline.model.SiteTree;
 import dev.hotline.protocol.code.Position;
-import dev.hotline.protocol.sink.Amount;
-import dev.hotline.protocol.sink.Counts;
-import dev.hotline.protocol.sink.EventType;
-import dev.hotline.protocol.sink.Site;
-import dev.hotline.protocol.sink.SiteTree;
 import dev.hotline.store.profile.blend.Heading;
 import dev.hotline.store.profile.blend.Scale;
 import java.util.ArrayList;

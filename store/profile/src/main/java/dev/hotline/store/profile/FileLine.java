@@ -1,8 +1,8 @@
 package dev.hotline.store.profile;
 
+import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
-import dev.hotline.protocol.sink.Site;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;

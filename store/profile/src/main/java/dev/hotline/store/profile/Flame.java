@@ -2,9 +2,9 @@ package dev.hotline.store.profile;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.hotline.protocol.sink.MergedStacks;
-import dev.hotline.protocol.sink.Site;
-import dev.hotline.protocol.sink.SiteTree;
+import dev.hotline.model.MergedStacks;
+import dev.hotline.model.Site;
+import dev.hotline.model.SiteTree;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

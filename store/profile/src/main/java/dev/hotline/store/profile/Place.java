@@ -1,10 +1,10 @@
 package dev.hotline.store.profile;
 
+import dev.hotline.model.Reason;
+import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
-import dev.hotline.protocol.sink.Reason;
-import dev.hotline.protocol.sink.Site;
 import org.jspecify.annotations.Nullable;
 
 /** What identifies a row in any build and any tier. Module, kind and tier count only for code that has no file. */

@@ -1,16 +1,16 @@
 package dev.hotline.store.profile;
 
+import dev.hotline.model.Amount;
+import dev.hotline.model.Counts;
+import dev.hotline.model.Coverage;
+import dev.hotline.model.EventType;
+import dev.hotline.model.LineRow;
+import dev.hotline.model.MergedStacks;
+import dev.hotline.model.Series;
+import dev.hotline.model.SnapshotId;
+import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.event.Measure;
-import dev.hotline.protocol.sink.Amount;
-import dev.hotline.protocol.sink.CountSink;
-import dev.hotline.protocol.sink.Counts;
-import dev.hotline.protocol.sink.Coverage;
-import dev.hotline.protocol.sink.EventType;
-import dev.hotline.protocol.sink.LineRow;
-import dev.hotline.protocol.sink.MergedStacks;
-import dev.hotline.protocol.sink.Series;
-import dev.hotline.protocol.sink.SnapshotId;
 import dev.hotline.protocol.wire.MethodProfile;
 import dev.hotline.store.profile.blend.Blend;
 import dev.hotline.store.profile.blend.Factor;

@@ -2,9 +2,9 @@ package dev.hotline.store.profile;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hotline.model.Counts;
+import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Position;
-import dev.hotline.protocol.sink.Counts;
-import dev.hotline.protocol.sink.Site;
 import java.util.Comparator;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

@@ -2,9 +2,9 @@ package dev.hotline.store.profile;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hotline.model.Counts;
+import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Position;
-import dev.hotline.protocol.sink.Counts;
-import dev.hotline.protocol.sink.Site;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.hotline.store.profile;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.hotline.protocol.sink.Site;
+import dev.hotline.model.Site;
 import java.util.regex.Pattern;
 
 /**

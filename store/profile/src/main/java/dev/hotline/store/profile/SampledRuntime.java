@@ -2,8 +2,8 @@ package dev.hotline.store.profile;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Kind;
-import dev.hotline.protocol.sink.Site;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;

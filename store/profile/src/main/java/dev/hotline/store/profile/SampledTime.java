@@ -1,6 +1,6 @@
 package dev.hotline.store.profile;
 
-import dev.hotline.protocol.sink.Coverage;
+import dev.hotline.model.Coverage;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.hotline.store.profile;
 
-import dev.hotline.protocol.sink.Counts;
+import dev.hotline.model.Counts;
 import java.util.List;
 
 /** Turns the counts of one profile's rows into parts of its whole, with what is known of how their samples' weights vary. */

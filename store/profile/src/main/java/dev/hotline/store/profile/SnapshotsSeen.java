@@ -1,8 +1,8 @@
 package dev.hotline.store.profile;
 
-import dev.hotline.protocol.sink.EventType;
-import dev.hotline.protocol.sink.Series;
-import dev.hotline.protocol.sink.SnapshotId;
+import dev.hotline.model.EventType;
+import dev.hotline.model.Series;
+import dev.hotline.model.SnapshotId;
 import dev.hotline.store.profile.blend.Sender;
 import dev.hotline.store.profile.blend.Views;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package dev.hotline.store.profile;
 
-import dev.hotline.protocol.sink.Site;
+import dev.hotline.model.Site;
 import java.util.List;
 import java.util.stream.IntStream;
 

@@ -1,10 +1,10 @@
 package dev.hotline.store.profile;
 
-import dev.hotline.protocol.sink.Amount;
-import dev.hotline.protocol.sink.Counts;
-import dev.hotline.protocol.sink.MergedStacks;
-import dev.hotline.protocol.sink.Site;
-import dev.hotline.protocol.sink.SiteTree;
+import dev.hotline.model.Amount;
+import dev.hotline.model.Counts;
+import dev.hotline.model.MergedStacks;
+import dev.hotline.model.Site;
+import dev.hotline.model.SiteTree;
 import dev.hotline.store.profile.blend.Factor;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,9 +1,9 @@
 package dev.hotline.store.profile;
 
-import dev.hotline.protocol.sink.Counts;
-import dev.hotline.protocol.sink.MergedStacks;
-import dev.hotline.protocol.sink.Site;
-import dev.hotline.protocol.sink.SiteTree;
+import dev.hotline.model.Counts;
+import dev.hotline.model.MergedStacks;
+import dev.hotline.model.Site;
+import dev.hotline.model.SiteTree;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;

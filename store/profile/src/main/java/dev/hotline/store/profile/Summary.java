@@ -1,9 +1,9 @@
 package dev.hotline.store.profile;
 
-import dev.hotline.protocol.sink.Amount;
-import dev.hotline.protocol.sink.Counts;
-import dev.hotline.protocol.sink.Reason;
-import dev.hotline.protocol.sink.Site;
+import dev.hotline.model.Amount;
+import dev.hotline.model.Counts;
+import dev.hotline.model.Reason;
+import dev.hotline.model.Site;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;

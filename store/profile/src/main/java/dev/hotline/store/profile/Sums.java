@@ -1,8 +1,8 @@
 package dev.hotline.store.profile;
 
-import dev.hotline.protocol.sink.Counts;
-import dev.hotline.protocol.sink.MergedStacks;
-import dev.hotline.protocol.sink.Site;
+import dev.hotline.model.Counts;
+import dev.hotline.model.MergedStacks;
+import dev.hotline.model.Site;
 import dev.hotline.store.profile.blend.Factor;
 import java.util.HashMap;
 import java.util.Map;

@@ -3,8 +3,8 @@ package dev.hotline.store.profile;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hotline.protocol.sink.Coverage;
-import dev.hotline.protocol.sink.EventType;
+import dev.hotline.model.Coverage;
+import dev.hotline.model.EventType;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

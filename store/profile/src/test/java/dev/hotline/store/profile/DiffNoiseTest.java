@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.hotline.model.Amount;
+import dev.hotline.model.Counts;
+import dev.hotline.model.Coverage;
+import dev.hotline.model.EventType;
+import dev.hotline.model.Site;
 import dev.hotline.protocol.event.Measure;
-import dev.hotline.protocol.sink.Amount;
-import dev.hotline.protocol.sink.Counts;
-import dev.hotline.protocol.sink.Coverage;
-import dev.hotline.protocol.sink.EventType;
-import dev.hotline.protocol.sink.Site;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;

@@ -2,11 +2,11 @@ package dev.hotline.store.profile;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hotline.model.Counts;
+import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
-import dev.hotline.protocol.sink.Counts;
-import dev.hotline.protocol.sink.Site;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

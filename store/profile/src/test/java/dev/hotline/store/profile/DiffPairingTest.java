@@ -4,10 +4,10 @@ import static dev.hotline.store.profile.Runs.site;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hotline.model.Reason;
+import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.Position;
-import dev.hotline.protocol.sink.Reason;
-import dev.hotline.protocol.sink.Site;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

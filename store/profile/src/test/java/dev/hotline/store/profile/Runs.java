@@ -1,14 +1,14 @@
 package dev.hotline.store.profile;
 
+import dev.hotline.model.Counts;
+import dev.hotline.model.Coverage;
+import dev.hotline.model.EventType;
+import dev.hotline.model.LineRow;
+import dev.hotline.model.Series;
+import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
-import dev.hotline.protocol.sink.Counts;
-import dev.hotline.protocol.sink.Coverage;
-import dev.hotline.protocol.sink.EventType;
-import dev.hotline.protocol.sink.LineRow;
-import dev.hotline.protocol.sink.Series;
-import dev.hotline.protocol.sink.Site;
 import java.util.List;
 import java.util.Map;
 

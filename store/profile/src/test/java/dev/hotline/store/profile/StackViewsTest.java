@@ -2,16 +2,16 @@ package dev.hotline.store.profile;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hotline.model.Amount;
+import dev.hotline.model.Counts;
+import dev.hotline.model.EventType;
+import dev.hotline.model.Site;
+import dev.hotline.model.SiteStacks;
+import dev.hotline.model.SiteTree;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.MappedModule;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
-import dev.hotline.protocol.sink.Amount;
-import dev.hotline.protocol.sink.Counts;
-import dev.hotline.protocol.sink.EventType;
-import dev.hotline.protocol.sink.Site;
-import dev.hotline.protocol.sink.SiteStacks;
-import dev.hotline.protocol.sink.SiteTree;
 import dev.hotline.store.profile.blend.Heading;
 import java.util.ArrayList;
 import java.util.Comparator;

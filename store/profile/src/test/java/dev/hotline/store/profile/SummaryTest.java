@@ -2,14 +2,14 @@ package dev.hotline.store.profile;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hotline.model.Amount;
+import dev.hotline.model.Counts;
+import dev.hotline.model.EventType;
+import dev.hotline.model.Reason;
+import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
-import dev.hotline.protocol.sink.Amount;
-import dev.hotline.protocol.sink.Counts;
-import dev.hotline.protocol.sink.EventType;
-import dev.hotline.protocol.sink.Reason;
-import dev.hotline.protocol.sink.Site;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -1,8 +1,8 @@
 package dev.hotline.store.symbols;
 
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.protocol.NativeTable;
 import dev.hotline.protocol.code.Position;
+import dev.hotline.protocol.table.NativeTable;
 import dev.hotline.store.code.table.Table;
 import dev.hotline.store.code.table.TableEncoder;
 import java.util.ArrayList;

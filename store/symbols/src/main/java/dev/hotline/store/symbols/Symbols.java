@@ -1,7 +1,7 @@
 package dev.hotline.store.symbols;
 
-import dev.hotline.protocol.NativeTable;
-import dev.hotline.protocol.TableName;
+import dev.hotline.protocol.table.NativeTable;
+import dev.hotline.protocol.table.TableName;
 import dev.hotline.protocol.wire.NativeTableInfo;
 import dev.hotline.protocol.wire.SymbolsEntry;
 import dev.hotline.store.code.StoreFullException;

@@ -3,7 +3,7 @@ package dev.hotline.store.symbols;
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.protocol.NativeTable;
+import dev.hotline.protocol.table.NativeTable;
 import dev.hotline.protocol.wire.SymbolsEntry;
 import dev.hotline.store.code.table.TableEncoder;
 import java.lang.foreign.MemorySegment;

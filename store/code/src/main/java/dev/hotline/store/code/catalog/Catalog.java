@@ -1,6 +1,6 @@
 package dev.hotline.store.code.catalog;
 
-import dev.hotline.protocol.TableName;
+import dev.hotline.protocol.table.TableName;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

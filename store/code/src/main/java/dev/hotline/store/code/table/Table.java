@@ -4,10 +4,10 @@ import static dev.hotline.store.code.table.TableLayout.INT;
 import static dev.hotline.store.code.table.TableLayout.LONG;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.hotline.protocol.TableColumns;
-import dev.hotline.protocol.TableName;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
+import dev.hotline.protocol.table.TableColumns;
+import dev.hotline.protocol.table.TableName;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Objects;

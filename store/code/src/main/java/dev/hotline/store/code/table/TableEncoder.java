@@ -2,7 +2,7 @@ package dev.hotline.store.code.table;
 
 import com.google.protobuf.ByteString;
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.protocol.TableName;
+import dev.hotline.protocol.table.TableName;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

@@ -1,6 +1,6 @@
 package dev.hotline.store.code.catalog;
 
-import dev.hotline.protocol.TableName;
+import dev.hotline.protocol.table.TableName;
 import java.nio.file.Path;
 import net.openhft.chronicle.map.ChronicleMap;
 

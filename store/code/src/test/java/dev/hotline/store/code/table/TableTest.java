@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.protocol.TableName;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
 import dev.hotline.protocol.code.TableBuilder;
+import dev.hotline.protocol.table.TableName;
 import dev.hotline.protocol.wire.CodeTable;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;

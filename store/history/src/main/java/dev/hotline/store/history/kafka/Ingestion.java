@@ -1,9 +1,9 @@
 package dev.hotline.store.history.kafka;
 
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.Topic;
-import dev.hotline.protocol.sink.SinkRecords;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.SinkRecords;
+import dev.hotline.protocol.topics.Topic;
 import dev.hotline.store.history.History;
 import dev.hotline.store.history.HistoryException;
 import dev.hotline.store.history.HistoryWriter;

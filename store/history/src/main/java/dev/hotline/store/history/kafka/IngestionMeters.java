@@ -1,10 +1,10 @@
 package dev.hotline.store.history.kafka;
 
-import dev.hotline.protocol.sink.CountSink;
-import dev.hotline.protocol.sink.Coverage;
-import dev.hotline.protocol.sink.LineRow;
-import dev.hotline.protocol.sink.MergedStacks;
-import dev.hotline.protocol.sink.Series;
+import dev.hotline.model.Coverage;
+import dev.hotline.model.LineRow;
+import dev.hotline.model.MergedStacks;
+import dev.hotline.model.Series;
+import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.wire.MethodProfile;
 import dev.hotline.store.history.metrics.CpuMeters;
 import io.micrometer.core.instrument.Counter;

@@ -2,8 +2,8 @@ package dev.hotline.store.history.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.Topic;
 import dev.hotline.store.history.HistoryWriter.Source;
 import dev.hotline.store.profile.kafka.Backlog;
 import java.time.Duration;

@@ -2,11 +2,11 @@ package dev.hotline.store.history.metrics;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hotline.protocol.Limits;
+import dev.hotline.model.Limits;
+import dev.hotline.model.LineRow;
+import dev.hotline.model.Series;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.event.Measure;
-import dev.hotline.protocol.sink.LineRow;
-import dev.hotline.protocol.sink.Series;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;

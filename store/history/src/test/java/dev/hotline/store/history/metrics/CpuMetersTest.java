@@ -2,13 +2,13 @@ package dev.hotline.store.history.metrics;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hotline.model.Counts;
+import dev.hotline.model.EventType;
+import dev.hotline.model.LineRow;
+import dev.hotline.model.Series;
+import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
-import dev.hotline.protocol.sink.Counts;
-import dev.hotline.protocol.sink.EventType;
-import dev.hotline.protocol.sink.LineRow;
-import dev.hotline.protocol.sink.Series;
-import dev.hotline.protocol.sink.Site;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;

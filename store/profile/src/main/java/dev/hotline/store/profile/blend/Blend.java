@@ -1,10 +1,10 @@
 package dev.hotline.store.profile.blend;
 
+import dev.hotline.model.Coverage;
+import dev.hotline.model.EventType;
+import dev.hotline.model.SnapshotId;
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.event.Measure;
-import dev.hotline.protocol.sink.Coverage;
-import dev.hotline.protocol.sink.EventType;
-import dev.hotline.protocol.sink.SnapshotId;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

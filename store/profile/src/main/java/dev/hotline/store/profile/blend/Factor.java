@@ -1,7 +1,7 @@
 package dev.hotline.store.profile.blend;
 
-import dev.hotline.protocol.sink.Amount;
-import dev.hotline.protocol.sink.Counts;
+import dev.hotline.model.Amount;
+import dev.hotline.model.Counts;
 
 /**
  * What a part's numbers are multiplied by, on their way into a view.

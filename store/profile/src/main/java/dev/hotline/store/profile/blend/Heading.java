@@ -1,6 +1,6 @@
 package dev.hotline.store.profile.blend;
 
-import dev.hotline.protocol.sink.EventType;
+import dev.hotline.model.EventType;
 import java.util.List;
 
 /**

@@ -1,6 +1,6 @@
 package dev.hotline.store.profile.blend;
 
-import dev.hotline.protocol.sink.Coverage;
+import dev.hotline.model.Coverage;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package dev.hotline.store.profile.blend;
 
+import dev.hotline.model.EventType;
 import dev.hotline.protocol.event.Measure;
-import dev.hotline.protocol.sink.EventType;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;

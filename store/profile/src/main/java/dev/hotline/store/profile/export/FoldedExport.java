@@ -1,10 +1,10 @@
 package dev.hotline.store.profile.export;
 
+import dev.hotline.model.Amount;
+import dev.hotline.model.MergedStacks;
+import dev.hotline.model.Site;
+import dev.hotline.model.SiteTree;
 import dev.hotline.protocol.code.Position;
-import dev.hotline.protocol.sink.Amount;
-import dev.hotline.protocol.sink.MergedStacks;
-import dev.hotline.protocol.sink.Site;
-import dev.hotline.protocol.sink.SiteTree;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Flame;
 import dev.hotline.store.profile.Grouping;

@@ -1,7 +1,7 @@
 package dev.hotline.store.profile.export;
 
+import dev.hotline.model.Site;
 import dev.hotline.protocol.code.SourceFunction;
-import dev.hotline.protocol.sink.Site;
 import java.util.Objects;
 
 /** A name for every frame, for formats that have nothing else to tell frames apart by. */

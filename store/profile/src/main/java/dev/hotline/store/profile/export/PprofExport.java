@@ -3,9 +3,9 @@ package dev.hotline.store.profile.export;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.protobuf.ByteString;
+import dev.hotline.model.FileMapping;
+import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Position;
-import dev.hotline.protocol.sink.FileMapping;
-import dev.hotline.protocol.sink.Site;
 import dev.hotline.protocol.wire.Pprof;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Stack;

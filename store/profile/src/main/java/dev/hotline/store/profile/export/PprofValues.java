@@ -1,7 +1,7 @@
 package dev.hotline.store.profile.export;
 
+import dev.hotline.model.EventType;
 import dev.hotline.protocol.event.Measure;
-import dev.hotline.protocol.sink.EventType;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Stack;
 import dev.hotline.store.profile.blend.Views;

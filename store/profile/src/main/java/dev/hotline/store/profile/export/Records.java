@@ -1,8 +1,8 @@
 package dev.hotline.store.profile.export;
 
+import dev.hotline.model.Counts;
+import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Position;
-import dev.hotline.protocol.sink.Counts;
-import dev.hotline.protocol.sink.Site;
 import dev.hotline.store.profile.Count;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Row;

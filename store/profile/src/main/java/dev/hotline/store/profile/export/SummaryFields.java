@@ -1,7 +1,7 @@
 package dev.hotline.store.profile.export;
 
-import dev.hotline.protocol.sink.Amount;
-import dev.hotline.protocol.sink.Reason;
+import dev.hotline.model.Amount;
+import dev.hotline.model.Reason;
 import dev.hotline.store.profile.Summary;
 import dev.hotline.store.profile.blend.Scale;
 import java.util.LinkedHashMap;

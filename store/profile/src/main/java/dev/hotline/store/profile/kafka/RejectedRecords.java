@@ -3,8 +3,8 @@ package dev.hotline.store.profile.kafka;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.Topic;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.Topic;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

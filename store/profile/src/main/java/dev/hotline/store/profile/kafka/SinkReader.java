@@ -2,16 +2,16 @@ package dev.hotline.store.profile.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hotline.model.Coverage;
+import dev.hotline.model.LineRow;
+import dev.hotline.model.MergedStacks;
+import dev.hotline.model.Series;
 import dev.hotline.protocol.BadRecordException;
+import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.Labels;
-import dev.hotline.protocol.kafka.Cluster;
-import dev.hotline.protocol.kafka.Topic;
-import dev.hotline.protocol.sink.CountSink;
-import dev.hotline.protocol.sink.Coverage;
-import dev.hotline.protocol.sink.LineRow;
-import dev.hotline.protocol.sink.MergedStacks;
-import dev.hotline.protocol.sink.Series;
-import dev.hotline.protocol.sink.SinkRecords;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.SinkRecords;
+import dev.hotline.protocol.topics.Topic;
 import dev.hotline.protocol.wire.MethodProfile;
 import java.time.Duration;
 import java.time.Instant;

@@ -2,8 +2,8 @@ package dev.hotline.store.profile.blend;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hotline.protocol.sink.Coverage;
-import dev.hotline.protocol.sink.EventType;
+import dev.hotline.model.Coverage;
+import dev.hotline.model.EventType;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;

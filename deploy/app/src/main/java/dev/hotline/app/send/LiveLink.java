@@ -1,0 +1,47 @@
+package dev.hotline.app.send;
+
+import dev.hotline.app.local.CaptureOptions;
+import dev.hotline.app.output.Console;
+import dev.hotline.host.follow.Destination;
+import dev.hotline.host.follow.LiveSymbols;
+import dev.hotline.host.follow.ProcessNames;
+import dev.hotline.host.follow.VmProfileQueue;
+import dev.hotline.producer.HotlineProducer;
+import dev.hotline.producer.sink.KafkaLink;
+import dev.hotline.protocol.topics.Cluster;
+import java.io.IOException;
+import java.util.function.Consumer;
+
+/** A live source's connection to Kafka. */
+record LiveLink(Destination destination, KafkaLink kafka, SendingWatch watch) implements AutoCloseable {
+    static LiveLink open(
+            Cluster cluster,
+            LabelOptions labels,
+            CaptureOptions reading,
+            HotlineProducer.Builder settings,
+            Console console,
+            Consumer<String> warnings)
+            throws IOException {
+        ProcessNames names = labels.ofThisHost();
+        LiveSymbols symbols =
+                new LiveSymbols(cluster, reading.noSymbols ? null : reading.symbols.settings(console), warnings);
+        KafkaLink kafka = new KafkaLink(cluster, _ -> {
+            symbols.sendAgain();
+            console.warn(
+                    "the topics at " + cluster.bootstrap() + " were made anew, so code and symbols are sent again.");
+        });
+        HotlineProducer producer = settings.writeTo(kafka);
+        return new LiveLink(
+                new Destination(producer, symbols, new VmProfileQueue(cluster, warnings), names, reading.jitOptions()),
+                kafka,
+                new SendingWatch(cluster.bootstrap(), kafka, producer, console));
+    }
+
+    @Override
+    public void close() {
+        watch.close();
+        destination.symbols().close();
+        destination.vmProfiles().close();
+        destination.producer().close();
+    }
+}

@@ -1,0 +1,12 @@
+package dev.hotline.app.send;
+
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "symbols",
+        header = "Send the symbols of native code to Kafka: `symbols publish`.",
+        synopsisSubcommandLabel = "COMMAND",
+        subcommands = SymbolsPublishCommand.class,
+        footerHeading = "%nExample:%n",
+        footer = "  hotline symbols publish build/server --bootstrap localhost:9092")
+public final class SymbolsCommand {}

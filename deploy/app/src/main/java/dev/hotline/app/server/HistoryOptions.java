@@ -1,0 +1,59 @@
+package dev.hotline.app.server;
+
+import dev.hotline.app.cli.Converters;
+import dev.hotline.store.history.Retention;
+import java.time.Duration;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** How much a history keeps, and how it is served. */
+final class HistoryOptions {
+    @Mixin
+    WebOptions web = new WebOptions();
+
+    @Option(
+            names = "--retention",
+            paramLabel = "TIME",
+            defaultValue = "30d",
+            converter = Converters.Span.class,
+            description = "How long counts are kept. Default: ${DEFAULT-VALUE}.")
+    Duration age = Duration.ZERO;
+
+    @Option(
+            names = "--minute-retention",
+            paramLabel = "TIME",
+            defaultValue = "2d",
+            converter = Converters.Span.class,
+            description = "How long they are kept by the minute, and not only by the hour. Default: ${DEFAULT-VALUE}.")
+    Duration minutesAge = Duration.ZERO;
+
+    @Option(
+            names = "--history-size",
+            paramLabel = "SIZE",
+            defaultValue = "20G",
+            converter = Converters.HistorySize.class,
+            description =
+                    "Past this size, the oldest minutes go, and then the oldest hours. Default: ${DEFAULT-VALUE}.")
+    long maxBytes;
+
+    @Option(
+            names = "--history-memory",
+            paramLabel = "SIZE",
+            defaultValue = "1G",
+            converter = Converters.HistorySize.class,
+            description = "The database's memory, beside the Java heap. Default: ${DEFAULT-VALUE}.")
+    long memoryBytes;
+
+    @Option(
+            names = "--max-profile-size",
+            paramLabel = "SIZE",
+            converter = Converters.ProfileSize.class,
+            description =
+                    "The largest profile that may be posted, packed or unpacked. Default: 32M, or a 128th of the heap if that is less.")
+    // Two bytes of protobuf can make an object of a hundred.
+    int maxProfileBytes = Math.clamp((Runtime.getRuntime().maxMemory() / 128) >> 20, 1, 32) << 20;
+
+    Retention retention() {
+        return new Retention(age, minutesAge, maxBytes);
+    }
+}

@@ -1,0 +1,80 @@
+package dev.hotline.app.server;
+
+import dev.hotline.app.cli.Version;
+import dev.hotline.app.output.Console;
+import dev.hotline.gateway.Gateway;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.store.history.History;
+import dev.hotline.store.history.LateSymbols;
+import dev.hotline.store.history.kafka.Ingestion;
+import dev.hotline.store.symbols.kafka.KafkaTables;
+import dev.hotline.web.WebServer;
+import dev.hotline.web.listen.Access;
+import dev.hotline.web.listen.Health;
+import dev.hotline.web.source.SourceRoots;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.function.BiConsumer;
+
+/** A history that Kafka feeds, with its page, its gateway and its metrics. */
+public final class Serving {
+    final PrometheusMeterRegistry registry = newRegistry();
+
+    private final HistoryOptions options;
+    private final Access access;
+
+    Serving(HistoryOptions options) throws IOException {
+        this.options = options;
+        access = options.web.access(WebOptions.DEFAULT_PORT);
+    }
+
+    public static PrometheusMeterRegistry newRegistry() {
+        PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+        new JvmMemoryMetrics().bindTo(registry);
+        Version.bindTo(registry);
+        return registry;
+    }
+
+    /** Until it is stopped. {@code onReady} gets the page's URL and a way to stop it. */
+    void run(Cluster cluster, Path folder, Console console, BiConsumer<String, Runnable> onReady)
+            throws IOException, InterruptedException {
+        SourceRoots sources = new SourceRoots(options.web.sourceRoots);
+        try (History history = History.open(folder, options.memoryBytes);
+                KafkaTables symbols = new KafkaTables(cluster.impatient(), console::warn);
+                Ingestion ingestion = new Ingestion(
+                        cluster.impatient(),
+                        history,
+                        options.retention(),
+                        InstantSource.system(),
+                        registry,
+                        console::warn);
+                Gateway gateway = new Gateway(
+                        cluster,
+                        options.maxProfileBytes,
+                        ingestion::kafkaAnswers,
+                        () -> history.keptFrom(options.retention(), Instant.now()),
+                        registry,
+                        console::warn);
+                Readiness readiness = new Readiness(cluster);
+                WebServer server = new WebServer(
+                        access,
+                        new WebServer.Content(history, new LateSymbols(symbols), sources, ingestion::notices),
+                        config -> {
+                            gateway.mount(config);
+                            new Health(
+                                            ingestion::sinceLastStep,
+                                            () -> readiness.whyNot(ingestion.isWorking()),
+                                            registry::scrape)
+                                    .mount(config);
+                        },
+                        console::warn)) {
+            onReady.accept(server.url(), ingestion::stop);
+            ingestion.run(symbols);
+        }
+    }
+}

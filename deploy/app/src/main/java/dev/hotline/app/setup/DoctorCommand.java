@@ -1,0 +1,83 @@
+package dev.hotline.app.setup;
+
+import dev.hotline.app.cli.Failures;
+import dev.hotline.app.cli.KafkaOptions;
+import dev.hotline.app.cli.StatusException;
+import dev.hotline.app.cli.Subcommand;
+import dev.hotline.app.output.Console;
+import dev.hotline.app.server.StoreOptions;
+import dev.hotline.host.perf.Perf;
+import dev.hotline.resolver.setup.ClusterCheck;
+import dev.hotline.resolver.setup.Finding;
+import dev.hotline.store.code.StoreFolder;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.apache.kafka.common.KafkaException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        name = "doctor",
+        header = "Check Kafka, the topics, shared memory and perf, and say how to cure what is wrong.",
+        description = "It ends with status 1 if there is a problem. A warning matters only for some roles.%n",
+        footerHeading = "%nExamples:%n",
+        footer = {"  hotline doctor", "  hotline doctor --bootstrap kafka:9092 --store-size 4G"})
+public final class DoctorCommand implements Subcommand {
+    @Mixin
+    KafkaOptions kafka = new KafkaOptions();
+
+    @Mixin
+    StoreOptions store = new StoreOptions();
+
+    @Override
+    public void run(Console console) throws IOException {
+        List<Finding> findings = new ArrayList<>(checkKafka());
+        findings.add(checkStore());
+        findings.add(checkPerf());
+        for (Finding finding : findings)
+            console.out()
+                    .write(String.format(
+                            Locale.ROOT, "%-8s %s%n", finding.level().name().toLowerCase(Locale.ROOT), finding.text()));
+        console.out().flush();
+        if (findings.stream().anyMatch(finding -> finding.level() == Finding.Level.PROBLEM))
+            throw new StatusException(1);
+    }
+
+    private List<Finding> checkKafka() throws IOException {
+        if (kafka.bootstrap == null)
+            return List.of(Finding.warning("Kafka is not checked. Give --bootstrap HOST:PORT for that."));
+        try {
+            return ClusterCheck.of(kafka.cluster());
+        } catch (KafkaException e) {
+            return List.of(Finding.problem(String.valueOf(Failures.describe(e, kafka.bootstrap))));
+        }
+    }
+
+    private Finding checkStore() {
+        try {
+            StoreFolder.Room room = StoreFolder.roomIn(store.folder);
+            String has = store.folder + " has room for " + (room.bytes() >> 20) + "M";
+            // A full store still has to make its next catalog.
+            if (room.bytes() < store.sizeBytes + store.sizeBytes / 10)
+                return Finding.problem(
+                        has + ", and --store-size is " + (store.sizeBytes >> 20)
+                                + "M, which needs a tenth more. Lower that, or give it more: `mount -o remount,size=SIZE /dev/shm`, or in Docker `--shm-size`.");
+            return room.isMemory()
+                    ? Finding.ok(has + " of shared memory.")
+                    : Finding.warning(has + ", but on a disk, which is slower. Put --store in /dev/shm.");
+        } catch (IOException e) {
+            return Finding.problem("A resolver cannot use " + store.folder + ": " + Failures.describe(e, null));
+        }
+    }
+
+    private static Finding checkPerf() {
+        try {
+            Perf.check();
+            return Finding.ok("perf may sample this user's processes.");
+        } catch (IOException e) {
+            return Finding.warning("`record` and `agent` cannot use perf: " + e.getMessage());
+        }
+    }
+}

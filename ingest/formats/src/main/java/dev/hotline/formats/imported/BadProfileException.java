@@ -1,0 +1,26 @@
+package dev.hotline.formats.imported;
+
+/** A profile that cannot be used. The message has the place within it and the cause. */
+public final class BadProfileException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    /** It is sound as far as it was read, and past a limit. */
+    public final boolean isTooLarge;
+
+    public BadProfileException(String cause) {
+        this(cause, false);
+    }
+
+    private BadProfileException(String cause, boolean isTooLarge) {
+        super(cause);
+        this.isTooLarge = isTooLarge;
+    }
+
+    public static BadProfileException tooLarge(String cause) {
+        return new BadProfileException(cause, true);
+    }
+
+    public BadProfileException in(String place) {
+        return new BadProfileException(place + ": " + getMessage(), isTooLarge);
+    }
+}

@@ -1,0 +1,121 @@
+package dev.hotline.formats.imported;
+
+import dev.hotline.model.Limits;
+import dev.hotline.producer.Event;
+import java.util.List;
+import java.util.Locale;
+import java.util.PrimitiveIterator;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.LongPredicate;
+import java.util.function.ToLongFunction;
+
+/** One event of a table, and how a row's values become its count and its weight. */
+record Column(
+        Event event, SampleTable table, Pairing.Pair pair, long weightPerUnit, ToLongFunction<SampleTable.Row> counts) {
+    /** {@code siblings} has the types of all that the writer took at once. */
+    static Column of(SampleTable table, Pairing.Pair pair, Set<ValueType> siblings, Consumer<String> warnings) {
+        ValueType type = table.header().types().get(pair.valueAt());
+        if (pair.countAt() == Pairing.NO_COUNT)
+            return type.isCount() ? ofCounts(table, pair, siblings, warnings) : ofWeights(table, pair, siblings);
+        boolean counted =
+                Meanings.countsSamples(table.header().types().get(pair.countAt())) && countsEveryWeight(table, pair);
+        return new Column(
+                Meanings.eventOf(type, counted, table, siblings),
+                table,
+                pair,
+                type.weightPerUnit(),
+                row -> row.values()[pair.countAt()]);
+    }
+
+    private static boolean countsEveryWeight(SampleTable table, Pairing.Pair pair) {
+        PrimitiveIterator.OfLong counts = table.values(pair.countAt()).iterator();
+        return table.values(pair.valueAt()).allMatch(value -> counts.nextLong() != 0 || value == 0);
+    }
+
+    /** Counts of periods weigh that many periods, unless another value already has that weight. */
+    private static Column ofCounts(
+            SampleTable table, Pairing.Pair pair, Set<ValueType> siblings, Consumer<String> warnings) {
+        ValueType type = table.header().types().get(pair.valueAt());
+        Period period = table.header().period();
+        boolean countsPeriods =
+                type.isBareSamples() || type.name().equals(period.type().name());
+        if (countsPeriods && period.isImpossible())
+            warnings.accept(String.format(
+                    Locale.ROOT,
+                    "its period of %,d %s cannot be true, so its samples are counted and their time is unknown.",
+                    period.value(),
+                    period.type().unit()));
+        boolean weighsPeriods = countsPeriods && period.weight() > 0 && !siblings.contains(period.type());
+        boolean counted = weighsPeriods
+                || Meanings.countsSamples(type)
+                || (table.header().isTimed() && table.values(pair.valueAt()).allMatch(value -> value == 1));
+        return new Column(
+                Meanings.eventOf(weighsPeriods ? period.type() : type, counted, table, siblings),
+                table,
+                pair,
+                weighsPeriods ? period.weight() : 1,
+                row -> row.values()[pair.valueAt()]);
+    }
+
+    /** A period is the true one only if every weight is a whole number of periods. */
+    private static Column ofWeights(SampleTable table, Pairing.Pair pair, Set<ValueType> siblings) {
+        ValueType type = table.header().types().get(pair.valueAt());
+        double periodUnits = (double) table.header().period().weightOf(type) / type.weightPerUnit();
+        // A writer may have rounded the period, and each sample is then off by less than one unit.
+        LongPredicate isWholePeriods = value -> {
+            double periods = Math.rint(value / periodUnits);
+            return value == 0 || Math.abs(value - periods * periodUnits) < periods;
+        };
+        boolean counted = table.header().isTimed()
+                || (periodUnits > 0 && table.values(pair.valueAt()).allMatch(isWholePeriods));
+        return new Column(Meanings.eventOf(type, counted, table, siblings), table, pair, type.weightPerUnit(), row -> {
+            long value = row.values()[pair.valueAt()];
+            if (row.unixNanos() != null) return 1;
+            if (value <= 0) return 0;
+            return periodUnits == 0 ? 1 : Math.max(1, Math.round(value / periodUnits));
+        });
+    }
+
+    private List<Integer> typeIndexes() {
+        return pair.countAt() == Pairing.NO_COUNT ? List.of(pair.valueAt()) : List.of(pair.valueAt(), pair.countAt());
+    }
+
+    boolean hasValue(LongPredicate wanted) {
+        return typeIndexes().stream().anyMatch(at -> table.values(at).anyMatch(wanted));
+    }
+
+    boolean hasTypeNamed(String name) {
+        return typeIndexes().stream()
+                .anyMatch(at -> table.header().types().get(at).name().equals(name));
+    }
+
+    Column numbered(int number) {
+        String suffix = " #" + number;
+        String name = Limits.clip(event.name(), Limits.MAX_LABEL_CHARS - suffix.length()) + suffix;
+        Event renamed = new Event(name, event.unit(), event.measure(), event.counted(), event.secondary());
+        return new Column(renamed, table, pair, weightPerUnit, counts);
+    }
+
+    Column asSecondary() {
+        return new Column(event.asSecondary(), table, pair, weightPerUnit, counts);
+    }
+
+    /** All of a snapshot has one time, even where each object has the time of its allocation. */
+    ImportedProcess.Entry entryOf(SampleTable.Row row) {
+        long value = row.values()[pair.valueAt()];
+        if (value > Long.MAX_VALUE / weightPerUnit)
+            throw new BadProfileException("the value " + value + " is too large for its unit");
+        boolean isSnapshot = event.measure().isOfSnapshots();
+        Long unixNanos = isSnapshot ? null : row.unixNanos();
+        return new ImportedProcess.Entry(
+                event,
+                unixNanos == null ? table.header().endNanos() : unixNanos,
+                unixNanos == null && !isSnapshot ? table.header().durationNanos() : 0,
+                counts.applyAsLong(row),
+                value < 0 ? value : value * weightPerUnit,
+                row.addresses(),
+                row.thread(),
+                row.labels());
+    }
+}

@@ -1,0 +1,92 @@
+package dev.hotline.formats.imported;
+
+import dev.hotline.binaries.demangle.Demangler;
+import dev.hotline.model.Limits;
+import dev.hotline.protocol.code.Kind;
+import dev.hotline.protocol.code.Position;
+import dev.hotline.protocol.code.SourceFunction;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** One physical frame of another profiler's. */
+public sealed interface ImportedFrame {
+    /** With the calls that it was inlined into. */
+    record Named(Position position, Kind kind) implements ImportedFrame {}
+
+    /** An address in a file, for our tables to resolve. */
+    record InModule(Mapping mapping, long address) implements ImportedFrame {}
+
+    record Nowhere() implements ImportedFrame {}
+
+    /** The range ends before {@code limit}. */
+    record Mapping(String path, @Nullable String buildId, long start, long limit, long fileOffset) {
+        public Mapping {
+            path = Limits.clip(path);
+            buildId = buildId == null || buildId.isEmpty() ? null : Limits.clip(buildId.toLowerCase(Locale.ROOT));
+        }
+
+        public boolean isKernel() {
+            return path.startsWith("[kernel") || path.matches("(?s)(.*/)?vmlinux[^/]*|.*\\.ko(\\.\\w+)?");
+        }
+
+        /** By pprof's convention, a mapping of the whole address space says that its addresses are the ELF file's. */
+        public boolean hasElfAddresses() {
+            return start == 0 && fileOffset == 0 && (limit == 0 || limit == -1);
+        }
+    }
+
+    /** One source line of a location, as pprof and OTLP have it. What is unknown is empty or 0. */
+    record Line(String function, String symbol, String file, long functionLine, long line, long column) {
+        String name() {
+            return Limits.clip(
+                    function.isEmpty() || function.equals(symbol) ? Demangler.demangle(Limits.clip(symbol)) : function);
+        }
+
+        private Position within(@Nullable Position call) {
+            String path = Limits.clip(file);
+            SourceFunction in = new SourceFunction(name(), path, number(functionLine), null);
+            return Position.at(in, path, number(line), number(column)).withInlinedInto(call);
+        }
+
+        private static @Nullable Integer number(long value) {
+            return value == (int) value ? (int) value : null;
+        }
+    }
+
+    /** {@code lines} has the innermost first. */
+    static ImportedFrame of(List<Line> lines, @Nullable Mapping mapping, long address, Kind statedKind) {
+        if (lines.size() > Limits.MAX_INLINE_DEPTH + 1)
+            throw new BadProfileException(
+                    "it has " + (lines.size() - 1) + " inlined calls; the limit is " + Limits.MAX_INLINE_DEPTH);
+        Position position = null;
+        for (Line line : lines.reversed()) position = line.within(position);
+        boolean hasAddress = mapping != null && address != 0;
+        if (position == null || position.equals(Position.UNKNOWN))
+            return mapping != null && hasAddress ? new InModule(mapping, address) : new Nowhere();
+        if (statedKind != Kind.UNKNOWN) return new Named(position, statedKind);
+        if (mapping != null && mapping.isKernel()) return new Named(position, Kind.KERNEL);
+        Named named = named(position);
+        return named.kind == Kind.UNKNOWN && hasAddress ? new Named(position, Kind.NATIVE) : named;
+    }
+
+    /** Flame graph tools end a name with a mark of its kind, as {@code _[k]}. */
+    static Named named(Position at) {
+        SourceFunction function = at.function();
+        String name = function.name();
+        Kind kind = name == null || name.length() < 5
+                ? Kind.UNKNOWN
+                : switch (name.substring(name.length() - 4)) {
+                    case "_[k]" -> Kind.KERNEL;
+                    case "_[0]" -> Kind.INTERPRETED;
+                    case "_[1]" -> Kind.BASELINE;
+                    case "_[j]", "_[i]" -> Kind.OPTIMIZED;
+                    default -> Kind.UNKNOWN;
+                };
+        if (name == null || kind == Kind.UNKNOWN) return new Named(at, kind);
+        SourceFunction unmarked =
+                new SourceFunction(name.substring(0, name.length() - 4), function.file(), function.line(), null);
+        return new Named(
+                Position.at(unmarked, at.file(), at.line(), at.column()).withInlinedInto(at.inlinedInto()), kind);
+    }
+}

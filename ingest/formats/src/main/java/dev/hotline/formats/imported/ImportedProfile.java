@@ -1,0 +1,125 @@
+package dev.hotline.formats.imported;
+
+import dev.hotline.protocol.code.Code;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Another profiler's file, read whole and checked. A few bytes can name a deep stack or a long name any number of times,
+ * so the limits are on what it comes to.
+ */
+public final class ImportedProfile {
+    private static final int MAX_ENTRIES = 5_000_000;
+    private static final long MAX_FRAMES = 100_000_000;
+    private static final int MAX_PROCESSES = 10_000;
+    private static final long MAX_MATCH_STEPS = 1_000_000_000;
+    private static final long MAX_CODE_BYTES =
+            Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 16);
+
+    /** Each hour of it is an epoch, and sends the code again. */
+    public static final Duration MAX_SPAN = Duration.ofDays(7);
+
+    private final LongConsumer heap;
+    private final List<ImportedProcess> processes = new ArrayList<>();
+    private final LongSummaryStatistics timesNanos = new LongSummaryStatistics();
+    private final Set<String> warnings = new LinkedHashSet<>();
+    private long sampleCount;
+    private long frameCount;
+    private long codeBytes;
+    private long matchSteps;
+    private boolean statesTime;
+
+    /** {@code heap} hears of the bytes that reading it takes, and may refuse them by throwing. */
+    public ImportedProfile(LongConsumer heap) {
+        this.heap = heap;
+    }
+
+    public void countHeap(long bytes) {
+        heap.accept(bytes);
+    }
+
+    /** Its file says when it was taken, so an equal file is the same profile. */
+    public void noteStatedTime() {
+        statesTime = true;
+    }
+
+    public boolean statesTime() {
+        return statesTime;
+    }
+
+    /** Null stands for what the profile does not say. */
+    public ImportedProcess addProcess(@Nullable String service, @Nullable String version, Map<String, String> labels) {
+        if (processes.size() == MAX_PROCESSES) throw tooMany(MAX_PROCESSES, "processes");
+        ImportedProcess process = new ImportedProcess(this, service, version, labels);
+        processes.add(process);
+        return process;
+    }
+
+    /** Throws once the profile has passed a limit, as {@link #countFrame} does. */
+    public void countEntry(long unixNanos, long count, int depth) {
+        timesNanos.accept(unixNanos);
+        sampleCount += count;
+        frameCount += depth;
+        checkEntryCount(timesNanos.getCount());
+        if (frameCount > MAX_FRAMES) throw tooMany(MAX_FRAMES, "frames");
+        if (sampleCount < 0) throw tooMany(Long.MAX_VALUE, "samples");
+        checkTimes(timesNanos);
+    }
+
+    public static void checkEntryCount(long count) {
+        if (count > MAX_ENTRIES) throw tooMany(MAX_ENTRIES, "entries");
+    }
+
+    private static void checkTimes(LongSummaryStatistics timesNanos) {
+        if (timesNanos.getMin() < 0 || timesNanos.getMax() - timesNanos.getMin() > MAX_SPAN.toNanos())
+            throw new BadProfileException(
+                    "its time is before 1970, or over " + MAX_SPAN.toDays() + " days from another's");
+    }
+
+    public void countFrame(Code distinct) {
+        countCode(ImportedProcess.HEAP_BYTES_PER_FRAME
+                + 2L * distinct.toWire().getTable().size());
+    }
+
+    void countCode(long sizeBytes) {
+        codeBytes += sizeBytes;
+        countHeap(sizeBytes);
+        if (codeBytes > MAX_CODE_BYTES) throw tooMany(MAX_CODE_BYTES, "bytes of distinct frames, a 16th of the heap");
+    }
+
+    void countMatchSteps(long steps) {
+        matchSteps += steps;
+        if (matchSteps > MAX_MATCH_STEPS)
+            throw tooMany(MAX_MATCH_STEPS, "steps of matching drop_frames and keep_frames");
+    }
+
+    static BadProfileException tooMany(long limit, String what) {
+        return BadProfileException.tooLarge(String.format(Locale.ROOT, "the profile has over %,d %s", limit, what));
+    }
+
+    /** What was left out or could not be known. A reader adds to it. */
+    public Set<String> warnings() {
+        return warnings;
+    }
+
+    public List<ImportedProcess> processes() {
+        return processes;
+    }
+
+    /** Unix times, one for each entry. */
+    public LongSummaryStatistics timesNanos() {
+        return timesNanos;
+    }
+
+    public long sampleCount() {
+        return sampleCount;
+    }
+}

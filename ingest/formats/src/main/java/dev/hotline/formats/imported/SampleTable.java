@@ -1,0 +1,50 @@
+package dev.hotline.formats.imported;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** Samples with one value for each of some types: a pprof profile, or OTLP's profiles of the same samples. */
+public interface SampleTable {
+    int MAX_TYPES = 256;
+
+    /**
+     * What holds for every row.
+     *
+     * @param endNanos the Unix time of the rows that have none
+     * @param durationNanos 0 if it is not stated
+     * @param isTimed each row is one sample, with a time of its own
+     */
+    record Header(List<ValueType> types, Period period, long endNanos, long durationNanos, boolean isTimed) {
+        public Header {
+            if (types.size() > MAX_TYPES)
+                throw new BadProfileException("it has " + types.size() + " types of value; the limit is " + MAX_TYPES);
+            if (durationNanos < 0) throw new BadProfileException("its duration is negative");
+        }
+    }
+
+    /** The innermost frame comes first, and {@code thread} is 0 if it is unknown. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    record Row(
+            long[] addresses,
+            int thread,
+            Map<String, String> labels,
+            @Nullable Long unixNanos,
+            long[] values) {}
+
+    Header header();
+
+    /** Each row's value of one type. */
+    LongStream values(int typeAt);
+
+    /** A {@link BadProfileException} of the action's gains the row's place. */
+    void forEachRow(Consumer<Row> action);
+
+    /** Where our own export says what each of its events measures. */
+    default Set<String> comments() {
+        return Set.of();
+    }
+}

@@ -1,0 +1,84 @@
+package dev.hotline.formats.imported;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
+import dev.hotline.producer.Event;
+import dev.hotline.protocol.event.Measure;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Turns the tables that one writer took at once into a process's events. */
+public final class SampleTables {
+    private SampleTables() {}
+
+    /** {@code defaultType} is empty if the profile names none. */
+    public static void add(List<? extends SampleTable> tables, String defaultType, ImportedProcess process) {
+        Set<ValueType> siblings = tables.stream()
+                .flatMap(table -> table.header().types().stream())
+                .collect(toSet());
+        List<Column> all = new ArrayList<>();
+        for (SampleTable table : tables) all.addAll(columnsOf(table, siblings, process));
+        if (all.isEmpty()) return;
+        List<Column> columns = withoutFalling(all, process);
+        String defaultEvent = defaultOf(columns, defaultType).name();
+        columns.stream()
+                .map(column -> column.event().name().equals(defaultEvent) ? column : column.asSecondary())
+                .collect(groupingBy(Column::table, LinkedHashMap::new, toList()))
+                .forEach((table, ofTable) -> addRows(table, ofTable, process));
+    }
+
+    /** Two values of the same samples under one name would count their work twice, so the later is numbered. */
+    private static List<Column> columnsOf(SampleTable table, Set<ValueType> siblings, ImportedProcess process) {
+        List<Column> columns = new ArrayList<>();
+        Map<List<String>, Integer> uses = new HashMap<>();
+        for (Pairing.Pair pair :
+                Pairing.of(table.header().types(), table.header().period().type())) {
+            Column column = Column.of(table, pair, siblings, process::warn);
+            int use = uses.merge(List.of(column.event().name(), column.event().unit()), 1, Integer::sum);
+            columns.add(use == 1 ? column : column.numbered(use));
+        }
+        return columns;
+    }
+
+    /** In Go's heap profile over some seconds, the memory in use may have fallen, and what was allocated is still of use. */
+    private static List<Column> withoutFalling(List<Column> columns, ImportedProcess process) {
+        List<Column> kept = new ArrayList<>();
+        List<Column> falling = new ArrayList<>();
+        columns.forEach(column -> (column.hasValue(value -> value < 0) ? falling : kept).add(column));
+        // With nothing else to show, the first negative value is refused with its place.
+        if (kept.isEmpty()) return columns;
+        falling.forEach(column -> process.warn(column.event().name() + " is left out, since it has negative values."));
+        return kept;
+    }
+
+    /** pprof takes the last type. Datadog's profiles end in a heap's, and CPU time is what their users look for. */
+    private static Event defaultOf(List<Column> columns, String defaultType) {
+        return columns.stream()
+                .filter(column -> !defaultType.isEmpty() && column.hasTypeNamed(defaultType))
+                .findFirst()
+                .or(() -> columns.stream()
+                        .filter(column -> column.event().measure() == Measure.CPU_TIME)
+                        .findFirst())
+                .orElse(columns.getLast())
+                .event();
+    }
+
+    private static void addRows(SampleTable table, List<Column> columns, ImportedProcess process) {
+        table.forEachRow(row -> columns.forEach(column -> process.add(column.entryOf(row))));
+        for (Column column : columns) {
+            // An empty snapshot is a level of 0, where no snapshot would leave the level unknown.
+            // An empty mutex profile cannot be told from a block profile, whose sum it must not replace.
+            if (column.event().measure().isOfSnapshots()
+                    && !column.event().name().equals("delay")
+                    && !column.hasValue(value -> value != 0))
+                process.add(new ImportedProcess.Entry(
+                        column.event(), table.header().endNanos(), 0, 1, 0, new long[0], 0, Map.of()));
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Internal: reads pprof's format. */
+@NullMarked
+package dev.hotline.formats.pprof;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,24 @@
+package dev.hotline.formats;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hotline.formats.imported.ImportedProfile;
+import dev.hotline.producer.ProcessLabels;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class NamingTest {
+    private static Map<String, String> labelsOf(Map<String, String> chosen, Map<String, String> stated) {
+        return Naming.chosen(new ProcessLabels("shop", "", chosen))
+                .sentBy("10.0.0.7")
+                .of(new ImportedProfile(_ -> {}).addProcess(null, null, stated))
+                .labels();
+    }
+
+    @Test
+    void senderIsALabelOnlyWhereNoOtherTellsProcessesApart() {
+        assertThat(labelsOf(Map.of(), Map.of())).isEqualTo(Map.of("sender", "10.0.0.7"));
+        assertThat(labelsOf(Map.of("pod", "a"), Map.of())).isEqualTo(Map.of("pod", "a"));
+        assertThat(labelsOf(Map.of(), Map.of("pid", "3"))).isEqualTo(Map.of("pid", "3"));
+    }
+}

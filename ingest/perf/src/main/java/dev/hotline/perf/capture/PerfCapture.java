@@ -1,0 +1,159 @@
+package dev.hotline.perf.capture;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hotline.binaries.elf.ElfFile;
+import dev.hotline.binaries.kernel.ThisBoot;
+import dev.hotline.binaries.symbols.SymbolFiles;
+import dev.hotline.binaries.symbols.SymbolFinder;
+import dev.hotline.binaries.symbols.SymbolSettings;
+import dev.hotline.binaries.symbols.TableCache;
+import dev.hotline.files.CaptureException;
+import dev.hotline.files.RecordedFiles;
+import dev.hotline.perf.records.PerfData;
+import dev.hotline.perf.records.ProcessChange;
+import dev.hotline.producer.HotlineProducer;
+import dev.hotline.producer.ProcessLabels;
+import dev.hotline.protocol.table.NativeTable;
+import dev.hotline.runtimes.JitOptions;
+import dev.hotline.runtimes.classes.ClassFiles;
+import java.io.IOException;
+import java.lang.foreign.ValueLayout;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A perf.data file, and beside it the jitdumps and perf maps that its runtimes wrote. */
+final class PerfCapture {
+    /** A recording that perf wrote to a pipe has no build id for it. */
+    private static final String VDSO_COPY = "vdso";
+
+    private final Path folder;
+    private final Path recordingPath;
+    private final PerfData recording;
+    private final RuntimeFiles runtimeFiles;
+    private final Consumer<String> warnings;
+    private NativeSymbols symbols = new NativeSymbols();
+    private final Map<String, RecordedFiles.Local> filesUsed = new HashMap<>();
+    private List<String> busiestThreads = List.of();
+    private boolean replayed;
+
+    PerfCapture(Path recordingPath, Path folder, ClassFiles classes, JitOptions options, Consumer<String> warnings)
+            throws IOException {
+        this.recordingPath = recordingPath;
+        this.folder = folder;
+        this.warnings = warnings;
+        if (!Files.isRegularFile(recordingPath)) {
+            throw new CaptureException(
+                    recordingPath, "this is not a regular file. Save the recording as one: it is read twice.");
+        }
+        recording = new PerfData(recordingPath, warnings);
+        runtimeFiles = new RuntimeFiles(
+                folder,
+                recordingPath,
+                recording,
+                classes,
+                options,
+                (recorded, file) ->
+                        filesUsed.merge(recorded, file, (earlier, later) -> earlier.isChanged() ? earlier : later),
+                warnings);
+        if (recording.sampleCount() == 0) warnings.accept(recordingPath + ": it has no samples.");
+    }
+
+    List<NativeTable> readSymbols(SymbolSettings settings, Consumer<String> activity) throws IOException {
+        symbols = new NativeSymbols(
+                recording,
+                isOfThisBoot()
+                        ? ElfFile.ownVdso().map(ElfFile::buildId).orElse(null)
+                        : ElfFile.idOf(folder.resolve(VDSO_COPY)),
+                new SymbolFinder(settings, folder, warnings, activity),
+                new TableCache(settings.cache(), warnings, activity),
+                warnings);
+        return symbols.tables();
+    }
+
+    void replay(HotlineProducer producer, ProcessLabels labels, Instant end, SampleFilter filter, Runnable onSample)
+            throws IOException {
+        // One damaged time must not date all the other samples before 1970.
+        long wallMinusClockNanos = Math.max(
+                Duration.between(Instant.EPOCH, end).toNanos() - recording.lastSampleNanos(),
+                -recording.firstSampleNanos());
+        Replay replay =
+                new Replay(recording, runtimeFiles, symbols, filter, producer, labels, wallMinusClockNanos, onSample);
+        UnnamedCode unnamed = replay.run();
+        busiestThreads = replay.samplesByThread.entrySet().stream()
+                .sorted(Map.Entry.<Integer, Long>comparingByValue().reversed())
+                .map(thread -> thread.getKey().toString())
+                .toList();
+        if (!replayed) unnamed.warnings(recordingPath, runtimeFiles).forEach(warnings);
+        replayed = true;
+    }
+
+    private boolean isOfThisBoot() {
+        return ThisBoot.recorded(recording.host(), recording.monotonicZero());
+    }
+
+    void makeSelfContained() throws IOException {
+        ElfFile vdso = isOfThisBoot() ? ElfFile.ownVdso().orElse(null) : null;
+        if (vdso != null) Files.write(folder.resolve(VDSO_COPY), vdso.content().toArray(ValueLayout.JAVA_BYTE));
+        if (isOfThisBoot() && symbols.hasKernel()) {
+            Files.write(folder.resolve("kallsyms"), Files.readAllBytes(ThisBoot.KALLSYMS));
+        }
+        for (SymbolFiles files : symbols.files()) files.copyInto(folder);
+        for (Map.Entry<String, RecordedFiles.Local> file : filesUsed.entrySet()) {
+            Path copy = RecordedFiles.copyIn(folder, Path.of(file.getKey()));
+            if (file.getValue().isChanged() || Files.exists(copy)) continue;
+            Files.createDirectories(requireNonNull(copy.getParent()));
+            Files.copy(file.getValue().path(), copy, StandardCopyOption.COPY_ATTRIBUTES);
+        }
+    }
+
+    void addChoices(Set<String> processes, Set<String> threads) {
+        for (ProcessChange change : recording.changes()) {
+            if (!recording.uses(change.pid())) continue;
+            if (change instanceof ProcessChange.Exec exec) processes.add(exec.pid() + " " + exec.command());
+            if (change instanceof ProcessChange.Rename rename) processes.add(rename.pid() + " " + rename.command());
+            if (change instanceof ProcessChange.ThreadName thread) threads.add(thread.name());
+        }
+        threads.addAll(busiestThreads);
+    }
+
+    boolean uses(int pid) {
+        return recording.uses(pid);
+    }
+
+    boolean hasJvm() {
+        return runtimeFiles.hasJvm();
+    }
+
+    /** When the first sample was taken. */
+    Instant start() throws IOException {
+        return end().minusNanos(Math.max(0, recording.lastSampleNanos() - recording.firstSampleNanos()));
+    }
+
+    long sampleCount() {
+        return recording.sampleCount();
+    }
+
+    @Nullable
+    String recordedFolder() {
+        return runtimeFiles.recordedFolder();
+    }
+
+    @Nullable
+    String host() {
+        return recording.host();
+    }
+
+    Instant end() throws IOException {
+        return recording.end();
+    }
+}

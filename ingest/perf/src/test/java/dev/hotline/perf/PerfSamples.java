@@ -1,0 +1,66 @@
+package dev.hotline.perf;
+
+import dev.hotline.perf.records.PerfData;
+import dev.hotline.perf.records.PerfStream;
+import dev.hotline.perf.records.ProcessChange;
+import dev.hotline.perf.records.StackSample;
+import dev.hotline.producer.Event;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The samples that a reader of perf's records gives, and what it complains of. */
+final class PerfSamples implements PerfStream.Listener {
+    enum Form {
+        FILE,
+        PIPE,
+        LIVE
+    }
+
+    final List<StackSample> samples = new ArrayList<>();
+    final List<String> complaints = new ArrayList<>();
+
+    static PerfSamples read(PerfDataWriter perf, Form form, Path folder) throws IOException {
+        PerfSamples read = new PerfSamples();
+        if (form == Form.LIVE) {
+            streamOf(perf).readToAnswer(read);
+        } else {
+            Path file =
+                    Files.write(folder.resolve("perf.data"), form == Form.FILE ? perf.fileForm(true) : perf.pipeForm());
+            new PerfData(file, read.complaints::add).forEachSample(read::sample);
+        }
+        return read;
+    }
+
+    static PerfStream streamOf(PerfDataWriter perf) {
+        return new PerfStream(new ByteArrayInputStream(perf.pipeForm()), OutputStream.nullOutputStream());
+    }
+
+    List<Event> events() {
+        return samples.stream().map(StackSample::event).distinct().toList();
+    }
+
+    List<Long> weightsOf(String event) {
+        return samples.stream()
+                .filter(sample -> sample.event().name().equals(event))
+                .map(StackSample::weight)
+                .toList();
+    }
+
+    @Override
+    public void change(ProcessChange change) {}
+
+    @Override
+    public void sample(StackSample sample) {
+        samples.add(sample);
+    }
+
+    @Override
+    public void lost(long recordCount) {
+        complaints.add("lost " + recordCount);
+    }
+}

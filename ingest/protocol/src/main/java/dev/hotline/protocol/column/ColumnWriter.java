@@ -1,0 +1,86 @@
+package dev.hotline.protocol.column;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.CodedOutputStream;
+import com.google.protobuf.WireFormat;
+import java.util.Arrays;
+
+/**
+ * Writes a protobuf message of packed columns in one pass. Generated builders take three, with a call for each number
+ * in each, and until the JIT has warmed up that is most of what a table or a batch costs.
+ */
+public final class ColumnWriter {
+    private static final int MAX_VARINT_BYTES = 10;
+
+    private byte[] bytes;
+    private int size;
+
+    public ColumnWriter(int expectedBytes) {
+        bytes = new byte[expectedBytes];
+    }
+
+    /** Starts a packed column or a message, and returns what {@link #close} takes. */
+    public int open(int field) {
+        add(field << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED);
+        add(0);
+        return size;
+    }
+
+    public void close(int start) {
+        int length = size - start;
+        int moreLengthBytes = CodedOutputStream.computeUInt32SizeNoTag(length) - 1;
+        reserve(2 * MAX_VARINT_BYTES);
+        if (moreLengthBytes > 0) System.arraycopy(bytes, start, bytes, start + moreLengthBytes, length);
+        size = start - 1;
+        add(length);
+        size += length;
+    }
+
+    /** As an unsigned varint. */
+    public void add(long value) {
+        reserve(MAX_VARINT_BYTES);
+        byte[] out = bytes;
+        int at = size;
+        long left = value;
+        for (; (left & ~0x7FL) != 0; left >>>= 7) out[at++] = (byte) (left | 0x80);
+        out[at] = (byte) left;
+        size = at + 1;
+    }
+
+    /** A column of {@code uint32}: every nth value, from the first up to the end. An empty one is left out. */
+    public void column(int field, int[] values, int first, int end, int step) {
+        if (first >= end) return;
+        int start = open(field);
+        for (int at = first; at < end; at += step) add(values[at] & 0xFFFF_FFFFL);
+        close(start);
+    }
+
+    public void column(int field, int[] values, int count) {
+        column(field, values, 0, count, 1);
+    }
+
+    public void number(int field, long value) {
+        if (value == 0) return;
+        add(field << 3 | WireFormat.WIRETYPE_VARINT);
+        add(value);
+    }
+
+    public void text(int field, String text) {
+        byte[] utf8 = text.getBytes(UTF_8);
+        int start = open(field);
+        reserve(utf8.length);
+        System.arraycopy(utf8, 0, bytes, size, utf8.length);
+        size += utf8.length;
+        close(start);
+    }
+
+    private void reserve(int moreBytes) {
+        if (bytes.length - size < moreBytes) bytes = Arrays.copyOf(bytes, Math.addExact(size, size / 2 + moreBytes));
+    }
+
+    public ByteString toByteString() {
+        return ByteString.copyFrom(bytes, 0, size);
+    }
+}

@@ -1,5 +1,0 @@
-/** Internal: the topics, and the client settings that Hotline's guarantees rest on. */
-@NullMarked
-package dev.hotline.protocol.kafka;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,0 @@
-package dev.hotline.protocol.sink;
-
-/** One record of {@code hotline.lines}. */
-public record LineRow(Series series, Site site, Counts counts) {}

@@ -1,0 +1,134 @@
+package dev.hotline.runtimes.jitdump;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.hotline.protocol.code.Code;
+import dev.hotline.protocol.code.Kind;
+import dev.hotline.protocol.code.Position;
+import dev.hotline.protocol.code.SourceFunction;
+import dev.hotline.protocol.code.TableBuilder;
+import dev.hotline.runtimes.names.CodeName;
+import dev.hotline.runtimes.sourcemap.SourceMaps;
+import dev.hotline.runtimes.v8.LoggedCode;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a load and its rows into code, undoing what is particular to the dump's writer. */
+final class JitTables {
+    /** The size of the ELF header that perf puts before the code, which some writers add to each row's address. */
+    private static final int ELF_64_HEADER_BYTES = 0x40;
+
+    private static final int ELF_32_HEADER_BYTES = 0x34;
+
+    private final JitDumpHeader header;
+    private final SourceMaps sourceMaps;
+    private final @Nullable Inference inference;
+    private final SpiderMonkeyRows spiderMonkey = new SpiderMonkeyRows();
+    private int lowestOffset = Integer.MAX_VALUE;
+    /** From Node 26, a row has the file that it was inlined from. */
+    private boolean filesAreTrue;
+
+    private long tooLargeCount;
+
+    JitTables(JitDumpHeader header, SourceMaps sourceMaps, boolean infers) {
+        this.header = header;
+        this.sourceMaps = sourceMaps;
+        inference = infers && header.isV8() ? new Inference() : null;
+    }
+
+    /** Show it all the rows at hand before asking for code. */
+    void observe(DebugRows rows) {
+        for (int offset : rows.offsets) lowestOffset = Math.min(lowestOffset, offset);
+        for (int row = 1; row < rows.files.size() && !filesAreTrue; row++) {
+            filesAreTrue = !Arrays.equals(rows.files.get(row), rows.files.getFirst());
+        }
+    }
+
+    /** Show it all the loads at hand, likewise. */
+    void observe(String fullName, CodeName name, @Nullable DebugRows rows) {
+        if (inference == null) return;
+        inference.addStart(name.function());
+        if (name.kind() == Kind.BASELINE && rows != null && rows.count() > 0) {
+            inference.addBaseline(name.function(), rows, filesOf(fullName, name, rows)[0]);
+        }
+    }
+
+    /** The time of the code that is asked for next. */
+    void compiledAt(long timeNanos) {
+        if (!header.claimsTicks()) sourceMaps.compiledAt(timeNanos);
+    }
+
+    /** No header field tells. LLVM shifts as V8 does, and then no row of its dump lies below the shift. */
+    int shiftBytes() {
+        if (header.isV8()) return header.is32Bit() ? ELF_32_HEADER_BYTES : ELF_64_HEADER_BYTES;
+        return lowestOffset >= ELF_64_HEADER_BYTES ? ELF_64_HEADER_BYTES : 0;
+    }
+
+    Code code(String fullName, CodeName name, @Nullable DebugRows rows, @Nullable LoggedCode logged) {
+        CommonCode.Named common =
+                rows == null && (logged == null || !logged.hasRows()) ? CommonCode.of(fullName) : null;
+        if (common != null) return common.withoutLines();
+        if (rows != null && !header.isV8() && SpiderMonkeyRows.wrote(name, rows)) {
+            // SpiderMonkey never shifts.
+            lowestOffset = 0;
+            return counted(spiderMonkey.code(name, rows, sourceMaps));
+        }
+        // The offsets of V8's baseline code count bytecode, so they say nothing of an address.
+        boolean countsBytecode = header.isV8() && name.kind() == Kind.BASELINE;
+        StatedRows stated = null;
+        if (rows != null && !countsBytecode) {
+            // Only V8 is known to put the column in the discriminator.
+            boolean hasColumns = header.isV8() && name.kind() != Kind.WASM;
+            stated = new StatedRows(name.function(), rows, filesOf(fullName, name, rows), hasColumns, shiftBytes());
+            if (inference != null && name.kind() == Kind.OPTIMIZED)
+                inference.mend(name.function(), stated.positions, filesAreTrue);
+        }
+        if (logged != null && rows != null && rows.count() > 0 && (name.kind() == Kind.BASELINE || !filesAreTrue)) {
+            logged.nameScriptIfUnnamed(filesOf(fullName, name, rows)[0]);
+        }
+        return code(name, stated, logged);
+    }
+
+    Code code(LoggedCode logged) {
+        return code(logged.name(), null, logged);
+    }
+
+    private Code code(CodeName name, @Nullable StatedRows stated, @Nullable LoggedCode logged) {
+        TableBuilder table = new TableBuilder(sourceMaps.original(name.function()));
+        if (logged != null && logged.hasRows()) {
+            logged.forEachRow(
+                    offset -> ofUnloggedFunction(stated == null ? null : stated.at(offset), name.function()),
+                    (position, offset) -> table.row(offset, sourceMaps.original(position)));
+        } else if (stated != null) {
+            stated.addTo(table, sourceMaps);
+        }
+        return counted(table.build(name.kind(), name.tier()));
+    }
+
+    private Code counted(Code code) {
+        if (code.tableTooLarge()) tooLargeCount++;
+        return code;
+    }
+
+    /** The log shows that the row was inlined, so the outer function's name is wrong, and its file may be. */
+    private Position ofUnloggedFunction(@Nullable Position stated, SourceFunction outer) {
+        if (stated == null) return Position.UNKNOWN;
+        return stated.function().equals(outer)
+                ? Position.at(
+                        SourceFunction.UNKNOWN, filesAreTrue ? stated.file() : null, stated.line(), stated.column())
+                : stated;
+    }
+
+    private @Nullable String[] filesOf(String fullName, CodeName name, DebugRows rows) {
+        if (!header.isV8())
+            return rows.files.stream().map(file -> new String(file, UTF_8)).toArray(String[]::new);
+        // V8 renamed these two prefixes long before its names began to lag.
+        boolean mayLag =
+                name.kind() != Kind.WASM && !fullName.startsWith("LazyCompile:") && !fullName.startsWith("Function:");
+        return V8Files.of(rows, name.function().file(), mayLag);
+    }
+
+    long tooLargeCount() {
+        return tooLargeCount;
+    }
+}

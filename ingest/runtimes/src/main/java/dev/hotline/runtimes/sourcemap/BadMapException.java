@@ -1,0 +1,12 @@
+package dev.hotline.runtimes.sourcemap;
+
+import java.io.IOException;
+
+/** A fault within a map. The message is the place and the cause; the caller knows the file. */
+final class BadMapException extends IOException {
+    private static final long serialVersionUID = 1;
+
+    BadMapException(String place, String cause) {
+        super(place + ": " + cause);
+    }
+}

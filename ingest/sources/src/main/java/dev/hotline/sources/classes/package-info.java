@@ -1,5 +1,0 @@
-/** Internal: what class files tell of the source beyond a JVM's frames, such as Kotlin's inline functions. */
-@NullMarked
-package dev.hotline.sources.classes;
-
-import org.jspecify.annotations.NullMarked;

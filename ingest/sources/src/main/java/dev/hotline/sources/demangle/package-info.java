@@ -1,5 +1,0 @@
-/** Internal: turns the mangled symbols of C++ and Rust into names as people read them. */
-@NullMarked
-package dev.hotline.sources.demangle;
-
-import org.jspecify.annotations.NullMarked;

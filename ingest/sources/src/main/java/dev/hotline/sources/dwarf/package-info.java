@@ -1,5 +1,0 @@
-/** Internal: DWARF 2 to 5, as far as lines, functions and inlining go. */
-@NullMarked
-package dev.hotline.sources.dwarf;
-
-import org.jspecify.annotations.NullMarked;

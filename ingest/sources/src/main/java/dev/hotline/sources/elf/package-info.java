@@ -1,5 +1,0 @@
-/** Internal: ELF files, their sections, segments, notes and symbols. */
-@NullMarked
-package dev.hotline.sources.elf;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Internal: reads folded stacks. */
-@NullMarked
-package dev.hotline.sources.folded;
-
-import org.jspecify.annotations.NullMarked;

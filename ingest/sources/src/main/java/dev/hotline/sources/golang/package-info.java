@@ -1,5 +1,0 @@
-/** Internal: the table that Go's runtime keeps of its own functions, which stripping leaves in place. */
-@NullMarked
-package dev.hotline.sources.golang;
-
-import org.jspecify.annotations.NullMarked;

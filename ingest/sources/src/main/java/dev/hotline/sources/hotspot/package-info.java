@@ -1,5 +1,0 @@
-/** Internal: reads the files that Hotline's agents write inside a JVM. */
-@NullMarked
-package dev.hotline.sources.hotspot;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Internal: what other profilers' files have in common, which is stacks of frames that may already have their names. */
-@NullMarked
-package dev.hotline.sources.imported;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Internal: decodes JFR's container, whose chunks describe their own types. It knows no event's meaning. */
-@NullMarked
-package dev.hotline.sources.jfr.chunk;
-
-import org.jspecify.annotations.NullMarked;

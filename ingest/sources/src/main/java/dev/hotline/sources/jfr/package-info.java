@@ -1,5 +1,0 @@
-/** Internal: reads the JFR files of async-profiler, of the JDK and of Datadog's profiler as samples. */
-@NullMarked
-package dev.hotline.sources.jfr;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Internal: reads the jitdump files in which runtimes record their code and its lines. */
-@NullMarked
-package dev.hotline.sources.jitdump;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Internal: the kernel's list of its symbols, and the host's own boot. */
-@NullMarked
-package dev.hotline.sources.kernel;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Internal: finds the kind, the tier and the function in the name that a runtime gives its code. */
-@NullMarked
-package dev.hotline.sources.names;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Internal: merges what a binary's formats say of its code into one table. */
-@NullMarked
-package dev.hotline.sources.nativetable;
-
-import org.jspecify.annotations.NullMarked;

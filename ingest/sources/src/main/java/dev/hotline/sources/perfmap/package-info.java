@@ -1,5 +1,0 @@
-/** Internal: reads the perf map files in which runtimes name their code. */
-@NullMarked
-package dev.hotline.sources.perfmap;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Internal: the encoding in which a reader saves what it has learnt, for a later reader of the same file. */
-@NullMarked
-package dev.hotline.sources.state;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Internal: finds a binary's symbols, converts them to its table, and keeps the tables on disk. */
-@NullMarked
-package dev.hotline.sources.symbols;
-
-import org.jspecify.annotations.NullMarked;

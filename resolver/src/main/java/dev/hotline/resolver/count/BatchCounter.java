@@ -1,0 +1,74 @@
+package dev.hotline.resolver.count;
+
+import dev.hotline.model.Amount;
+import dev.hotline.model.Coverage;
+import dev.hotline.model.Series;
+import dev.hotline.protocol.event.Measure;
+import dev.hotline.protocol.wire.Epoch;
+import dev.hotline.resolver.batch.Batch;
+import dev.hotline.resolver.settings.ResolverSettings;
+import dev.hotline.resolver.space.AddressSpace;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a decoded batch through its steps: resolve each address, sort the samples by series, count, keep stacks. */
+public final class BatchCounter {
+    private final Batch batch;
+    private final BatchFrames frames;
+    private final SampleGroups groups;
+    private final LineCounter lines;
+    private final long stackBudget;
+
+    public BatchCounter(Batch batch, ResolverSettings settings) {
+        this.batch = batch;
+        frames = new BatchFrames(batch);
+        groups = new SampleGroups(batch, settings.keptLabels());
+        lines = new LineCounter(batch, frames);
+        stackBudget = settings.stackBudget();
+    }
+
+    /** {@code space} is null if the code is lost. Returns false if a table is still being fetched. */
+    public boolean resolve(@Nullable AddressSpace space, Service service) {
+        service.targets().noticeNewSymbols();
+        return batch.sampleCount() == 0 || frames.resolve(space, service);
+    }
+
+    private long epochKey() {
+        Epoch epoch = batch.header().getEpoch();
+        return 0x9E3779B97F4A7C15L * epoch.getIdHigh() + epoch.getIdLow();
+    }
+
+    /** For a batch that is resolved. Returns by how many rows the next flush has grown. */
+    public long count(Service service, long kafkaTimeMillis) {
+        long newRows = 0;
+        if (batch.header().getShedSamples() > 0) {
+            SeriesCounts counts = service.countsOf(groups.seriesOfShed(kafkaTimeMillis), Amount.ZERO);
+            newRows -= counts.sizeInRows();
+            counts.shed = counts.shed.saturatingPlus(
+                    new Amount(batch.header().getShedSamples(), batch.header().getShedWeight()));
+            newRows += counts.sizeInRows();
+        }
+        if (batch.sampleCount() == 0) return newRows;
+        lines.prepare(service.sites());
+        groups.sort();
+        int[] samples = groups.samples();
+        for (int group = 0, start = 0; group < groups.groupCount(); start = groups.end(group++)) {
+            int end = groups.end(group);
+            Series series = groups.seriesOf(samples[start]);
+            Amount amount = groups.amountOf(start, end);
+            SeriesCounts counts = service.countsOf(series, amount);
+            newRows -= counts.sizeInRows();
+            counts.sampleCount += end - start;
+            counts.counted = counts.counted.plus(amount);
+            if (series.type().measure() == Measure.CPU_TIME)
+                counts.coverage.merge(epochKey(), groups.coverageOf(start, end, amount), Coverage::and);
+            lines.count(samples, start, end, service.sites(), counts.counter);
+            if (stackBudget != ResolverSettings.NO_STACKS) {
+                long windowSamples = service.addSamples(series.windowStartMillis(), end - start);
+                counts.stacks.add(
+                        batch, frames, samples, start, end, StackLog.runSamplesFor(windowSamples, stackBudget));
+            }
+            newRows += counts.sizeInRows();
+        }
+        return newRows;
+    }
+}

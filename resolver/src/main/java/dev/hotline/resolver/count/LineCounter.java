@@ -1,0 +1,202 @@
+package dev.hotline.resolver.count;
+
+import dev.hotline.resolver.batch.Batch;
+import dev.hotline.resolver.count.SiteCounter.Extra;
+import dev.hotline.resolver.frame.Frame;
+import dev.hotline.resolver.frame.Sites;
+import java.util.Arrays;
+import org.agrona.collections.IntArrayList;
+
+/**
+ * Counts self, charged and total. Most samples are counted together, in passes over the batch's tree, so that a frame
+ * which many share is visited once. The other samples have their stacks walked.
+ */
+final class LineCounter {
+    private static final int INHERITED_FLAGS = Frame.NO_CODE | Frame.CHANGING;
+    private static final long ONE_NODE = 1L << Integer.SIZE;
+
+    private final Batch batch;
+    private final BatchFrames frames;
+    private final IntArrayList stack = new IntArrayList();
+    /** For each address, its innermost {@link Frame}. */
+    private int[] innermost = {};
+    /** For each address, the path that it would have with no caller. */
+    private int[] ownPaths = {};
+    /** For each node, the innermost program frame at or above it, if there is one, with the flags that it inherits. */
+    private int[] paths = {};
+    /** For each node, the nodes beneath it in the high half and the samples at or beneath it in the low. */
+    private long[] subtrees = {};
+
+    private long[] subtreeExcess = {};
+    /** For each site, the last node whose samples its total already includes. Nodes are numbered on across batches. */
+    private int[] coveredThrough = {};
+
+    private int nodesSoFar;
+
+    LineCounter(Batch batch, BatchFrames frames) {
+        this.batch = batch;
+        this.frames = frames;
+    }
+
+    /** Call once for each batch, after its frames are resolved. */
+    void prepare(Sites sites) {
+        findOwnPaths(sites);
+        int nodeCount = batch.nodeCount();
+        if (paths.length <= nodeCount) {
+            paths = new int[2 * nodeCount + 1];
+            subtrees = new long[paths.length];
+            subtreeExcess = new long[paths.length];
+        }
+        int[] parents = batch.nodeParents();
+        int[] addresses = batch.nodeAddresses();
+        for (int node = 1; node <= nodeCount; node++) {
+            int own = ownPaths[addresses[node]];
+            // A mask in place of a branch, since stacks go in and out of the program at random.
+            paths[node] = own | (paths[parents[node]] & (((own & Frame.PROGRAM) - 1) | INHERITED_FLAGS));
+        }
+    }
+
+    private void findOwnPaths(Sites sites) {
+        int count = batch.addressCount();
+        if (ownPaths.length < count) {
+            ownPaths = new int[2 * count];
+            innermost = new int[2 * count];
+        }
+        int[] physical = frames.physical();
+        // Apart from the loop below, so that the cache misses overlap.
+        for (int address = 0; address < count; address++) innermost[address] = sites.innermostOf(physical[address]);
+        for (int address = 0; address < count; address++) {
+            int frame = innermost[address];
+            for (int call = Frame.chainIndex(physical[address]);
+                    (frame & (Frame.PROGRAM | Frame.INLINED)) == Frame.INLINED; ) frame = sites.chainFrame(++call);
+            ownPaths[address] = frame & (-(frame & Frame.PROGRAM) | INHERITED_FLAGS);
+        }
+    }
+
+    /** Whether the sample has a frame that must be resolved at the sample's own time. */
+    private boolean isChanging(int sample) {
+        return (paths[batch.node(sample)] & Frame.CHANGING) != 0;
+    }
+
+    void count(int[] samples, int start, int end, Sites sites, SiteCounter counter) {
+        long walkedFrames = batch.frameCount() * (end - start) / batch.sampleCount();
+        boolean allAlone = batch.hasCounts() || walkedFrames < batch.nodeCount() / 2;
+        if (!allAlone && countTogether(samples, start, end, sites, counter) == end - start) return;
+        for (int i = start; i < end; i++) {
+            if (allAlone || isChanging(samples[i])) countAlone(samples[i], sites, counter);
+        }
+    }
+
+    /** Returns how many samples it counted: all that are not changing. */
+    private int countTogether(int[] samples, int start, int end, Sites sites, SiteCounter counter) {
+        long period = counter.reserve(sites.count(), batch.header().getPeriod());
+        boolean uneven = batch.hasWeights() || period != batch.header().getPeriod();
+        Arrays.fill(subtrees, 0, batch.nodeCount() + 1, 0);
+        if (uneven) Arrays.fill(subtreeExcess, 0, batch.nodeCount() + 1, 0);
+        int[] parents = batch.nodeParents();
+        int[] addresses = batch.nodeAddresses();
+        int counted = 0;
+        for (int i = start; i < end; i++) {
+            int sample = samples[i];
+            int node = batch.node(sample);
+            int path = paths[node];
+            if ((path & Frame.CHANGING) != 0) continue;
+            int self = innermost[addresses[node]];
+            int charged = self ^ ((self ^ path) & -(path & Frame.PROGRAM));
+            long excess = uneven ? batch.weight(sample) - period : 0;
+            countLeaf(sample, self, charged, (paths[parents[node]] & Frame.NO_CODE) != 0, excess, counter);
+            subtrees[node]++;
+            if (uneven) subtreeExcess[node] += excess;
+            counted++;
+        }
+        sumSubtrees(uneven);
+        countTotals(sites, counter, uneven);
+        return counted;
+    }
+
+    private void countLeaf(
+            int sample, int self, int charged, boolean hasCallerInNoCode, long excess, SiteCounter counter) {
+        counter.addSample(Frame.siteId(self), Frame.siteId(charged));
+        if (hasCallerInNoCode || batch.isCut(sample))
+            counter.addDoubt(
+                    Extra.BROKEN, Extra.BROKEN_WEIGHT, Frame.siteId(self), batch.count(sample), batch.weight(sample));
+        if (batch.isUnconfirmed(sample))
+            counter.addDoubt(
+                    Extra.UNCONFIRMED,
+                    Extra.UNCONFIRMED_WEIGHT,
+                    Frame.siteId(self),
+                    batch.count(sample),
+                    batch.weight(sample));
+        if (excess == 0) return;
+        counter.add(Extra.SELF_WEIGHT, Frame.siteId(self), excess);
+        counter.add(Extra.CHARGED_WEIGHT, Frame.siteId(charged), excess);
+    }
+
+    private void sumSubtrees(boolean uneven) {
+        int[] parents = batch.nodeParents();
+        for (int node = batch.nodeCount(); node > Batch.ROOT; node--)
+            subtrees[parents[node]] += subtrees[node] + ONE_NODE;
+        if (!uneven) return;
+        for (int node = batch.nodeCount(); node > Batch.ROOT; node--)
+            subtreeExcess[parents[node]] += subtreeExcess[node];
+    }
+
+    /**
+     * A site's total takes a node's samples unless an ancestor had the same site. In pre-order a subtree is a run of
+     * nodes, so that is one comparison.
+     */
+    private void countTotals(Sites sites, SiteCounter counter, boolean uneven) {
+        int base = numberNodes(batch.nodeCount(), sites);
+        int[] addresses = batch.nodeAddresses();
+        int[] physical = frames.physical();
+        for (int node = 1, nodeCount = batch.nodeCount(); node <= nodeCount; node++) {
+            int lastBeneath = base + node + (int) (subtrees[node] >>> Integer.SIZE);
+            int frame = innermost[addresses[node]];
+            for (int depth = 1; ; depth++) {
+                int siteId = Frame.siteId(frame);
+                int covered = coveredThrough[siteId];
+                // Masks in place of a branch, since recursion is as common as not.
+                int ifOutermost = (covered - (base + node)) >> 31;
+                counter.addTotal(siteId, (int) subtrees[node] & ifOutermost);
+                if (uneven) counter.add(Extra.TOTAL_WEIGHT, siteId, subtreeExcess[node] & ifOutermost);
+                coveredThrough[siteId] = covered ^ ((covered ^ lastBeneath) & ifOutermost);
+                if ((frame & Frame.INLINED) == 0) break;
+                frame = sites.chainFrame(Frame.chainIndex(physical[addresses[node]]) + depth);
+            }
+        }
+    }
+
+    /** Returns a number that no site is covered beyond, and takes the next {@code nodeCount} numbers. */
+    private int numberNodes(int nodeCount, Sites sites) {
+        if (coveredThrough.length < sites.count() || nodesSoFar > Integer.MAX_VALUE - nodeCount) {
+            coveredThrough = new int[Math.max(coveredThrough.length, 2 * sites.count())];
+            nodesSoFar = 0;
+        }
+        nodesSoFar += nodeCount;
+        return nodesSoFar - nodeCount;
+    }
+
+    private void countAlone(int sample, Sites sites, SiteCounter counter) {
+        frames.stackOf(sample, stack);
+        long excess = batch.weight(sample)
+                - counter.reserve(sites.count(), batch.header().getPeriod());
+        int visit = numberNodes(1, sites) + 1;
+        int charged = stack.getInt(0);
+        long moreSamples = batch.count(sample) - 1;
+        boolean hasCallerInNoCode = false;
+        for (int depth = stack.size() - 1; depth >= 0; depth--) {
+            int frame = stack.getInt(depth);
+            int siteId = Frame.siteId(frame);
+            if ((frame & Frame.PROGRAM) != 0) charged = frame;
+            hasCallerInNoCode |= depth > 0 && (frame & Frame.NO_CODE) != 0;
+            if (coveredThrough[siteId] == visit) continue;
+            coveredThrough[siteId] = visit;
+            counter.addTotal(siteId, 1);
+            counter.add(Extra.TOTAL_WEIGHT, siteId, excess);
+            counter.add(Extra.TOTAL, siteId, moreSamples);
+        }
+        counter.add(Extra.SELF, Frame.siteId(stack.getInt(0)), moreSamples);
+        counter.add(Extra.CHARGED, Frame.siteId(charged), moreSamples);
+        countLeaf(sample, stack.getInt(0), charged, hasCallerInNoCode, excess, counter);
+    }
+}

@@ -1,0 +1,77 @@
+package dev.hotline.resolver.count;
+
+import dev.hotline.model.Amount;
+import dev.hotline.model.Counts;
+import dev.hotline.model.Coverage;
+import dev.hotline.model.LineRow;
+import dev.hotline.model.MergedStacks;
+import dev.hotline.model.Series;
+import dev.hotline.model.Site;
+import dev.hotline.model.SiteTree;
+import dev.hotline.protocol.CountSink;
+import dev.hotline.resolver.frame.Sites;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** All that one series has counted since the last flush. */
+final class SeriesCounts {
+    /** How many of each cost about as much as a row, in a flush's time or in memory. */
+    private static final int FRAMES_PER_ROW = 48;
+
+    private static final int SITE_IDS_PER_ROW = 16;
+    /** Brings on a flush before a count could overflow an int. */
+    private static final int SAMPLES_PER_ROW = 128;
+
+    final SiteCounter counter = new SiteCounter();
+    final StackLog stacks = new StackLog();
+    /** By epoch, for an event of CPU time. */
+    final Map<Long, Coverage> coverage = new LinkedHashMap<>();
+
+    Amount counted = Amount.ZERO;
+    Amount shed = Amount.ZERO;
+    long sampleCount;
+
+    long sizeInRows() {
+        return counter.rowCount()
+                + (shed.samples() > 0 ? 1L : 0L)
+                + coverage.size()
+                + sampleCount / SAMPLES_PER_ROW
+                + stacks.footprint() / FRAMES_PER_ROW
+                + counter.siteLimit() / SITE_IDS_PER_ROW;
+    }
+
+    /** Writes the counts and clears them. Returns how many sites they had. */
+    int flush(Series series, Sites sites, SiteTree tree, CountSink sink) {
+        int siteCount = counter.rowCount();
+        counter.forEach((siteId, counts) -> sink.line(new LineRow(series, sites.get(siteId), counts)));
+        if (shed.samples() > 0) sink.line(new LineRow(series, Site.NOWHERE, Counts.ofShed(shed)));
+        if (!coverage.isEmpty()) sink.coverage(series, List.copyOf(coverage.values()));
+        if (stacks.footprint() > 0)
+            sink.stacks(series, new Stacks(stacks.merge(tree, sites), sites, stacks.downSampled()));
+        counter.clear();
+        stacks.clear();
+        coverage.clear();
+        counted = Amount.ZERO;
+        shed = Amount.ZERO;
+        sampleCount = 0;
+        return siteCount;
+    }
+
+    private record Stacks(SiteTree tree, Sites sites, boolean downSampled) implements MergedStacks {
+        @Override
+        public int frameCount() {
+            return 2 * sites.count();
+        }
+
+        @Override
+        public Site siteOf(int frame) {
+            return sites.get(frame / 2);
+        }
+
+        @Override
+        public boolean isInlined(int frame) {
+            return frame % 2 == 1;
+        }
+    }
+}

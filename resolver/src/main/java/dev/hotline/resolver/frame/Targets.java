@@ -1,0 +1,150 @@
+package dev.hotline.resolver.frame;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hotline.model.FileMapping;
+import dev.hotline.protocol.BadRecordException;
+import dev.hotline.protocol.code.Kind;
+import dev.hotline.protocol.code.MappedModule;
+import dev.hotline.protocol.table.TableName;
+import dev.hotline.protocol.wire.CodeEvent;
+import dev.hotline.resolver.settings.Accounts;
+import dev.hotline.resolver.space.AddressSpace;
+import dev.hotline.store.code.StoredTable;
+import dev.hotline.store.code.TableStore;
+import dev.hotline.store.symbols.Symbols;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import org.agrona.collections.IntArrayList;
+import org.agrona.collections.Long2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The targets that a service's open epochs use, each kept once. */
+public final class Targets {
+    private static final int MAX_RETIRED_IDS = 100_000;
+
+    private final TableStore store;
+    private final Symbols symbols;
+    private final Accounts.Account account;
+    /** The newest of each hash. One that is replaced, as by a fresh copy of its table, serves its older epochs on. */
+    private final Long2ObjectHashMap<Target.Compiled> compiled = new Long2ObjectHashMap<>();
+
+    private final Map<MappedTable.Key, Target.Mapped> mapped = new HashMap<>();
+
+    /** Null where an id is not in use. */
+    private final List<@Nullable Target> byId = new ArrayList<>();
+
+    private final FrameCache frames = new FrameCache();
+    /** The cache may still hold frames under these, so they are free only once it is cleared. */
+    private final IntArrayList retiredIds = new IntArrayList();
+
+    private final IntArrayList freeIds = new IntArrayList();
+
+    private long symbolsVersion;
+
+    public Targets(TableStore store, Symbols symbols, Accounts.Account account) {
+        this.account = account;
+        this.store = store;
+        this.symbols = symbols;
+        while (byId.size() <= AddressSpace.CHANGING) byId.add(null);
+    }
+
+    public Target acquire(CodeEvent.Load load) throws BadRecordException {
+        TableName name = TableName.of(load.getTable());
+        long hash = Target.Compiled.hashOf(name, load);
+        Target.Compiled code = compiled.get(hash);
+        if (code == null || !code.isOf(name, load) || store.isDraining(code.era)) {
+            StoredTable table = store.acquire(name, load.getTable());
+            code = withNewId(id -> new Target.Compiled(id, name, load, table));
+            compiled.put(hash, code);
+        }
+        code.userCount++;
+        return code;
+    }
+
+    public Target acquire(CodeEvent.Mapping mapping, long sizeBytes) {
+        MappedModule module = mapping.getModule().isEmpty()
+                ? MappedModule.ANONYMOUS
+                : new MappedModule(
+                        mapping.getModule(),
+                        mapping.getBuildId().isEmpty() ? null : mapping.getBuildId(),
+                        Kind.ofWireNumber(mapping.getKindValue()),
+                        mapping.getFileOffsets());
+        MappedTable.Key key = new MappedTable.Key(
+                module, module.fileOffsets() ? new FileMapping(mapping.getModuleOffset(), sizeBytes) : null);
+        Target.Mapped target =
+                mapped.computeIfAbsent(key, _ -> withNewId(id -> new Target.Mapped(id, new MappedTable(key, symbols))));
+        TableFrames held = target.table.frames();
+        // Overlapping epochs would otherwise hold its segment for as long as the binary runs anywhere.
+        if (held != null && store.isDraining(held.stored.era())) releaseTableOf(target);
+        target.userCount++;
+        return target;
+    }
+
+    /** Lets go of the tables that have been bettered, and of the frames that were resolved without them. */
+    public void noticeNewSymbols() {
+        if (symbolsVersion == symbols.version()) return;
+        symbolsVersion = symbols.version();
+        for (Target.Mapped target : mapped.values()) {
+            if (target.table.isOutdated()) releaseTableOf(target);
+        }
+    }
+
+    private void releaseTableOf(Target.Mapped target) {
+        target.table.release();
+        clearCache();
+    }
+
+    private <T extends Target> T withNewId(IntFunction<T> make) {
+        T target = make.apply(freeIds.isEmpty() ? byId.size() : freeIds.popInt());
+        account.addTargets(1, target.sizeBytes());
+        if (target.id == byId.size()) byId.add(target);
+        else byId.set(target.id, target);
+        return target;
+    }
+
+    public Target get(int id) {
+        return requireNonNull(byId.get(id));
+    }
+
+    public void release(int id) {
+        Target target = get(id);
+        if (--target.userCount > 0) return;
+        byId.set(id, null);
+        account.addTargets(-1, target.sizeBytes());
+        retiredIds.addInt(target.id);
+        if (retiredIds.size() > MAX_RETIRED_IDS) clearCache();
+        if (target instanceof Target.Compiled code) {
+            compiled.remove(code.hash(), code);
+            code.frames.stored.release();
+        } else if (target instanceof Target.Mapped mapping) {
+            mapped.remove(mapping.table.key());
+            mapping.table.release();
+        }
+    }
+
+    public FrameCache frames() {
+        return frames;
+    }
+
+    /** For when the service's sites are numbered anew. */
+    public void forgetFrames() {
+        for (Target target : byId) {
+            if (target instanceof Target.Compiled code) code.frames.forget();
+        }
+        for (Target.Mapped mapping : mapped.values()) {
+            TableFrames held = mapping.table.frames();
+            if (held != null) held.forget();
+        }
+        clearCache();
+    }
+
+    private void clearCache() {
+        frames.clear();
+        freeIds.addAll(retiredIds);
+        retiredIds.clear();
+    }
+}
