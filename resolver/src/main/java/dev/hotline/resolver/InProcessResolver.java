@@ -1,5 +1,6 @@
 package dev.hotline.resolver;
 
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.table.NativeTable;
@@ -28,7 +29,7 @@ public final class InProcessResolver implements AutoCloseable {
     }
 
     public InProcessResolver(
-            ResolverSettings settings, List<NativeTable> tables, CountSink sink, Consumer<String> warnings) {
+            ResolverSettings settings, List<NativeTable> tables, CountSink sink, Consumer<Warning> warnings) {
         TableStore store = TableStore.inHeap(TableStore.halfTheHeapBytes());
         partition =
                 new Resolver(store, new Symbols(store, new TablesAtHand(tables), warnings), settings).newPartition();

@@ -295,8 +295,10 @@ class PartitionResolverTest {
                 return arrival.thenApply(_ -> tables.fetch(entry).resultNow());
             }
         };
-        Resolver thread =
-                new Resolver(store, new Symbols(store, slow, Assertions::fail), new ResolverSettings(Set.of(), 100));
+        Resolver thread = new Resolver(
+                store,
+                new Symbols(store, slow, warning -> Assertions.fail(warning.toString())),
+                new ResolverSettings(Set.of(), 100));
         PartitionResolver waiting = thread.newPartition();
         PartitionResolver other = thread.newPartition();
         waiting.addCode(0, 0, bytes(NativeWire.map(1, "ab")));

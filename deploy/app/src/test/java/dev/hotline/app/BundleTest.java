@@ -123,7 +123,8 @@ class BundleTest {
         run("esbuild src/main.ts --bundle --minify --sourcemap --charset=utf8 --format=esm --outfile=app.mjs");
         run(NODE + "app.mjs");
         List<String> warnings = new ArrayList<>();
-        SourceMaps maps = new SourceMaps(new RecordedFiles(null, folder, Instant.MAX), warnings::add);
+        SourceMaps maps = new SourceMaps(
+                new RecordedFiles(null, folder, Instant.MAX), warning -> warnings.add(warning.toString()));
 
         Set<String> functions = new HashSet<>();
         for (JitChange change :

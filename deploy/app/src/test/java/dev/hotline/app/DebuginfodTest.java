@@ -142,7 +142,8 @@ class DebuginfodTest {
             List<String> warnings = new ArrayList<>();
 
             for (int binary = 0; binary < 3; binary++)
-                new SymbolFinder(settings, null, warnings::add, _ -> {}).find(shop.file("hot"));
+                new SymbolFinder(settings, null, warning -> warnings.add(warning.toString()), _ -> {})
+                        .find(shop.file("hot"));
 
             assertThat(warnings).singleElement().asString().contains("not asked again in this run");
         }

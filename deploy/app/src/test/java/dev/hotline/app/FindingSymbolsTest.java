@@ -86,8 +86,10 @@ class FindingSymbolsTest {
     void secondRunConvertsNothingAndADamagedCacheIsMadeAgain() throws Exception {
         List<String> conversions = new ArrayList<>();
         SymbolSettings settings = SymbolSettings.of(List.of(), shop.file("cache"), Map.of());
-        Callable<NativeTable> convert = () -> new TableCache(settings.cache(), Assertions::fail, conversions::add)
-                .tableOf(new SymbolFinder(settings, null, Assertions::fail, _ -> {}).find(shop.file("twin")));
+        Callable<NativeTable> convert = () -> new TableCache(
+                        settings.cache(), warning -> Assertions.fail(warning.toString()), conversions::add)
+                .tableOf(new SymbolFinder(settings, null, warning -> Assertions.fail(warning.toString()), _ -> {})
+                        .find(shop.file("twin")));
         NativeTable first = convert.call();
         assertThat(convert.call()).isEqualTo(first);
         assertThat(conversions).hasSize(1);

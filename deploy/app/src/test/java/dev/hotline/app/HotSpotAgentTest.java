@@ -161,6 +161,7 @@ class HotSpotAgentTest {
 
         assertThat(out).contains("No space left on device", "done");
         assertThat(dump().warnings(true))
+                .map(Object::toString)
                 .anyMatch(warning -> warning.contains("as on a full disk"))
                 .anyMatch(warning -> warning.contains("-XX:+PreserveFramePointer"));
     }

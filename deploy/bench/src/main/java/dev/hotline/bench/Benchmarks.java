@@ -2,6 +2,7 @@ package dev.hotline.bench;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.table.NativeTable;
 import dev.hotline.store.symbols.AddressLookup;
@@ -135,8 +136,8 @@ public final class Benchmarks {
         compare("as a Chronicle Map value", "ns", score(result("chronicleMapValue", null)), score(store), "no target");
     }
 
-    static void warn(String message) {
-        System.err.println("warning: " + message);
+    static void warn(Warning warning) {
+        System.err.println("warning: " + warning);
     }
 
     static void compare(String baseline, String unit, double theirs, double ours, String target) {

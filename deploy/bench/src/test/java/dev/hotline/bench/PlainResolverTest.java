@@ -24,7 +24,10 @@ class PlainResolverTest {
         Profile ofPlain = new Profile();
 
         try (InProcessResolver core = new InProcessResolver(
-                new ResolverSettings(Set.of(), ResolverSettings.ALL_STACKS), build.symbols, ofCore, Assertions::fail)) {
+                new ResolverSettings(Set.of(), ResolverSettings.ALL_STACKS),
+                build.symbols,
+                ofCore,
+                warning -> Assertions.fail(warning.toString()))) {
             SimulatedService.run(build, 1, 3, (_, topic, record) -> {
                 if (topic == Topic.CODE) plain.addCode(record);
                 else plain.countBatch(record);

@@ -3,6 +3,7 @@ package dev.hotline.web;
 import static dev.hotline.web.listen.Listener.fail;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.hotline.model.Warning;
 import dev.hotline.store.history.History;
 import dev.hotline.store.history.HistoryException;
 import dev.hotline.store.history.LateSymbols;
@@ -52,11 +53,11 @@ public final class WebServer implements AutoCloseable {
     public record Content(History history, LateSymbols symbols, SourceRoots sources, Supplier<List<String>> notices) {}
 
     private final Content content;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private final Semaphore queries = new Semaphore(MAX_QUERIES, true);
     private final Listener listener;
 
-    public WebServer(Access access, Content content, Consumer<JavalinConfig> moreRoutes, Consumer<String> warnings)
+    public WebServer(Access access, Content content, Consumer<JavalinConfig> moreRoutes, Consumer<Warning> warnings)
             throws IOException {
         this.content = content;
         this.warnings = warnings;
@@ -105,7 +106,7 @@ public final class WebServer implements AutoCloseable {
                 QueryLimitException.class,
                 (e, context) -> fail(context, HttpStatus.UNPROCESSABLE_CONTENT, e.getMessage(), null));
         config.routes.exception(Exception.class, (e, context) -> {
-            warnings.accept(context.path() + " failed: " + e);
+            warnings.accept(Warning.of(Warning.Kind.OUTAGE, context.path() + " failed: " + e));
             fail(
                     context,
                     HttpStatus.INTERNAL_SERVER_ERROR,

@@ -1,5 +1,6 @@
 package dev.hotline.files;
 
+import dev.hotline.model.Warning;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -7,16 +8,25 @@ import java.nio.file.Path;
 public final class CaptureException extends IOException {
     private static final long serialVersionUID = 1;
 
+    private final transient Warning fault;
+
     public CaptureException(Path file, String cause) {
-        super(file + ": " + cause);
+        this(Warning.about(Warning.Kind.DAMAGE, file, cause));
     }
 
     public CaptureException(Path file, long fileOffset, String cause) {
-        super(at(file, fileOffset, cause));
+        this(Warning.damageAt(file, fileOffset, cause));
     }
 
-    /** The same form, for a warning. */
-    public static String at(Path file, long fileOffset, String cause) {
-        return file + ", byte " + fileOffset + ": " + cause;
+    private CaptureException(Warning fault) {
+        super(fault.toString());
+        this.fault = fault;
+    }
+
+    /** For a reader that can go on without the file. */
+    public static Warning warningOf(Path file, Exception failure) {
+        return failure instanceof CaptureException known
+                ? known.fault
+                : Warning.about(Warning.Kind.DAMAGE, file, "it cannot be read: " + failure);
     }
 }

@@ -3,6 +3,7 @@ package dev.hotline.files;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.hotline.model.Warning;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
@@ -67,7 +68,7 @@ public final class DataFolder implements AutoCloseable {
     }
 
     /** Shuts other users out of what earlier runs made, and out of the folder itself unless it holds other things. */
-    public void makePrivate(Predicate<String> isOwnName, Consumer<String> warnings) throws IOException {
+    public void makePrivate(Predicate<String> isOwnName, Consumer<Warning> warnings) throws IOException {
         List<Path> entries;
         try (Stream<Path> listed = Files.list(path)) {
             entries = listed.filter(entry -> !entry.endsWith(LOCK_NAME)).toList();
@@ -79,7 +80,8 @@ public final class DataFolder implements AutoCloseable {
         boolean isClosed = !isShared && tryToClose(path);
         for (Path entry : own) {
             if (!tryToClose(entry) && !isClosed)
-                warnings.accept(entry + ": other users can read it, and this user may not change its mode.");
+                warnings.accept(Warning.about(
+                        Warning.Kind.SETUP, entry, "other users can read it, and this user may not change its mode."));
         }
     }
 

@@ -2,6 +2,7 @@ package dev.hotline.gateway;
 
 import dev.hotline.formats.imported.BadProfileException;
 import dev.hotline.gateway.once.PostWriter;
+import dev.hotline.model.Warning;
 import dev.hotline.producer.ProducerException;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
@@ -53,7 +54,7 @@ public final class Gateway implements AutoCloseable {
             BooleanSupplier kafkaAnswers,
             Supplier<Instant> keptFrom,
             MeterRegistry registry,
-            Consumer<String> warnings) {
+            Consumer<Warning> warnings) {
         this.cluster = cluster;
         this.kafkaAnswers = kafkaAnswers;
         this.keptFrom = keptFrom;

@@ -8,6 +8,7 @@ import dev.hotline.host.jvm.Attacher;
 import dev.hotline.host.jvm.Sampling;
 import dev.hotline.host.perf.Sampler;
 import dev.hotline.host.perf.Target;
+import dev.hotline.model.Warning;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,13 +33,13 @@ public final class Agent {
     private static final Duration SYMBOLS_PATIENCE_ON_STOP = Duration.ofSeconds(15);
 
     private final Destination destination;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private final CountDownLatch stopped = new CountDownLatch(1);
     private long reportedLost;
     private volatile long lostRecords;
     private volatile long lastStepNanos = System.nanoTime();
 
-    public Agent(Destination destination, Consumer<String> warnings) {
+    public Agent(Destination destination, Consumer<Warning> warnings) {
         this.destination = destination;
         this.warnings = warnings;
     }
@@ -132,8 +133,10 @@ public final class Agent {
 
     private void report(Timeline timeline) {
         if (timeline.lostRecords() > reportedLost)
-            warnings.accept("perf has lost " + timeline.lostRecords()
-                    + " records in all, which may include mappings. A lower --frequency avoids that.");
+            warnings.accept(Warning.of(
+                    Warning.Kind.LOSS,
+                    "perf has lost " + timeline.lostRecords()
+                            + " records in all, which may include mappings. A lower --frequency avoids that."));
         reportedLost = timeline.lostRecords();
     }
 

@@ -3,6 +3,7 @@ package dev.hotline.host;
 import dev.hotline.host.follow.FilePolicy;
 import dev.hotline.host.follow.KeptCode;
 import dev.hotline.host.linux.HeldFile;
+import dev.hotline.model.Warning;
 import dev.hotline.runtimes.state.StateWriter;
 import java.io.IOException;
 import java.util.Map;
@@ -14,9 +15,9 @@ import java.util.function.Consumer;
  */
 final class BoundedFiles implements FilePolicy {
     private final long budgetBytes;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
 
-    BoundedFiles(long budgetBytes, Consumer<String> warnings) {
+    BoundedFiles(long budgetBytes, Consumer<Warning> warnings) {
         this.budgetBytes = budgetBytes;
         this.warnings = warnings;
     }
@@ -41,13 +42,16 @@ final class BoundedFiles implements FilePolicy {
             for (Map.Entry<HeldFile, Long> read : readBytes.entrySet()) {
                 HeldFile file = read.getKey();
                 if ((file.equals(dump) || file.isMarked()) && !file.release(read.getValue()))
-                    warnings.accept(
-                            file.name() + ": its space cannot be given back, so it grows until its process ends.");
+                    warnings.accept(Warning.about(
+                            Warning.Kind.SETUP,
+                            file.name(),
+                            "its space cannot be given back, so it grows until its process ends."));
             }
         } catch (IOException e) {
-            warnings.accept(
-                    dump.name() + ": its space is not given back, since its code cannot be kept for a later agent: "
-                            + e.getMessage());
+            warnings.accept(Warning.about(
+                    Warning.Kind.SETUP,
+                    dump.name(),
+                    "its space is not given back, since its code cannot be kept for a later agent: " + e.getMessage()));
         }
     }
 

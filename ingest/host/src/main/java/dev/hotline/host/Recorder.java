@@ -11,6 +11,7 @@ import dev.hotline.host.linux.Proc;
 import dev.hotline.host.linux.Signals;
 import dev.hotline.host.perf.Perf;
 import dev.hotline.host.perf.Target;
+import dev.hotline.model.Warning;
 import dev.hotline.runtimes.names.JitRuntime;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * @param destination where the samples also go while it runs
  */
 public record Recorder(
-        Sampling sampling, Path nodePreload, @Nullable Destination destination, Consumer<String> warnings) {
+        Sampling sampling, Path nodePreload, @Nullable Destination destination, Consumer<Warning> warnings) {
     private static final long STEP_MILLIS = 100;
     /** Once this file has gone, the preload knows that its process has outlived the recording. */
     private static final String RUNNING = "running";
@@ -89,7 +90,8 @@ public record Recorder(
                     if (child.waitFor(STEP_MILLIS, TimeUnit.MILLISECONDS)) perf.stop();
                 }
                 if (!child.waitFor(1, TimeUnit.SECONDS))
-                    warnings.accept("the command runs on unprofiled, since " + perf.failure());
+                    warnings.accept(
+                            Warning.of(Warning.Kind.SETUP, "the command runs on unprofiled, since " + perf.failure()));
             } finally {
                 // Whatever has failed here, the command runs to its end.
                 perf.stop();
@@ -99,7 +101,9 @@ public record Recorder(
         }
         if (follower.hasSampled(JitRuntime.NODE) && !RuntimeFlags.nodeCanWrite()) {
             warnings.accept(
-                    "JavaScript has no names, since Node.js tells of its code only through files in the working folder, and this one cannot be written to.");
+                    Warning.of(
+                            Warning.Kind.SETUP,
+                            "JavaScript has no names, since Node.js tells of its code only through files in the working folder, and this one cannot be written to."));
         }
         return child.exitValue();
     }

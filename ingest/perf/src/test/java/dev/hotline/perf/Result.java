@@ -41,7 +41,7 @@ record Result(Profile profile, List<String> warnings) {
 
     private static Result of(Path path, JitOptions options, boolean readsSymbols) throws IOException {
         Result result = new Result(new Profile(), new ArrayList<>());
-        Capture capture = new Capture(path, options, result.warnings::add);
+        Capture capture = new Capture(path, options, warning -> result.warnings.add(warning.toString()));
         List<NativeTable> tables = readsSymbols
                 ? capture.readSymbols(SymbolSettings.of(List.of(), null, Map.of("HOME", path.toString())), _ -> {})
                 : List.of();
@@ -49,7 +49,7 @@ record Result(Profile profile, List<String> warnings) {
                         new ResolverSettings(Set.of(), ResolverSettings.ALL_STACKS),
                         tables,
                         result.profile,
-                        result.warnings::add);
+                        warning -> result.warnings.add(warning.toString()));
                 HotlineProducer producer =
                         HotlineProducer.builder().blocking().writeTo(new MemorySink(resolver::receive))) {
             capture.replay(producer, new ProcessLabels("test", "", Map.of()), Instant.now(), () -> {});

@@ -2,6 +2,7 @@ package dev.hotline.resolver.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
 import java.time.Duration;
@@ -32,7 +33,7 @@ final class BatchFeed implements AutoCloseable {
 
     private final Cluster cluster;
     private final ResolverMetrics metrics;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private final KafkaConsumer<byte[], byte[]> consumer;
 
     /** Kafka's time is at least this far ahead of {@link #steadyMillis}, by the last batch that was read. It runs on when they stop. */
@@ -40,7 +41,7 @@ final class BatchFeed implements AutoCloseable {
 
     private boolean warnedOfProducersTimes;
 
-    BatchFeed(Cluster cluster, ResolverMetrics metrics, Consumer<String> warnings) {
+    BatchFeed(Cluster cluster, ResolverMetrics metrics, Consumer<Warning> warnings) {
         this.cluster = cluster;
         this.metrics = metrics;
         this.warnings = warnings;
@@ -78,8 +79,10 @@ final class BatchFeed implements AutoCloseable {
         long offset = committed != null ? committed.offset() : firstOffset(partition);
         long endOffset = endOffset(partition);
         if (offset > endOffset) {
-            warnings.accept(partition + " ends at " + endOffset + ", before the committed offset " + offset
-                    + ": the broker lost records. Going on from its end.");
+            warnings.accept(Warning.of(
+                    Warning.Kind.LOSS,
+                    partition + " ends at " + endOffset + ", before the committed offset " + offset
+                            + ": the broker lost records. Going on from its end."));
             offset = endOffset;
         }
         consumer.seek(partition, offset);
@@ -119,8 +122,10 @@ final class BatchFeed implements AutoCloseable {
         long skipped = Math.min(fetchedOffset, firstOffset(partition)) - expectedOffset;
         if (skipped <= 0) return;
         metrics.skipped(skipped);
-        warnings.accept("retention deleted " + skipped + " batches of " + partition + ", from offset " + expectedOffset
-                + ", before any resolver read them");
+        warnings.accept(Warning.of(
+                Warning.Kind.LOSS,
+                "retention deleted " + skipped + " batches of " + partition + ", from offset " + expectedOffset
+                        + ", before any resolver read them"));
     }
 
     private void learnTime(ConsumerRecord<byte[], byte[]> record) {
@@ -128,9 +133,12 @@ final class BatchFeed implements AutoCloseable {
             kafkaMinusSteadyMillis = record.timestamp() - steadyMillis();
         } else if (!warnedOfProducersTimes) {
             warnedOfProducersTimes = true;
-            warnings.accept(record.topic()
-                    + " has its producers' times, so one wrong clock can lose every service's code."
-                    + " Set message.timestamp.type=LogAppendTime on it and on " + cluster.name(Topic.CODE) + ".");
+            warnings.accept(Warning.of(
+                    Warning.Kind.LOSS,
+                    record.topic()
+                            + " has its producers' times, so one wrong clock can lose every service's code."
+                            + " Set message.timestamp.type=LogAppendTime on it and on " + cluster.name(Topic.CODE)
+                            + "."));
         }
     }
 

@@ -3,6 +3,7 @@ package dev.hotline.resolver.kafka;
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.model.Limits;
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
 import dev.hotline.protocol.topics.TopicIds;
@@ -63,7 +64,7 @@ public final class ResolverLoop {
     private final Resolver resolver;
     private final long flushNanos;
     private final ResolverMetrics metrics;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private final Map<Topic, Integer> partitionCounts;
     private final TopicIds topicIds;
     private final BatchFeed batches;
@@ -94,7 +95,7 @@ public final class ResolverLoop {
             ResolverSettings settings,
             Duration flushInterval,
             MeterRegistry registry,
-            Consumer<String> warnings) {
+            Consumer<Warning> warnings) {
         this.cluster = cluster;
         this.store = store;
         this.warnings = warnings;
@@ -166,7 +167,7 @@ public final class ResolverLoop {
     }
 
     private void startAgain(String cause) {
-        warnings.accept("counting again from the last commit, after " + cause);
+        warnings.accept(Warning.of(Warning.Kind.OUTAGE, "counting again from the last commit, after " + cause));
         List.copyOf(owned.keySet()).forEach(this::drop);
         LockSupport.parkNanos(RETRY_PAUSE.toNanos());
     }
@@ -250,7 +251,9 @@ public final class ResolverLoop {
         OwnedPartition state = owner(partition);
         if (!state.readsCode() && !code.has(state.number)) {
             if (state.waitingBatchCount() > 0 && warnedOfNoCode.add(partition))
-                warnings.accept(partition + " waits until " + cluster.name(Topic.CODE) + " has that partition too");
+                warnings.accept(Warning.of(
+                        Warning.Kind.SETUP,
+                        partition + " waits until " + cluster.name(Topic.CODE) + " has that partition too"));
             return false;
         }
         long neededMillis = state.earlierCodeStartMillis();
@@ -328,10 +331,12 @@ public final class ResolverLoop {
         metrics.committed(flush, System.nanoTime() - startNanos);
         flush.rejections.stream()
                 .limit(WARNINGS_PER_FLUSH)
-                .map(Rejection::describe)
+                .map(rejection -> Warning.of(Warning.Kind.DAMAGE, rejection.describe()))
                 .forEach(warnings);
         if (flush.rejections.size() > WARNINGS_PER_FLUSH) {
-            warnings.accept(cluster.name(Topic.REJECTED) + " has all " + flush.rejections.size() + " rejected records");
+            warnings.accept(Warning.of(
+                    Warning.Kind.DAMAGE,
+                    cluster.name(Topic.REJECTED) + " has all " + flush.rejections.size() + " rejected records"));
         }
     }
 

@@ -77,7 +77,7 @@ class ResolverLoopTest {
                 new ResolverSettings(Set.of(), 100),
                 flushInterval,
                 registry,
-                warnings::add);
+                warning -> warnings.add(warning.toString()));
         final CompletableFuture<Void> done = CompletableFuture.runAsync(loop::run, task -> new Thread(task).start());
 
         void awaitCount(String meter, double count) {
@@ -119,8 +119,8 @@ class ResolverLoopTest {
 
     private Map<String, Long> selfCounts() {
         Tally tally = new Tally();
-        try (SinkReader reader =
-                new SinkReader(cluster, Instant.EPOCH, List.of(Topic.LINES), _ -> true, warnings::add)) {
+        try (SinkReader reader = new SinkReader(
+                cluster, Instant.EPOCH, List.of(Topic.LINES), _ -> true, warning -> warnings.add(warning.toString()))) {
             reader.readAvailable(tally, (_, _) -> {});
         }
         return tally.selfCounts();
@@ -319,7 +319,7 @@ class ResolverLoopTest {
     }
 
     private void publish(NativeTable table) {
-        try (SymbolPublisher publisher = new SymbolPublisher(cluster, warnings::add)) {
+        try (SymbolPublisher publisher = new SymbolPublisher(cluster, warning -> warnings.add(warning.toString()))) {
             publisher.publish(table);
         }
     }

@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.function.UnaryOperator;
 
 /** The capture named {@code -}. It counts as a file in the working folder. */
 public final class StandardInput {
@@ -27,11 +26,11 @@ public final class StandardInput {
         try (OutputStream out = Files.newOutputStream(copy)) {
             if (System.in.transferTo(out) == 0) throw new IOException(NAME + ": it is empty.");
         }
-        UnaryOperator<String> renamed = message -> message.replace(copy.toString(), NAME);
+
         try {
-            return new Capture(copy, Path.of("."), options, warning -> console.warn(renamed.apply(warning)));
+            return new Capture(copy, Path.of("."), options, warning -> console.warn(warning.renamed(copy, NAME)));
         } catch (CaptureException e) {
-            throw new IOException(renamed.apply(String.valueOf(e.getMessage())), e);
+            throw new IOException(String.valueOf(e.getMessage()).replace(copy.toString(), NAME), e);
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.hotline.app.output;
 
+import dev.hotline.model.Warning;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.Reader;
@@ -21,6 +22,11 @@ public record Console(
         int columns,
         boolean errIsTerminal,
         boolean styled) {
+    public void warn(Warning warning) {
+        warn(warning.toString());
+    }
+
+    /** For what a command has to say of its own flags and results. */
     public void warn(String message) {
         say("warning: " + message);
     }

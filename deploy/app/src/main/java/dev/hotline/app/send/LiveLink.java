@@ -6,6 +6,7 @@ import dev.hotline.host.follow.Destination;
 import dev.hotline.host.follow.LiveSymbols;
 import dev.hotline.host.follow.ProcessNames;
 import dev.hotline.host.follow.VmProfileQueue;
+import dev.hotline.model.Warning;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.sink.KafkaLink;
 import dev.hotline.protocol.topics.Cluster;
@@ -20,7 +21,7 @@ record LiveLink(Destination destination, KafkaLink kafka, SendingWatch watch) im
             CaptureOptions reading,
             HotlineProducer.Builder settings,
             Console console,
-            Consumer<String> warnings)
+            Consumer<Warning> warnings)
             throws IOException {
         ProcessNames names = labels.ofThisHost();
         LiveSymbols symbols =

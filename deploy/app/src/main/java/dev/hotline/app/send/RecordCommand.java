@@ -13,6 +13,7 @@ import dev.hotline.host.Recorder;
 import dev.hotline.host.jvm.Sampling;
 import dev.hotline.host.linux.Proc;
 import dev.hotline.host.linux.Programs;
+import dev.hotline.model.Warning;
 import dev.hotline.perf.capture.Capture;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProducerException;
@@ -116,10 +117,10 @@ public final class RecordCommand implements Subcommand {
     }
 
     /** The user has not made this capture, and cannot add to it. The recorder has told of any file that it missed. */
-    private static void warnOfCapture(String warning, Path folder, Console console) {
-        if (!warning.endsWith("beside the perf.data."))
-            console.warn(warning.replace(folder.resolve("perf.data").toString(), "the recording")
-                    .replace(folder + ": ", "the recording: "));
+    private static void warnOfCapture(Warning warning, Path folder, Console console) {
+        if (warning.kind() != Warning.Kind.MISSING_FILE)
+            console.warn(warning.renamed(folder.resolve("perf.data"), "the recording")
+                    .renamed(folder, "the recording"));
     }
 
     private int record(Sampling sampling, Map<String, String> environment, Path folder, Console console)

@@ -1,5 +1,6 @@
 package dev.hotline.app.server;
 
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.resolver.kafka.ResolverLoop;
 import dev.hotline.resolver.setup.BrokerFeatures;
@@ -21,10 +22,10 @@ final class ResolverStart {
 
     private final Cluster cluster;
     private final Supplier<ResolverLoop> newLoop;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private final CompletableFuture<ResolverLoop> loop = new CompletableFuture<>();
 
-    ResolverStart(Cluster cluster, Supplier<ResolverLoop> newLoop, Consumer<String> warnings) {
+    ResolverStart(Cluster cluster, Supplier<ResolverLoop> newLoop, Consumer<Warning> warnings) {
         this.cluster = cluster;
         this.newLoop = newLoop;
         this.warnings = warnings;
@@ -47,7 +48,8 @@ final class ResolverStart {
         for (boolean isFirstTry = true; !loop.isCancelled(); isFirstTry = false) {
             try (Admin admin = cluster.newAdmin()) {
                 for (Finding finding : BrokerFeatures.check(admin)) {
-                    if (finding.level() != Finding.Level.OK) warnings.accept(finding.text());
+                    if (finding.level() != Finding.Level.OK)
+                        warnings.accept(Warning.of(Warning.Kind.SETUP, finding.text()));
                 }
                 return newLoop.get();
             } catch (RetriableException _) {

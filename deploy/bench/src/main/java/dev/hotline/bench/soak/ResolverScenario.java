@@ -31,7 +31,8 @@ final class ResolverScenario {
     void run(ChurningFleet fleet, Pipeline pipeline, List<ResolverFault> faults, Path folder)
             throws IOException, InterruptedException {
         pipeline.start();
-        try (SymbolPublisher publisher = new SymbolPublisher(pipeline.cluster, Soak::say)) {
+        try (SymbolPublisher publisher =
+                new SymbolPublisher(pipeline.cluster, warning -> Soak.say(warning.toString()))) {
             fleet.symbols().forEach(publisher::publish);
         }
         FutureTask<Boolean> producing = new FutureTask<>(() -> {

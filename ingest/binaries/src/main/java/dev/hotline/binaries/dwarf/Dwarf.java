@@ -5,6 +5,7 @@ import dev.hotline.binaries.nativetable.Extent;
 import dev.hotline.binaries.nativetable.NativeTableBuilder;
 import dev.hotline.files.bytes.Cursor;
 import dev.hotline.files.bytes.DamagedException;
+import dev.hotline.model.Warning;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -24,7 +25,7 @@ public final class Dwarf {
 
     /** Returns how much it could read. Throws {@link DamagedException} if a whole section cannot be read. */
     public static Extent read(
-            ElfFile elf, @Nullable ElfFile shared, NativeTableBuilder table, Consumer<String> warnings) {
+            ElfFile elf, @Nullable ElfFile shared, NativeTableBuilder table, Consumer<Warning> warnings) {
         DebugFile file = new DebugFile(elf, shared == null ? null : new DebugFile(shared, null));
         Functions functions = new Functions(file, table);
         TwinDefinitions twins = new TwinDefinitions(functions, table.shared());
@@ -46,13 +47,19 @@ public final class Dwarf {
             }
         }
         if (!skipped.isEmpty()) {
-            warnings.accept(elf.path() + ", .debug_info offset " + skipped.firstKey() + ": the unit is skipped, since "
-                    + skipped.firstEntry().getValue() + ". Units skipped: " + skipped.size() + "; read: " + unitsRead
-                    + ".");
+            warnings.accept(Warning.at(
+                    Warning.Kind.DAMAGE,
+                    elf.path(),
+                    ".debug_info offset " + skipped.firstKey(),
+                    "the unit is skipped, since " + skipped.firstEntry().getValue() + ". Units skipped: "
+                            + skipped.size() + "; read: " + unitsRead + "."));
         }
         if (isSplit) {
-            warnings.accept(elf.path() + ": its DWARF is split, so it gives lines, and inline chains are missing."
-                    + " Build without -gsplit-dwarf for them.");
+            warnings.accept(Warning.about(
+                    Warning.Kind.UNNAMED,
+                    elf.path(),
+                    "its DWARF is split, so it gives lines, and inline chains are missing."
+                            + " Build without -gsplit-dwarf for them."));
         }
         return unitsRead == 0 ? Extent.NONE : skipped.isEmpty() && !isSplit ? Extent.WHOLE : Extent.PART;
     }

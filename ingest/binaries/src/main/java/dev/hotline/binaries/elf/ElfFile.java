@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.hotline.files.CaptureException;
 import dev.hotline.files.bytes.Cursor;
 import dev.hotline.files.bytes.DamagedException;
+import dev.hotline.model.Warning;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -50,7 +51,7 @@ public final class ElfFile {
     private final String fingerprint;
     private final List<Segment> segments = new ArrayList<>();
     private final List<Section> sections = new ArrayList<>();
-    private final List<String> damage = new ArrayList<>();
+    private final List<Warning> damage = new ArrayList<>();
     private final Notes notes;
 
     ElfFile(Path path, MemorySegment content, String fingerprint) throws CaptureException {
@@ -126,7 +127,7 @@ public final class ElfFile {
                         in.i32(), in.i32(), in.u64(), in.u64(), in.skip(8).u64(), in.u64()));
             }
         } catch (DamagedException e) {
-            damage.add(CaptureException.at(path, tableOffset, "its segments cannot be read: " + e.getMessage() + "."));
+            damage.add(Warning.damageAt(path, tableOffset, "its segments cannot be read: " + e.getMessage() + "."));
         }
     }
 
@@ -148,7 +149,7 @@ public final class ElfFile {
             }
         } catch (DamagedException | IndexOutOfBoundsException e) {
             sections.clear();
-            damage.add(CaptureException.at(
+            damage.add(Warning.damageAt(
                     path,
                     tableOffset,
                     "its sections cannot be read, since " + DamagedException.causeOf(e)
@@ -187,7 +188,7 @@ public final class ElfFile {
     }
 
     /** Warnings about the headers. */
-    public List<String> damage() {
+    public List<Warning> damage() {
         return damage;
     }
 

@@ -5,6 +5,7 @@ import dev.hotline.binaries.nativetable.CodeRanges;
 import dev.hotline.binaries.nativetable.Extent;
 import dev.hotline.binaries.nativetable.NativeTableBuilder;
 import dev.hotline.files.bytes.DamagedException;
+import dev.hotline.model.Warning;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -19,7 +20,7 @@ public final class GoLines {
     }
 
     /** Returns how much it could read. Throws {@link DamagedException} if the table's start cannot be read. */
-    public static Extent read(ElfFile file, NativeTableBuilder builder, Consumer<String> warnings) {
+    public static Extent read(ElfFile file, NativeTableBuilder builder, Consumer<Warning> warnings) {
         ModuleData module = isMarkedIn(file) || file.sections().isEmpty() ? ModuleData.find(file) : null;
         if (module == null) {
             if (file.section(".gopclntab") == null) return Extent.NONE;
@@ -29,7 +30,7 @@ public final class GoLines {
         CallTrees trees = CallTrees.find(file, module, table);
         CodeRanges code = builder.code();
         int skipped = 0;
-        String firstCause = "";
+        Warning first = null;
         for (int index = 0; index < table.functionCount; index++) {
             try {
                 int start = code.offsetOf(module.textAddress() + table.entryOffset(index));
@@ -38,13 +39,15 @@ public final class GoLines {
                 new GoFunction(table, trees, index, start, sizeBytes, builder.columns()).addTo(builder, sizeBytes);
             } catch (DamagedException | IndexOutOfBoundsException e) {
                 if (skipped++ == 0)
-                    firstCause =
-                            "function " + index + " of Go's table: it is skipped, since " + DamagedException.causeOf(e);
+                    first = Warning.at(
+                            Warning.Kind.DAMAGE,
+                            file.path(),
+                            "function " + index + " of Go's table",
+                            "it is skipped, since " + DamagedException.causeOf(e));
             }
         }
-        if (skipped == 0) return Extent.WHOLE;
-        warnings.accept(file.path() + ", " + firstCause + ". Functions skipped: " + skipped + " of "
-                + table.functionCount + ".");
+        if (first == null) return Extent.WHOLE;
+        warnings.accept(first.followedBy(". Functions skipped: " + skipped + " of " + table.functionCount + "."));
         return skipped < table.functionCount ? Extent.PART : Extent.NONE;
     }
 }

@@ -8,6 +8,7 @@ import dev.hotline.binaries.nativetable.NativeTableBuilder;
 import dev.hotline.binaries.symbols.Quality;
 import dev.hotline.files.CaptureException;
 import dev.hotline.files.TextFiles;
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.table.NativeTable;
 import dev.hotline.protocol.table.TableName;
 import dev.hotline.protocol.wire.NativeTableInfo;
@@ -46,7 +47,7 @@ public final class Kallsyms {
     private final Map<String, Long> marks = new HashMap<>();
 
     /** Throws if it is of no use, with the cure. */
-    public Kallsyms(Path path, Consumer<String> warnings) throws IOException {
+    public Kallsyms(Path path, Consumer<Warning> warnings) throws IOException {
         this.path = path;
         if (Files.size(path) > MAX_FILE_BYTES) throw new CaptureException(path, "it is over the limit of 256 MiB.");
         int lineNumber = 0;
@@ -69,8 +70,11 @@ public final class Kallsyms {
             throw new CaptureException(path, "it lists neither _text nor _stext. Give a whole copy of /proc/kallsyms.");
         }
         if (badCount > 0) {
-            warnings.accept(
-                    path + ", line " + firstBadLine + ": expected ADDRESS TYPE NAME. Lines skipped: " + badCount + ".");
+            warnings.accept(Warning.at(
+                    Warning.Kind.UNNAMED,
+                    path,
+                    "line " + firstBadLine,
+                    "expected ADDRESS TYPE NAME. Lines skipped: " + badCount + "."));
         }
     }
 

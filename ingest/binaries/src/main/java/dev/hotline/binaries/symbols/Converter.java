@@ -19,6 +19,7 @@ import dev.hotline.binaries.nativetable.NativeTableBuilder;
 import dev.hotline.files.CaptureException;
 import dev.hotline.files.bytes.DamagedException;
 import dev.hotline.model.Limits;
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.table.NativeTable;
 import dev.hotline.protocol.wire.MainSegment;
 import dev.hotline.protocol.wire.NativeTableInfo;
@@ -30,17 +31,17 @@ import java.util.function.Supplier;
 public final class Converter {
 
     private final SymbolFiles files;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private final NativeTableBuilder table;
 
-    private Converter(SymbolFiles files, Consumer<String> warnings) {
+    private Converter(SymbolFiles files, Consumer<Warning> warnings) {
         this.files = files;
         this.warnings = warnings;
         table = new NativeTableBuilder(codeOf(files.binary().sections().isEmpty() ? files.debug() : files.binary()));
     }
 
     /** A part that cannot be read costs only that part, and gives a warning. */
-    public static NativeTable convert(SymbolFiles files, Consumer<String> warnings) throws CaptureException {
+    public static NativeTable convert(SymbolFiles files, Consumer<Warning> warnings) throws CaptureException {
         try {
             return new Converter(files, warnings).convert();
         } catch (DamagedException e) {
@@ -122,8 +123,11 @@ public final class Converter {
         Extent extent = Dwarf.read(debug, files.shared(), table, warnings);
         DebugLinks.Shared link = DebugLinks.shared(debug);
         if (link == null || files.shared() != null) return extent;
-        warnings.accept(debug.path() + ": some names and paths are missing, since they are in " + link.path() + " (id "
-                + link.id() + "), which was not found. Give its folder with --symbols.");
+        warnings.accept(Warning.about(
+                Warning.Kind.UNNAMED,
+                debug.path(),
+                "some names and paths are missing, since they are in " + link.path() + " (id " + link.id()
+                        + "), which was not found. Give its folder with --symbols."));
         return extent == Extent.WHOLE ? Extent.PART : extent;
     }
 
@@ -131,7 +135,8 @@ public final class Converter {
         try {
             return reader.get();
         } catch (DamagedException | IndexOutOfBoundsException e) {
-            warnings.accept(file.path() + ": " + part + " cannot be read: " + DamagedException.causeOf(e) + ".");
+            warnings.accept(Warning.about(
+                    Warning.Kind.DAMAGE, file.path(), part + " cannot be read: " + DamagedException.causeOf(e) + "."));
             return nothing;
         }
     }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.protobuf.ByteString;
 import dev.hotline.binaries.elf.ElfFile;
 import dev.hotline.binaries.symbols.DebuginfodServers.Server;
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.table.TableName;
 import java.io.IOException;
 import java.io.InputStream;
@@ -41,10 +42,10 @@ final class Debuginfod {
     private final boolean asksServers;
     private final Duration timeout;
     private final CacheFolder folder;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private final Consumer<String> activity;
 
-    Debuginfod(SymbolSettings settings, Consumer<String> warnings, Consumer<String> activity) {
+    Debuginfod(SymbolSettings settings, Consumer<Warning> warnings, Consumer<String> activity) {
         servers = settings.servers();
         asksServers = settings.asksServers();
         timeout = servers.timeout;
@@ -103,8 +104,9 @@ final class Debuginfod {
     }
 
     private void warnOfPause(Server server, String lengthAndCause) {
-        warnings.accept(
-                withoutPassword("debuginfod at " + server.url() + " is not asked again " + lengthAndCause + "."));
+        warnings.accept(Warning.of(
+                Warning.Kind.UNNAMED,
+                withoutPassword("debuginfod at " + server.url() + " is not asked again " + lengthAndCause + ".")));
     }
 
     private static String withoutPassword(String text) {
@@ -169,9 +171,13 @@ final class Debuginfod {
     private boolean isSound(Path file, String origin, Server server, String buildId, @Nullable String signature)
             throws IOException {
         String fault = server.needsSignature() ? servers.signatures.faultOf(file, signature) : null;
-        if (fault != null) warnings.accept(origin + ": " + fault + ", so under ima:enforcing it is not used.");
+        if (fault != null)
+            warnings.accept(
+                    Warning.about(Warning.Kind.UNNAMED, origin, fault + ", so under ima:enforcing it is not used."));
         else if (buildId.equals(ElfFile.idOf(file))) return true;
-        else warnings.accept(origin + ": it is no ELF file of that build id, so it is not used.");
+        else
+            warnings.accept(Warning.about(
+                    Warning.Kind.UNNAMED, origin, "it is no ELF file of that build id, so it is not used."));
         return false;
     }
 

@@ -1,6 +1,7 @@
 package dev.hotline.binaries.symbols;
 
 import dev.hotline.files.TextFiles;
+import dev.hotline.model.Warning;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -64,7 +65,7 @@ public final class DebuginfodServers {
     }
 
     /** For every request. They hold secrets, so no warning quotes one. */
-    synchronized List<Map.Entry<String, String>> headers(Consumer<String> warnings) {
+    synchronized List<Map.Entry<String, String>> headers(Consumer<Warning> warnings) {
         if (headers != null) return headers;
         headers = new ArrayList<>();
         try {
@@ -75,10 +76,16 @@ public final class DebuginfodServers {
                 Matcher header = HEADER.matcher(lines.get(at).strip());
                 if (header.matches()) headers.add(Map.entry(header.group(1), header.group(2)));
                 else if (!lines.get(at).isBlank())
-                    warnings.accept(headersFile + ", line " + (at + 1) + ": expected NAME: VALUE, so it is not sent.");
+                    warnings.accept(Warning.at(
+                            Warning.Kind.SETUP,
+                            headersFile,
+                            "line " + (at + 1),
+                            "expected NAME: VALUE, so it is not sent."));
             }
         } catch (IOException e) {
-            warnings.accept("DEBUGINFOD_HEADERS_FILE cannot be read, so no headers are sent: " + e.getMessage());
+            warnings.accept(Warning.of(
+                    Warning.Kind.SETUP,
+                    "DEBUGINFOD_HEADERS_FILE cannot be read, so no headers are sent: " + e.getMessage()));
         }
         return headers;
     }

@@ -1,6 +1,7 @@
 package dev.hotline.binaries.symbols;
 
 import dev.hotline.binaries.elf.ElfFile;
+import dev.hotline.model.Warning;
 import java.io.IOException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.FileVisitResult;
@@ -24,10 +25,10 @@ final class FolderIndex {
 
     private final Path folder;
     private final int depth;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private @Nullable Map<String, List<Path>> byId;
 
-    FolderIndex(Path folder, int depth, Consumer<String> warnings) {
+    FolderIndex(Path folder, int depth, Consumer<Warning> warnings) {
         this.folder = folder;
         this.depth = depth;
         this.warnings = warnings;
@@ -59,7 +60,10 @@ final class FolderIndex {
                 }
             });
         } catch (IOException e) {
-            warnings.accept(folder + ": only a part of it is searched for symbols, since " + e.getMessage() + ".");
+            warnings.accept(Warning.about(
+                    Warning.Kind.UNNAMED,
+                    folder,
+                    "only a part of it is searched for symbols, since " + e.getMessage() + "."));
         }
         return found;
     }

@@ -1,5 +1,6 @@
 package dev.hotline.binaries.symbols;
 
+import dev.hotline.model.Warning;
 import java.io.IOException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -18,7 +19,7 @@ final class Places {
     private final List<FolderIndex> indexes = new ArrayList<>();
 
     /** A capture's folder may be a home or a whole source tree, so only its top is searched. */
-    Places(SymbolSettings settings, @Nullable Path captureFolder, Consumer<String> warnings) {
+    Places(SymbolSettings settings, @Nullable Path captureFolder, Consumer<Warning> warnings) {
         this.settings = settings;
         if (captureFolder != null) {
             folders.add(captureFolder);

@@ -8,6 +8,7 @@ import dev.hotline.binaries.elf.DebugLinks;
 import dev.hotline.binaries.elf.ElfFile;
 import dev.hotline.binaries.elf.SymbolTable;
 import dev.hotline.files.CaptureException;
+import dev.hotline.model.Warning;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,13 +28,13 @@ import org.jspecify.annotations.Nullable;
 public final class SymbolFinder {
     private final Places places;
     private final Debuginfod servers;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
 
     /** {@code activity} hears of each download as it starts. */
     public SymbolFinder(
             SymbolSettings settings,
             @Nullable Path captureFolder,
-            Consumer<String> warnings,
+            Consumer<Warning> warnings,
             Consumer<String> activity) {
         this.warnings = warnings;
         places = new Places(settings, captureFolder, warnings);
@@ -85,9 +86,14 @@ public final class SymbolFinder {
         if (binary == null && recorded != null) binary = withoutBuildId(module, recorded, named);
         for (ElfFile file : named) {
             if (id == null || module.hasBuildId(file.statedBuildId())) continue;
-            warnings.accept(file.path() + ": its build id is " + requireNonNullElse(file.statedBuildId(), "missing")
-                    + " and the recording's is " + id + ", so it is not used. "
-                    + (binary == null ? "Give the file that ran with --symbols DIR." : binary.path() + " is."));
+            warnings.accept(Warning.about(
+                    Warning.Kind.UNNAMED,
+                    file.path(),
+                    "its build id is " + requireNonNullElse(file.statedBuildId(), "missing")
+                            + " and the recording's is " + id + ", so it is not used. "
+                            + (binary == null
+                                    ? "Give the file that ran with --symbols DIR."
+                                    : binary.path() + " is.")));
         }
         return binary == null ? null : withDebugFiles(binary);
     }
@@ -114,16 +120,20 @@ public final class SymbolFinder {
             if (file.path().equals(recorded) && module.mappedAt() != null) {
                 changed = file;
             } else {
-                warnings.accept(
-                        file.path() + ": it is taken for " + recorded + " by its name alone, since the recording has"
-                                + " no build id that tells. If it is another build, its lines are wrong.");
+                warnings.accept(Warning.about(
+                        Warning.Kind.UNNAMED,
+                        file.path(),
+                        "it is taken for " + recorded + " by its name alone, since the recording has"
+                                + " no build id that tells. If it is another build, its lines are wrong."));
                 return file;
             }
         }
         if (changed != null) {
-            warnings.accept(
-                    recorded + ": it is not used, since it may not be the file that ran, and the recording has no"
-                            + " build id that tells. If it is that file, give a copy with --symbols DIR.");
+            warnings.accept(Warning.about(
+                    Warning.Kind.UNNAMED,
+                    recorded,
+                    "it is not used, since it may not be the file that ran, and the recording has no"
+                            + " build id that tells. If it is that file, give a copy with --symbols DIR."));
         }
         return null;
     }
@@ -155,8 +165,11 @@ public final class SymbolFinder {
                     // dwz and strip change a debug file's checksum, and not its build id.
                     boolean byId = binary.buildId() != null && file.buildId() != null;
                     if (byId ? Objects.equals(binary.buildId(), file.buildId()) : link.isChecksumOf(file)) return true;
-                    warnings.accept(file.path() + ": its " + (byId ? "build id" : "checksum")
-                            + " differs from the one that " + binary.path() + " names, so it is not used.");
+                    warnings.accept(Warning.about(
+                            Warning.Kind.UNNAMED,
+                            file.path(),
+                            "its " + (byId ? "build id" : "checksum") + " differs from the one that " + binary.path()
+                                    + " names, so it is not used."));
                     return false;
                 });
     }
@@ -210,9 +223,7 @@ public final class SymbolFinder {
             try {
                 return realPaths.add(path.toRealPath()) ? Stream.of(ElfFile.open(path)) : Stream.empty();
             } catch (IOException e) {
-                if (warnsOfUnreadable)
-                    warnings.accept(
-                            e instanceof CaptureException ? e.getMessage() : path + ": it cannot be read: " + e);
+                if (warnsOfUnreadable) warnings.accept(CaptureException.warningOf(path, e));
                 return Stream.empty();
             }
         });

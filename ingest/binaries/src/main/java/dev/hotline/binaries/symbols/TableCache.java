@@ -5,6 +5,7 @@ import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.UnsafeByteOperations;
 import dev.hotline.binaries.elf.ElfFile;
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.table.NativeTable;
 import dev.hotline.protocol.table.TableName;
 import dev.hotline.protocol.wire.NativeTableInfo;
@@ -34,12 +35,12 @@ public final class TableCache {
     private record Converted(NativeTable table, List<String> warnings) {}
 
     private final CacheFolder folder;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private final Consumer<String> activity;
     private boolean isWritable = true;
 
     /** {@code activity} hears of each conversion as it starts. */
-    public TableCache(Path cache, Consumer<String> warnings, Consumer<String> activity) {
+    public TableCache(Path cache, Consumer<Warning> warnings, Consumer<String> activity) {
         folder = new CacheFolder(cache.resolve("tables"), BUDGET_BYTES);
         this.warnings = warnings;
         this.activity = activity;
@@ -53,10 +54,10 @@ public final class TableCache {
         if (converted == null) {
             activity.accept("Reading the symbols of " + files.binary().path() + " ...");
             List<String> heard = new ArrayList<>();
-            converted = new Converted(Converter.convert(files, heard::add), heard);
+            converted = new Converted(Converter.convert(files, warning -> heard.add(warning.toString())), heard);
             write(name, converted);
         }
-        converted.warnings.forEach(warnings);
+        converted.warnings.forEach(sentence -> warnings.accept(Warning.of(Warning.Kind.UNNAMED, sentence)));
         return converted.table;
     }
 
@@ -125,8 +126,11 @@ public final class TableCache {
             });
         } catch (IOException e) {
             isWritable = false;
-            warnings.accept(folder.path("") + ": tables cannot be kept there, so each run converts them again (" + e
-                    + "). --cache names another folder.");
+            warnings.accept(Warning.about(
+                    Warning.Kind.SETUP,
+                    folder.path(""),
+                    "tables cannot be kept there, so each run converts them again (" + e
+                            + "). --cache names another folder."));
         }
     }
 }

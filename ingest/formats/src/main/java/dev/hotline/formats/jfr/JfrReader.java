@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.hotline.formats.jfr.chunk.Chunk;
 import dev.hotline.formats.jfr.chunk.Chunks;
 import dev.hotline.formats.jfr.chunk.Struct;
+import dev.hotline.model.Warning;
 import dev.hotline.producer.Event;
 import dev.hotline.producer.Sample;
 import dev.hotline.runtimes.classes.ClassFiles;
@@ -41,7 +42,7 @@ public final class JfrReader {
     private final Consumer<JitChange> loads;
     private final Map<Frame.Method, Frame.Method> knownMethods = new HashMap<>();
     private final Settings settings = new Settings();
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private Chunks chunks = new Chunks(Path.of(""));
     private Omissions omissions = new Omissions();
     private RecordedJvm jvm = RecordedJvm.UNKNOWN;
@@ -51,7 +52,7 @@ public final class JfrReader {
     private boolean hasOnlySafepoints;
 
     /** {@code loads} gets the made-up code, before any sample that is in it. */
-    public JfrReader(ClassFiles classes, boolean infers, Consumer<JitChange> loads, Consumer<String> warnings) {
+    public JfrReader(ClassFiles classes, boolean infers, Consumer<JitChange> loads, Consumer<Warning> warnings) {
         this.classes = classes;
         this.infers = infers;
         this.warnings = warnings;
@@ -133,12 +134,17 @@ public final class JfrReader {
 
     /** Says what a file that grows no more has not given. */
     public void warnAtEnd() {
-        String rest = chunks.unreadRest();
+        Warning rest = chunks.unreadRest();
         if (rest != null) warnings.accept(rest);
-        omissions.warnings().forEach(warning -> warnings.accept(chunks.path() + ": " + warning));
+        omissions
+                .warnings()
+                .forEach(warning -> warnings.accept(Warning.about(Warning.Kind.LOSS, chunks.path(), warning)));
         if (!hasOnlySafepoints) return;
-        warnings.accept(chunks.path() + ": as far as this file shows, its JVM's compiled code had positions only at"
-                + " safepoints, so that code's own lines are " + (infers ? "inferred" : "unknown")
-                + ". Start the JVM with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints.");
+        warnings.accept(Warning.about(
+                Warning.Kind.UNNAMED,
+                chunks.path(),
+                "as far as this file shows, its JVM's compiled code had positions only at"
+                        + " safepoints, so that code's own lines are " + (infers ? "inferred" : "unknown")
+                        + ". Start the JVM with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints."));
     }
 }

@@ -2,6 +2,7 @@ package dev.hotline.gateway.once;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hotline.model.Warning;
 import dev.hotline.producer.sink.KafkaSink;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
@@ -24,7 +25,7 @@ final class Connection implements AutoCloseable {
 
     private boolean closed;
 
-    Connection(Cluster cluster, int partitionCount, Consumer<String> warnings) {
+    Connection(Cluster cluster, int partitionCount, Consumer<Warning> warnings) {
         this.cluster = cluster;
         this.partitionCount = partitionCount;
         plain = new KafkaSink(cluster, PostWriter.PATIENCE_MILLIS);

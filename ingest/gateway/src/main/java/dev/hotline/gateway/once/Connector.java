@@ -2,6 +2,7 @@ package dev.hotline.gateway.once;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
 import java.time.Duration;
@@ -28,13 +29,13 @@ final class Connector implements AutoCloseable {
     private record Topics(List<Uuid> ids, int postsPartitionCount) {}
 
     private final Cluster cluster;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private @Nullable Admin admin;
     private @Nullable Topics topics;
     private @Nullable Connection connection;
     private boolean closed;
 
-    Connector(Cluster cluster, Consumer<String> warnings) {
+    Connector(Cluster cluster, Consumer<Warning> warnings) {
         this.cluster = cluster;
         this.warnings = warnings;
     }

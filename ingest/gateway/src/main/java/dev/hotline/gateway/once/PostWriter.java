@@ -1,6 +1,7 @@
 package dev.hotline.gateway.once;
 
 import dev.hotline.model.Limits;
+import dev.hotline.model.Warning;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
@@ -56,9 +57,9 @@ public final class PostWriter implements AutoCloseable {
     private record Decision(Outcome outcome, long attempt) {}
 
     private final Connector connector;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
 
-    public PostWriter(Cluster cluster, Consumer<String> warnings) {
+    public PostWriter(Cluster cluster, Consumer<Warning> warnings) {
         connector = new Connector(cluster, warnings);
         this.warnings = warnings;
     }
@@ -169,9 +170,10 @@ public final class PostWriter implements AutoCloseable {
         try {
             Cluster.await(kafka.plain.send(Topic.POSTS, kafka.partitionOf(id), note.toByteArray()));
         } catch (KafkaException | IllegalStateException e) {
-            warnings.accept(
+            warnings.accept(Warning.of(
+                    Warning.Kind.OUTAGE,
                     "another gateway may misjudge whether the next equal post is a repeat, since Kafka did not take the note of an answer: "
-                            + e.getMessage());
+                            + e.getMessage()));
         }
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.protobuf.InvalidProtocolBufferException;
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
 import dev.hotline.protocol.wire.Receipt;
@@ -28,11 +29,11 @@ final class ReceiptReader implements AutoCloseable {
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final List<TopicPartition> partitions;
     private final Receipts receipts;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private boolean hasStarted;
     private volatile boolean closed;
 
-    ReceiptReader(Cluster cluster, int partitionCount, Receipts receipts, Consumer<String> warnings) {
+    ReceiptReader(Cluster cluster, int partitionCount, Receipts receipts, Consumer<Warning> warnings) {
         this.receipts = receipts;
         this.warnings = warnings;
         partitions = IntStream.range(0, partitionCount)
@@ -72,8 +73,10 @@ final class ReceiptReader implements AutoCloseable {
             try {
                 receipts.add(Receipt.parseFrom(requireNonNullElse(record.value(), new byte[0])), record.timestamp());
             } catch (InvalidProtocolBufferException e) {
-                warnings.accept("skipped " + record.topic() + "-" + record.partition() + " offset " + record.offset()
-                        + ": it is not a receipt");
+                warnings.accept(Warning.of(
+                        Warning.Kind.DAMAGE,
+                        "skipped " + record.topic() + "-" + record.partition() + " offset " + record.offset()
+                                + ": it is not a receipt"));
             }
         }
     }

@@ -2,6 +2,7 @@ package dev.hotline.host.follow;
 
 import dev.hotline.host.linux.Proc;
 import dev.hotline.host.perf.Sampler;
+import dev.hotline.model.Warning;
 import dev.hotline.perf.capture.LiveCode;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.perf.records.StackSample;
@@ -32,7 +33,7 @@ public final class Follower implements Timeline.Reader {
             LiveCode kernel,
             FilePolicy policy,
             FileHolders holders,
-            Consumer<String> warnings) {}
+            Consumer<Warning> warnings) {}
 
     private interface Action {
         void run() throws IOException;
@@ -56,7 +57,7 @@ public final class Follower implements Timeline.Reader {
     private long nextSweepNanos = System.nanoTime() + SWEEP_NANOS;
 
     /** With no destination, it only looks after the runtimes' files. */
-    public Follower(@Nullable Destination destination, FilePolicy policy, Consumer<String> warnings) {
+    public Follower(@Nullable Destination destination, FilePolicy policy, Consumer<Warning> warnings) {
         context = new Context(destination, LiveCode.ofKernel(), policy, new FileHolders(policy), warnings);
     }
 
@@ -196,8 +197,10 @@ public final class Follower implements Timeline.Reader {
             context.warnings.accept(program.describe(e));
             return false;
         } catch (RuntimeException e) {
-            context.warnings.accept("process " + program.proc.pid()
-                    + ": its waiting samples are dropped, after a fault in Hotline: " + e);
+            context.warnings.accept(Warning.about(
+                    Warning.Kind.LOSS,
+                    "process " + program.proc.pid(),
+                    "its waiting samples are dropped, after a fault in Hotline: " + e));
             if (program.feed != null) program.feed.dropQueued();
             return false;
         }

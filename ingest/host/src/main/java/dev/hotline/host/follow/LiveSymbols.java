@@ -14,6 +14,7 @@ import dev.hotline.binaries.symbols.SymbolFiles;
 import dev.hotline.binaries.symbols.SymbolFinder;
 import dev.hotline.binaries.symbols.SymbolSettings;
 import dev.hotline.host.linux.Proc;
+import dev.hotline.model.Warning;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.perf.records.ProcessRecords;
 import dev.hotline.protocol.code.Kind;
@@ -44,7 +45,7 @@ public final class LiveSymbols implements AutoCloseable {
     /** It asks no server, since samples would wait for the answer. */
     private final @Nullable SymbolFinder localFinder;
 
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     /** Weakly, so that a file is mapped here only while a process that is followed has it. */
     private final SequencedMap<String, WeakReference<Binary>> recent = new LinkedHashMap<>(16, 0.75f, true);
 
@@ -54,7 +55,7 @@ public final class LiveSymbols implements AutoCloseable {
     private record KernelPart(ProcessChange.Mapping placed, Binary binary) {}
 
     /** With no settings it places mappings, and sends nothing. */
-    public LiveSymbols(Cluster cluster, @Nullable SymbolSettings settings, Consumer<String> warnings) {
+    public LiveSymbols(Cluster cluster, @Nullable SymbolSettings settings, Consumer<Warning> warnings) {
         this.warnings = warnings;
         queue = settings == null ? null : new SymbolQueue(cluster, settings, warnings);
         localFinder = settings == null ? null : new SymbolFinder(settings.withoutServers(), null, warnings, _ -> {});
@@ -142,7 +143,7 @@ public final class LiveSymbols implements AutoCloseable {
                     .map(mapping -> placeKernel(mapping, kallsyms))
                     .toList();
         } catch (IOException e) {
-            warnings.accept(String.valueOf(e.getMessage()));
+            warnings.accept(Warning.of(Warning.Kind.UNNAMED, String.valueOf(e.getMessage())));
             return mappings;
         }
     }

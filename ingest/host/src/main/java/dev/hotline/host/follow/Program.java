@@ -2,6 +2,7 @@ package dev.hotline.host.follow;
 
 import dev.hotline.host.linux.HeldFile;
 import dev.hotline.host.linux.Proc;
+import dev.hotline.model.Warning;
 import dev.hotline.perf.capture.LiveCode;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.runtimes.names.JitRuntime;
@@ -69,20 +70,21 @@ final class Program {
     }
 
     /** Now and then, while it runs. Returns warnings. */
-    List<String> tidy() throws IOException {
+    List<Warning> tidy() throws IOException {
         if (feed != null) return feed.tidy();
         files.findAll();
         for (HeldFile log : files.closedLogs()) files.finishLog(log, true);
         return List.of();
     }
 
-    List<String> close(boolean processEnded) throws IOException {
-        List<String> warnings = feed == null ? List.of() : feed.close();
+    List<Warning> close(boolean processEnded) throws IOException {
+        List<Warning> warnings = feed == null ? List.of() : feed.close();
         files.finish(processEnded);
         return warnings;
     }
 
-    String describe(Exception failure) {
-        return "process " + proc.pid() + ": " + files.withTrueNames(String.valueOf(failure.getMessage()));
+    Warning describe(Exception failure) {
+        return Warning.about(
+                Warning.Kind.DAMAGE, "process " + proc.pid(), files.withTrueName(String.valueOf(failure.getMessage())));
     }
 }

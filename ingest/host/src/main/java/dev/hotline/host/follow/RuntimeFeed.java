@@ -3,6 +3,7 @@ package dev.hotline.host.follow;
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.host.linux.HeldFile;
+import dev.hotline.model.Warning;
 import dev.hotline.perf.capture.LiveCode;
 import dev.hotline.runtimes.classes.ClassFiles;
 import dev.hotline.runtimes.hotspot.JvmDumpReader;
@@ -62,7 +63,7 @@ final class RuntimeFeed {
     /** What an earlier agent has kept, by the file's name, until that file's reader takes it. */
     private final Map<String, StateReader> kept = new HashMap<>();
 
-    private final List<String> breaks = new ArrayList<>();
+    private final List<Warning> breaks = new ArrayList<>();
     private boolean followsInherited;
     /** The dump that the perf map continues. */
     private @Nullable JitDumpReader brokenDump;
@@ -228,9 +229,11 @@ final class RuntimeFeed {
     }
 
     private void warnOfLostCode(HeldFile file, String cause) {
-        breaks.add(
-                file.name() + ": an earlier agent has given back its space, and the code that it kept cannot be read ("
-                        + cause + "). That code is unresolved until it is compiled again.");
+        breaks.add(Warning.about(
+                Warning.Kind.UNNAMED,
+                file.name(),
+                "an earlier agent has given back its space, and the code that it kept cannot be read (" + cause
+                        + "). That code is unresolved until it is compiled again."));
     }
 
     /** A jitdump and its logs are shrunk together, since what is kept must be of one moment. */
@@ -318,13 +321,13 @@ final class RuntimeFeed {
     }
 
     /** Of damage. That a file is cut is usual in a live one, and shows in its samples. */
-    List<String> warnings() {
-        List<String> warnings = new ArrayList<>(logs.warnings());
+    List<Warning> warnings() {
+        List<Warning> warnings = new ArrayList<>(logs.warnings());
         dumps.values().forEach(dump -> warnings.addAll(dump.damage()));
         jvmDumps.values().forEach(dump -> warnings.addAll(dump.warnings(/* hasEnded= */ false)));
         warnings.addAll(breaks);
         if (map != null) warnings.addAll(map.warnings());
-        warnings.replaceAll(files::withTrueNames);
+        warnings.replaceAll(files::withTrueName);
         return warnings;
     }
 }

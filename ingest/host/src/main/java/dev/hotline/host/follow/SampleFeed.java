@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.hotline.files.RecordedFiles;
 import dev.hotline.host.linux.HeldFile;
 import dev.hotline.host.linux.Proc;
+import dev.hotline.model.Warning;
 import dev.hotline.perf.capture.LiveCode;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.perf.records.StackSample;
@@ -42,7 +43,7 @@ final class SampleFeed {
     private final Proc proc;
 
     private final Destination destination;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private final LiveCode kernel;
     private final LiveCode code;
     private final RuntimeFeed runtime;
@@ -239,12 +240,12 @@ final class SampleFeed {
     }
 
     /** Now and then, for a program that runs on. */
-    List<String> tidy() throws IOException {
+    List<Warning> tidy() throws IOException {
         for (HeldFile log : program.files.closedLogs()) runtime.forgetIfMatched(log);
         return runtime.warnings();
     }
 
-    List<String> close() {
+    List<Warning> close() {
         if (profiled != null) profiled.close();
         return runtime.warnings();
     }

@@ -4,6 +4,7 @@ import dev.hotline.binaries.symbols.SymbolFiles;
 import dev.hotline.binaries.symbols.SymbolFinder;
 import dev.hotline.binaries.symbols.SymbolSettings;
 import dev.hotline.binaries.symbols.TableCache;
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.table.NativeTable;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.SymbolPublisher;
@@ -29,14 +30,14 @@ final class SymbolQueue implements AutoCloseable {
 
     private final Cluster cluster;
     private final SymbolSettings settings;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private final BlockingQueue<Binary> waiting = new ArrayBlockingQueue<>(MAX_WAITING);
     private final Set<String> unsettled = ConcurrentHashMap.newKeySet();
     private final SequencedSet<String> submitted = new LinkedHashSet<>();
     private final Thread thread;
     private volatile boolean mustSendAgain;
 
-    SymbolQueue(Cluster cluster, SymbolSettings settings, Consumer<String> warnings) {
+    SymbolQueue(Cluster cluster, SymbolSettings settings, Consumer<Warning> warnings) {
         this.cluster = cluster;
         this.settings = settings;
         this.warnings = warnings;
@@ -78,7 +79,9 @@ final class SymbolQueue implements AutoCloseable {
                 } catch (InterruptException closed) {
                     return;
                 } catch (RuntimeException | OutOfMemoryError e) {
-                    warnings.accept("some symbols are not sent, so resolvers will use those that they have: " + e);
+                    warnings.accept(Warning.of(
+                            Warning.Kind.UNNAMED,
+                            "some symbols are not sent, so resolvers will use those that they have: " + e));
                     if (next != null) unsettled.remove(next.buildId());
                     next = null;
                 }
@@ -102,7 +105,7 @@ final class SymbolQueue implements AutoCloseable {
             try {
                 table = new TableCache(settings.cache(), warnings, _ -> {}).tableOf(files);
             } catch (IOException e) {
-                warnings.accept(String.valueOf(e.getMessage()));
+                warnings.accept(Warning.of(Warning.Kind.UNNAMED, String.valueOf(e.getMessage())));
             }
         }
         if (table != null && !publisher.has(table.info())) publisher.publish(table);

@@ -1,5 +1,6 @@
 package dev.hotline.host.follow;
 
+import dev.hotline.model.Warning;
 import dev.hotline.producer.ProcessLabels;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.VmProfilePublisher;
@@ -17,10 +18,10 @@ public final class VmProfileQueue implements AutoCloseable {
     private static final int MAX_WAITING = 8;
 
     private final Cluster cluster;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private final ExecutorService sender;
 
-    public VmProfileQueue(Cluster cluster, Consumer<String> warnings) {
+    public VmProfileQueue(Cluster cluster, Consumer<Warning> warnings) {
         this.cluster = cluster;
         this.warnings = warnings;
         sender = new ThreadPoolExecutor(
@@ -30,7 +31,8 @@ public final class VmProfileQueue implements AutoCloseable {
                 TimeUnit.SECONDS,
                 new ArrayBlockingQueue<>(MAX_WAITING),
                 Thread.ofPlatform().daemon().name("hotline-vm-profiles").factory(),
-                (_, _) -> warnings.accept("a JVM's own profiles were not sent, since too many wait for Kafka."));
+                (_, _) -> warnings.accept(Warning.of(
+                        Warning.Kind.LOSS, "a JVM's own profiles were not sent, since too many wait for Kafka.")));
     }
 
     public void offer(ProcessLabels labels, List<MethodProfile> methods) {
@@ -38,7 +40,7 @@ public final class VmProfileQueue implements AutoCloseable {
             try {
                 VmProfilePublisher.publish(cluster, labels.service(), labels.version(), labels.labels(), methods);
             } catch (KafkaException e) {
-                warnings.accept("a JVM's own profiles were not sent: " + e.getMessage());
+                warnings.accept(Warning.of(Warning.Kind.LOSS, "a JVM's own profiles were not sent: " + e.getMessage()));
             }
         });
     }

@@ -2,6 +2,7 @@ package dev.hotline.host.follow;
 
 import dev.hotline.host.linux.HeldFile;
 import dev.hotline.host.linux.Proc;
+import dev.hotline.model.Warning;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.runtimes.hotspot.JvmDumpReader;
 import dev.hotline.runtimes.v8.V8Logs;
@@ -254,8 +255,17 @@ final class WrittenFiles {
         return holders.mayShrink(dump);
     }
 
-    /** A reader knows a file only by the path that holds it. */
-    String withTrueNames(String message) {
+    /** A reader knows a file only by the path of the descriptor that holds it. */
+    Warning withTrueName(Warning warning) {
+        Warning named = warning;
+        for (HeldFile file :
+                Stream.concat(dumpsAndMaps(), logsByName.values().stream()).toList())
+            named = named.renamed(file.path(), file.name().toString());
+        return named;
+    }
+
+    /** The same for the message of an exception, which starts with its file. */
+    String withTrueName(String message) {
         return Stream.concat(dumpsAndMaps(), logsByName.values().stream())
                 .filter(file -> message.matches("(?s)" + file.path() + "\\b.*"))
                 .findFirst()

@@ -4,6 +4,7 @@ import dev.hotline.formats.jfr.RecordedJvm;
 import dev.hotline.formats.jfr.chunk.Chunks;
 import dev.hotline.host.follow.Destination;
 import dev.hotline.host.linux.Proc;
+import dev.hotline.model.Warning;
 import dev.hotline.perf.capture.JfrFeed;
 import dev.hotline.producer.ProcessLabels;
 import dev.hotline.runtimes.classes.ClassFiles;
@@ -21,7 +22,7 @@ final class AttachedProfiler implements AutoCloseable {
     private final Jvm jvm;
     private final Sampling sampling;
     private final Destination destination;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private final ProcessLabels labels;
     private final String classPath;
     private final RecordedJvm described;
@@ -30,7 +31,7 @@ final class AttachedProfiler implements AutoCloseable {
     private JfrFeed feed;
 
     AttachedProfiler(
-            Jvm jvm, Sampling sampling, ProcessLabels labels, Destination destination, Consumer<String> warnings)
+            Jvm jvm, Sampling sampling, ProcessLabels labels, Destination destination, Consumer<Warning> warnings)
             throws IOException {
         this.jvm = jvm;
         this.sampling = sampling;

@@ -2,6 +2,7 @@ package dev.hotline.host.jvm;
 
 import dev.hotline.host.follow.Destination;
 import dev.hotline.host.perf.Target;
+import dev.hotline.model.Warning;
 import dev.hotline.runtimes.hotspot.JvmDumpReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -23,7 +24,7 @@ public final class Attacher {
     private final Sampling sampling;
     private final boolean loadsHotSpotAgent;
     private final Destination destination;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     /** Each is tried once. */
     private final Set<ProcessHandle> tried = new HashSet<>();
 
@@ -34,7 +35,7 @@ public final class Attacher {
             Sampling sampling,
             boolean loadsHotSpotAgent,
             Destination destination,
-            Consumer<String> warnings) {
+            Consumer<Warning> warnings) {
         this.target = target;
         this.sampling = sampling;
         this.loadsHotSpotAgent = loadsHotSpotAgent;
@@ -63,15 +64,20 @@ public final class Attacher {
             jvm.load(sampling.agents().hotSpotAgent(), "");
         followed.put(process, new FollowedJvm(jvm, sampling, destination, warnings));
         if (sampling.vmProfiles() && !jvm.wasGiven(JvmAgents.PROFILE_AGENT)) {
-            warnings.accept("process " + process.pid() + ": it writes no profiles of its own. Start it with "
-                    + String.join(" ", sampling.vmProfileOptions("/tmp")) + ".");
+            warnings.accept(Warning.about(
+                    Warning.Kind.SETUP,
+                    "process " + process.pid(),
+                    "it writes no profiles of its own. Start it with "
+                            + String.join(" ", sampling.vmProfileOptions("/tmp")) + "."));
         }
         if (sampling.interruptsAnywhere() && !jvm.wasGiven("+DebugNonSafepoints")) {
-            warnings.accept("process " + process.pid()
-                    + ": code that was compiled before the attach has positions only at safepoints, and"
-                    + " cannot be told from later code, so all compiled code's own lines are "
-                    + (destination.options().infers() ? "inferred" : "unknown")
-                    + ". Start the JVM with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints.");
+            warnings.accept(Warning.about(
+                    Warning.Kind.UNNAMED,
+                    "process " + process.pid(),
+                    "code that was compiled before the attach has positions only at safepoints, and"
+                            + " cannot be told from later code, so all compiled code's own lines are "
+                            + (destination.options().infers() ? "inferred" : "unknown")
+                            + ". Start the JVM with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints."));
         }
     }
 
@@ -85,7 +91,9 @@ public final class Attacher {
         try {
             action.run();
         } catch (IOException | UncheckedIOException e) {
-            if (process.isAlive()) warnings.accept("process " + process.pid() + ": " + e.getMessage());
+            if (process.isAlive())
+                warnings.accept(
+                        Warning.about(Warning.Kind.SETUP, "process " + process.pid(), String.valueOf(e.getMessage())));
         }
     }
 }

@@ -3,6 +3,7 @@ package dev.hotline.host.jvm;
 import dev.hotline.formats.jfr.chunk.Chunks;
 import dev.hotline.host.follow.Destination;
 import dev.hotline.host.linux.Proc;
+import dev.hotline.model.Warning;
 import dev.hotline.perf.capture.JfrFeed;
 import dev.hotline.producer.ProcessLabels;
 import dev.hotline.runtimes.classes.ClassFiles;
@@ -22,7 +23,7 @@ public final class CaptureFeed implements AutoCloseable {
     private final Path capture;
     private final Destination destination;
     private final Map<String, String> environment;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private final ScheduledExecutorService poller = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().daemon().name("hotline-jvms").factory());
     private final Map<Path, JfrFeed> feeds = new HashMap<>();
@@ -31,7 +32,7 @@ public final class CaptureFeed implements AutoCloseable {
 
     /** The environment stands in for that of a JVM which has gone. */
     public CaptureFeed(
-            Path capture, Destination destination, Map<String, String> environment, Consumer<String> warnings) {
+            Path capture, Destination destination, Map<String, String> environment, Consumer<Warning> warnings) {
         this.capture = capture;
         this.destination = destination;
         this.environment = environment;
@@ -43,7 +44,7 @@ public final class CaptureFeed implements AutoCloseable {
         try {
             poll();
         } catch (IOException | RuntimeException e) {
-            warnings.accept("not all of a JVM's samples were sent: " + e.getMessage());
+            warnings.accept(Warning.of(Warning.Kind.LOSS, "not all of a JVM's samples were sent: " + e.getMessage()));
         }
     }
 

@@ -3,6 +3,7 @@ package dev.hotline.host.jvm;
 import dev.hotline.host.follow.Destination;
 import dev.hotline.host.linux.Libc;
 import dev.hotline.host.linux.Proc;
+import dev.hotline.model.Warning;
 import dev.hotline.producer.ProcessLabels;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -21,7 +22,7 @@ final class FollowedJvm {
     private final @Nullable AttachedProfiler profiler;
     private final @Nullable VmProfileFeed vmProfiles;
 
-    FollowedJvm(Jvm jvm, Sampling sampling, Destination destination, Consumer<String> warnings) throws IOException {
+    FollowedJvm(Jvm jvm, Sampling sampling, Destination destination, Consumer<Warning> warnings) throws IOException {
         proc = jvm.proc();
         labels = destination.names().of(proc.pid(), proc.read("comm").strip(), proc.environment(), proc.read("cgroup"));
         ownPid = proc.ownPid().orElse(proc.pid());

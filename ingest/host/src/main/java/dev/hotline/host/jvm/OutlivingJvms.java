@@ -1,6 +1,7 @@
 package dev.hotline.host.jvm;
 
 import dev.hotline.host.linux.Proc;
+import dev.hotline.model.Warning;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Consumer;
@@ -14,7 +15,7 @@ public final class OutlivingJvms {
     private OutlivingJvms() {}
 
     /** async-profiler would otherwise sample them, and fill the disk, for as long as they live. */
-    public static void stopProfilers(Path capture, Consumer<String> warnings) throws IOException {
+    public static void stopProfilers(Path capture, Consumer<Warning> warnings) throws IOException {
         for (Path file : Proc.list(capture.toRealPath())) {
             Matcher name = JFR.matcher(String.valueOf(file.getFileName()));
             if (!name.matches()) continue;
@@ -23,8 +24,10 @@ public final class OutlivingJvms {
                 if (proc.openFiles().containsKey(file)) new Jvm(proc).stopAsyncProfiler();
             } catch (IOException e) {
                 if (!proc.isGone())
-                    warnings.accept("process " + proc.pid()
-                            + " outlives the command, and async-profiler runs on in it: " + e.getMessage());
+                    warnings.accept(Warning.of(
+                            Warning.Kind.SETUP,
+                            "process " + proc.pid() + " outlives the command, and async-profiler runs on in it: "
+                                    + e.getMessage()));
             }
         }
     }

@@ -2,6 +2,7 @@ package dev.hotline.host.jvm;
 
 import dev.hotline.host.follow.Destination;
 import dev.hotline.host.linux.HeldFile;
+import dev.hotline.model.Warning;
 import dev.hotline.producer.ProcessLabels;
 import dev.hotline.runtimes.hotspot.VmProfileFile;
 import java.io.IOException;
@@ -13,10 +14,10 @@ import java.util.function.Consumer;
 /** Passes on each new snapshot of one JVM's own profiles. */
 final class VmProfileFeed {
     private final Destination destination;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private FileTime sentVersion = FileTime.fromMillis(0);
 
-    VmProfileFeed(Destination destination, Consumer<String> warnings) {
+    VmProfileFeed(Destination destination, Consumer<Warning> warnings) {
         this.destination = destination;
         this.warnings = warnings;
     }

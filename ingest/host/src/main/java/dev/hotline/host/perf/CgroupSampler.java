@@ -1,6 +1,7 @@
 package dev.hotline.host.perf;
 
 import dev.hotline.host.linux.Proc;
+import dev.hotline.model.Warning;
 import dev.hotline.perf.records.PerfStream;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.perf.records.StackSample;
@@ -23,14 +24,14 @@ import org.jspecify.annotations.Nullable;
 final class CgroupSampler implements Sampler {
     private final Target.Cgroup cgroup;
     private final int hertz;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private final Set<Long> covered = new HashSet<>();
     private Set<Long> lastMisplaced = Set.of();
     private @Nullable Perf perf;
     private long takeOverNanos = Long.MIN_VALUE;
     private boolean isStopped;
 
-    CgroupSampler(Target.Cgroup cgroup, int hertz, PerfStream.Listener listener, Consumer<String> warnings)
+    CgroupSampler(Target.Cgroup cgroup, int hertz, PerfStream.Listener listener, Consumer<Warning> warnings)
             throws IOException {
         this.cgroup = cgroup;
         this.hertz = hertz;
@@ -58,7 +59,10 @@ final class CgroupSampler implements Sampler {
             try {
                 takeOver(listener);
             } catch (IOException e) {
-                warnings.accept(cgroup.folder() + ": not all its processes are sampled yet: " + e.getMessage());
+                warnings.accept(Warning.about(
+                        Warning.Kind.LOSS,
+                        cgroup.folder(),
+                        "not all its processes are sampled yet: " + e.getMessage()));
             }
         }
         lastMisplaced = misplaced;

@@ -1,5 +1,6 @@
 package dev.hotline.host.perf;
 
+import dev.hotline.model.Warning;
 import dev.hotline.perf.records.PerfStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -11,7 +12,7 @@ public interface Sampler extends AutoCloseable {
     /** Once it has ended, nothing more can come. */
     long ENDED = Long.MAX_VALUE;
 
-    static Sampler start(Target target, int hertz, PerfStream.Listener listener, Consumer<String> warnings)
+    static Sampler start(Target target, int hertz, PerfStream.Listener listener, Consumer<Warning> warnings)
             throws IOException {
         return switch (target) {
             case Target.Cgroup cgroup -> new CgroupSampler(cgroup, hertz, listener, warnings);

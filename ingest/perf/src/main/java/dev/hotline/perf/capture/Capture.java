@@ -9,6 +9,7 @@ import dev.hotline.files.CaptureException;
 import dev.hotline.formats.Naming;
 import dev.hotline.formats.jfr.chunk.Chunks;
 import dev.hotline.model.Limits;
+import dev.hotline.model.Warning;
 import dev.hotline.perf.records.PerfData;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProcessLabels;
@@ -55,7 +56,7 @@ public final class Capture {
     /** Unix times, of which only the first and the last matter. */
     private final LongSummaryStatistics timesNanos = new LongSummaryStatistics();
 
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private SampleFilter filter = SampleFilter.ALL;
 
     /**
@@ -63,7 +64,7 @@ public final class Capture {
      *
      * @param path the folder, or one file under any name
      */
-    public Capture(Path path, JitOptions options, Consumer<String> warnings) throws IOException {
+    public Capture(Path path, JitOptions options, Consumer<Warning> warnings) throws IOException {
         this(
                 path,
                 Files.isDirectory(path) ? path : requireNonNullElse(path.getParent(), Path.of(".")),
@@ -72,7 +73,7 @@ public final class Capture {
     }
 
     /** For a file that lies apart from its folder, as a copy of standard input does. */
-    public Capture(Path path, Path folder, JitOptions options, Consumer<String> warnings) throws IOException {
+    public Capture(Path path, Path folder, JitOptions options, Consumer<Warning> warnings) throws IOException {
         boolean isFolder = Files.isDirectory(path);
         this.folder = folder;
         Path perfPath = isFolder ? path.resolve(PERF_NAME) : path;
@@ -96,7 +97,8 @@ public final class Capture {
         for (Path file : profilePaths) profiles.add(ProfileCapture.read(file, folder, options, warnings));
         profiles.forEach(each -> timesNanos.combine(each.profile.timesNanos()));
         this.warnings = warnings;
-        if (perf == null && sampleCount() == 0) warnings.accept(path + ": it has no samples.");
+        if (perf == null && sampleCount() == 0)
+            warnings.accept(Warning.about(Warning.Kind.SETUP, path, "it has no samples."));
         if (hasBytecode()) readVmProfiles(isFolder, warnings);
     }
 
@@ -126,9 +128,9 @@ public final class Capture {
         }
     }
 
-    private void addJfr(Path file, JitOptions options, Consumer<String> warnings) throws IOException {
+    private void addJfr(Path file, JitOptions options, Consumer<Warning> warnings) throws IOException {
         if (Files.size(file) > 0 && !Chunks.isJfr(file)) {
-            warnings.accept(CaptureException.at(file, 0, "this is not a JFR file, so it is left out."));
+            warnings.accept(Warning.damageAt(file, 0, "this is not a JFR file, so it is left out."));
             return;
         }
         JfrCapture jfr = new JfrCapture(() -> new Chunks(file), classes, options.infers(), warnings);
@@ -139,7 +141,7 @@ public final class Capture {
         timesNanos.combine(jfr.timesNanos);
     }
 
-    private void readVmProfiles(boolean takesAll, Consumer<String> warnings) throws IOException {
+    private void readVmProfiles(boolean takesAll, Consumer<Warning> warnings) throws IOException {
         for (Path file : entriesOf(folder, VmProfileFile.FILE_NAME.pattern(), Files::isRegularFile)) {
             Matcher name = VmProfileFile.FILE_NAME.matcher(file.getFileName().toString());
             int pid = name.matches() ? Integer.parseInt(name.group(1)) : 0;

@@ -2,6 +2,7 @@ package dev.hotline.perf.capture;
 
 import dev.hotline.formats.jfr.JfrReader;
 import dev.hotline.formats.jfr.chunk.Chunks;
+import dev.hotline.model.Warning;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProcessLabels;
 import dev.hotline.runtimes.classes.ClassFiles;
@@ -31,7 +32,7 @@ final class JfrCapture {
     private final boolean infers;
 
     /** Reads and checks all but the stacks. {@code file} opens it anew. */
-    JfrCapture(Supplier<Chunks> file, ClassFiles classes, boolean infers, Consumer<String> warnings)
+    JfrCapture(Supplier<Chunks> file, ClassFiles classes, boolean infers, Consumer<Warning> warnings)
             throws IOException {
         this.file = file;
         this.classes = classes;

@@ -1,6 +1,7 @@
 package dev.hotline.perf.capture;
 
 import dev.hotline.formats.jfr.JfrReader;
+import dev.hotline.model.Warning;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProcessLabels;
 import dev.hotline.producer.ProfiledProcess;
@@ -30,7 +31,7 @@ public final class JfrFeed implements AutoCloseable {
             HotlineProducer producer,
             IntFunction<ProcessLabels> labelsOfPid,
             long shiftNanos,
-            Consumer<String> warnings) {
+            Consumer<Warning> warnings) {
         this.producer = producer;
         this.labelsOfPid = labelsOfPid;
         this.shiftNanos = shiftNanos;

@@ -7,6 +7,7 @@ import dev.hotline.binaries.symbols.SymbolFiles;
 import dev.hotline.binaries.symbols.SymbolFinder;
 import dev.hotline.binaries.symbols.TableCache;
 import dev.hotline.files.CaptureException;
+import dev.hotline.model.Warning;
 import dev.hotline.perf.records.PerfData;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.protocol.table.NativeTable;
@@ -27,14 +28,14 @@ final class KernelSymbols {
     private final PerfData recording;
     private final SymbolFinder finder;
     private final TableCache cache;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private final ProcessChange.@Nullable Mapping core;
     private boolean searched;
     private boolean hasWarned;
     /** Of the boot that was recorded. */
     private @Nullable Kallsyms kallsyms;
 
-    KernelSymbols(PerfData recording, SymbolFinder finder, TableCache cache, Consumer<String> warnings) {
+    KernelSymbols(PerfData recording, SymbolFinder finder, TableCache cache, Consumer<Warning> warnings) {
         this.recording = recording;
         this.finder = finder;
         this.cache = cache;
@@ -107,9 +108,9 @@ final class KernelSymbols {
         return files;
     }
 
-    private void warn(String message) {
+    private void warn(Warning warning) {
         hasWarned = true;
-        warnings.accept(message);
+        warnings.accept(warning);
     }
 
     private @Nullable Kallsyms ofRecordedBoot() {
@@ -124,19 +125,21 @@ final class KernelSymbols {
                 break;
             }
             if (!given.contains(file)) continue;
-            warn(
-                    ("%s: it is of another boot or kernel, so it is not used: its text is at %s, and the recording's at %x-%x."
+            warn(Warning.about(
+                    Warning.Kind.UNNAMED,
+                    file,
+                    ("it is of another boot or kernel, so it is not used: its text is at %s, and the recording's at %x-%x."
                                     + " Copy /proc/kallsyms beside the recording before the recorded host restarts.")
-                            .formatted(file, listing.describeText(), core.address(), core.lastAddress() + 1));
+                            .formatted(listing.describeText(), core.address(), core.lastAddress() + 1)));
         }
         return kallsyms;
     }
 
-    private static @Nullable Kallsyms read(Path file, Consumer<String> warnings) {
+    private static @Nullable Kallsyms read(Path file, Consumer<Warning> warnings) {
         try {
             return new Kallsyms(file, warnings);
         } catch (IOException e) {
-            warnings.accept(e instanceof CaptureException ? e.getMessage() : file + ": it cannot be read: " + e);
+            warnings.accept(CaptureException.warningOf(file, e));
             return null;
         }
     }

@@ -5,6 +5,7 @@ import dev.hotline.binaries.symbols.RecordedModule;
 import dev.hotline.binaries.symbols.SymbolFiles;
 import dev.hotline.binaries.symbols.SymbolFinder;
 import dev.hotline.binaries.symbols.TableCache;
+import dev.hotline.model.Warning;
 import dev.hotline.perf.records.PerfData;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.perf.records.ProcessRecords;
@@ -45,7 +46,7 @@ final class NativeSymbols {
             @Nullable String vdsoId,
             SymbolFinder finder,
             TableCache cache,
-            Consumer<String> warnings)
+            Consumer<Warning> warnings)
             throws IOException {
 
         KernelSymbols kernel = new KernelSymbols(recording, finder, cache, warnings);
@@ -72,16 +73,20 @@ final class NativeSymbols {
                     .firstMappedAt(recording.dateOf(mappings.getFirst().timeNanos()));
             if (module.buildId() != null && module.wasReplacedBefore(recording.lastRecordAt())) {
                 warnings.accept(
-                        module.path()
-                                + ": it was replaced during the recording, and perf noted the later file's build id. `perf record --buildid-mmap` avoids that.");
+                        Warning.about(
+                                Warning.Kind.UNNAMED,
+                                module.path(),
+                                "it was replaced during the recording, and perf noted the later file's build id. `perf record --buildid-mmap` avoids that."));
                 module = module.withoutBuildId();
                 MappedModule unknown = new MappedModule(module.path(), null, Kind.NATIVE, /* fileOffsets= */ true);
                 mappings.forEach(mapping -> placed.put(mapping, mapping.of(unknown, mapping.moduleOffset())));
             }
             if (module.buildId() == null && module.path().startsWith(ProcessRecords.MEMFD)) {
-                warnings.accept(module.path()
-                        + ": this library was loaded from memory, so only a build id can tell its file. Record with"
-                        + " `perf record --buildid-mmap`, and give the file with --symbols DIR.");
+                warnings.accept(Warning.about(
+                        Warning.Kind.UNNAMED,
+                        module.path(),
+                        "this library was loaded from memory, so only a build id can tell its file. Record with"
+                                + " `perf record --buildid-mmap`, and give the file with --symbols DIR."));
             }
             convert(finder.find(module), cache, warnings)
                     .ifPresent(found -> mappings.forEach(mapping -> place(mapping, found)));
@@ -89,11 +94,11 @@ final class NativeSymbols {
         warnOfHugePages(recording, warnings);
     }
 
-    static Optional<Found> convert(@Nullable SymbolFiles files, TableCache cache, Consumer<String> warnings) {
+    static Optional<Found> convert(@Nullable SymbolFiles files, TableCache cache, Consumer<Warning> warnings) {
         try {
             return files == null ? Optional.empty() : Optional.of(new Found(files, cache.tableOf(files)));
         } catch (IOException e) {
-            warnings.accept(String.valueOf(e.getMessage()));
+            warnings.accept(Warning.of(Warning.Kind.UNNAMED, String.valueOf(e.getMessage())));
             return Optional.empty();
         }
     }
@@ -114,7 +119,7 @@ final class NativeSymbols {
     }
 
     /** A program does this by copying its code into anonymous memory at the same address. */
-    private static void warnOfHugePages(PerfData recording, Consumer<String> warnings) {
+    private static void warnOfHugePages(PerfData recording, Consumer<Warning> warnings) {
         Map<Integer, List<ProcessChange.Mapping>> largeFilesByPid = new HashMap<>();
         Set<String> moved = new TreeSet<>();
         for (ProcessChange change : recording.changes()) {
@@ -133,10 +138,12 @@ final class NativeSymbols {
             String command = Optional.ofNullable(JitRuntime.ofFile(path))
                     .map(JitRuntime::hugePagesOff)
                     .orElse(null);
-            warnings.accept(
-                    path + ": its code was moved to huge pages, which show as anonymous memory, so the samples there"
+            warnings.accept(Warning.about(
+                    Warning.Kind.UNNAMED,
+                    path,
+                    "its code was moved to huge pages, which show as anonymous memory, so the samples there"
                             + " are unresolved. Record with that turned off"
-                            + (command == null ? "." : ", as by " + command + "."));
+                            + (command == null ? "." : ", as by " + command + ".")));
         }
     }
 

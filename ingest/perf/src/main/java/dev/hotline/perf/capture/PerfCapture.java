@@ -10,6 +10,7 @@ import dev.hotline.binaries.symbols.SymbolSettings;
 import dev.hotline.binaries.symbols.TableCache;
 import dev.hotline.files.CaptureException;
 import dev.hotline.files.RecordedFiles;
+import dev.hotline.model.Warning;
 import dev.hotline.perf.records.PerfData;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.producer.HotlineProducer;
@@ -40,13 +41,13 @@ final class PerfCapture {
     private final Path recordingPath;
     private final PerfData recording;
     private final RuntimeFiles runtimeFiles;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private NativeSymbols symbols = new NativeSymbols();
     private final Map<String, RecordedFiles.Local> filesUsed = new HashMap<>();
     private List<String> busiestThreads = List.of();
     private boolean replayed;
 
-    PerfCapture(Path recordingPath, Path folder, ClassFiles classes, JitOptions options, Consumer<String> warnings)
+    PerfCapture(Path recordingPath, Path folder, ClassFiles classes, JitOptions options, Consumer<Warning> warnings)
             throws IOException {
         this.recordingPath = recordingPath;
         this.folder = folder;
@@ -65,7 +66,8 @@ final class PerfCapture {
                 (recorded, file) ->
                         filesUsed.merge(recorded, file, (earlier, later) -> earlier.isChanged() ? earlier : later),
                 warnings);
-        if (recording.sampleCount() == 0) warnings.accept(recordingPath + ": it has no samples.");
+        if (recording.sampleCount() == 0)
+            warnings.accept(Warning.about(Warning.Kind.SETUP, recordingPath, "it has no samples."));
     }
 
     List<NativeTable> readSymbols(SymbolSettings settings, Consumer<String> activity) throws IOException {

@@ -12,6 +12,7 @@ import dev.hotline.formats.imported.BadProfileException;
 import dev.hotline.formats.imported.ImportedFrame;
 import dev.hotline.formats.imported.ImportedProcess;
 import dev.hotline.formats.imported.ImportedProfile;
+import dev.hotline.model.Warning;
 import dev.hotline.producer.CodeChanges;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProfiledProcess;
@@ -44,7 +45,7 @@ final class ProfileCapture {
         this.profile = profile;
     }
 
-    static ProfileCapture read(Path file, Path folder, JitOptions options, Consumer<String> warnings)
+    static ProfileCapture read(Path file, Path folder, JitOptions options, Consumer<Warning> warnings)
             throws IOException {
         Instant written = Files.getLastModifiedTime(file).toInstant();
         SourceMaps maps = options.usesSourceMaps()
@@ -57,7 +58,7 @@ final class ProfileCapture {
                     maps,
                     options.infers(),
                     _ -> {});
-            profile.warnings().forEach(warning -> warnings.accept(file + ": " + warning));
+            profile.warnings().forEach(warning -> warnings.accept(Warning.about(Warning.Kind.LOSS, file, warning)));
             return new ProfileCapture(profile);
         } catch (BadProfileException e) {
             throw new CaptureException(file, String.valueOf(e.getMessage()));
@@ -65,7 +66,7 @@ final class ProfileCapture {
     }
 
     /** For the frames that have only an address. With no build id, nothing shows that a file is the one that ran. */
-    List<NativeTable> readSymbols(SymbolFinder finder, TableCache cache, Consumer<String> warnings) {
+    List<NativeTable> readSymbols(SymbolFinder finder, TableCache cache, Consumer<Warning> warnings) {
         List<NativeTable> tables = new ArrayList<>();
         for (ImportedFrame.Mapping mapping : profile.processes().stream()
                 .flatMap(process -> process.mappings().keySet().stream())

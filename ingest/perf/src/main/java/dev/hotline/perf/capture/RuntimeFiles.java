@@ -2,6 +2,7 @@ package dev.hotline.perf.capture;
 
 import dev.hotline.files.CaptureException;
 import dev.hotline.files.RecordedFiles;
+import dev.hotline.model.Warning;
 import dev.hotline.perf.records.PerfData;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.runtimes.JitOptions;
@@ -41,7 +42,7 @@ final class RuntimeFiles {
 
     private final Path recordingPath;
     private final PerfData recording;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private final SourceMaps sourceMaps;
     private final boolean infers;
     private final List<Path> files;
@@ -64,7 +65,7 @@ final class RuntimeFiles {
             ClassFiles classes,
             JitOptions options,
             RecordedFiles.Listener filesUsed,
-            Consumer<String> warnings)
+            Consumer<Warning> warnings)
             throws IOException {
         this.recordingPath = recordingPath;
         this.recording = recording;
@@ -193,8 +194,10 @@ final class RuntimeFiles {
         if (owner == null) {
             openers.forEach(opened -> pidsWarnedOf.add(opened.pid()));
             warnings.accept(
-                    file
-                            + ": several processes that were already running have a jitdump of this name, so it is not used. Record one of them at a time.");
+                    Warning.about(
+                            Warning.Kind.UNNAMED,
+                            file,
+                            "several processes that were already running have a jitdump of this name, so it is not used. Record one of them at a time."));
             return;
         }
         LongUnaryOperator toNanos = clockOf(dump, changes);
@@ -210,11 +213,16 @@ final class RuntimeFiles {
                 throw new CaptureException(
                         file, cause + ", so no line could be trusted. " + cure + " `perf record -k mono -g`.");
             }
-            warnings.accept(file + ": " + cause + ". Using the perf map, which has no lines.");
+            warnings.accept(
+                    Warning.about(Warning.Kind.UNNAMED, file, cause + ". Using the perf map, which has no lines."));
         } else if (!changes.isEmpty() && !overlapsRun(changes, toNanos, owner)) {
             pidsWarnedOf.add(owner.pid());
-            warnings.accept(file + ": its times lie outside the run of process " + owner.pid()
-                    + ", so it is not used. It is from another run, or its runtime does not use CLOCK_MONOTONIC.");
+            warnings.accept(
+                    Warning.about(
+                            Warning.Kind.UNNAMED,
+                            file,
+                            "its times lie outside the run of process " + owner.pid()
+                                    + ", so it is not used. It is from another run, or its runtime does not use CLOCK_MONOTONIC."));
         } else {
             DumpCursor.Dump timed = timed(dump, changes, toNanos, owner);
             logs.warnings().forEach(warnings);
@@ -283,7 +291,10 @@ final class RuntimeFiles {
                                 opened.timeNanos() <= dump.startNanos() + SECOND_NANOS || dump.startNanos() == 0);
         if (!isOfThisRun) {
             pidsWarnedOf.add(pid);
-            warnings.accept(file + ": it is from another run than process " + pid + "'s, so it is not used.");
+            warnings.accept(Warning.about(
+                    Warning.Kind.UNNAMED,
+                    file,
+                    "it is from another run than process " + pid + "'s, so it is not used."));
             return;
         }
         hasJvm = true;
@@ -355,11 +366,12 @@ final class RuntimeFiles {
         openersByFileName.forEach((fileName, openers) -> {
             for (ProcessChange.JitDumpOpened opened : openers) {
                 if (hasCode(opened.pid()) || !pidsWarnedOf.add(opened.pid())) continue;
-                warnings.accept(folder.resolve(fileName) + ": the "
-                        + (fileName.startsWith("jit") ? "jitdump" : "HotSpot agent's file") + " of process "
-                        + opened.pid()
-                        + " is missing, so its JIT code is unresolved. Copy " + opened.recordedPath()
-                        + " beside the perf.data.");
+                warnings.accept(Warning.about(
+                        Warning.Kind.MISSING_FILE,
+                        folder.resolve(fileName),
+                        "the " + (fileName.startsWith("jit") ? "jitdump" : "HotSpot agent's file") + " of process "
+                                + opened.pid() + " is missing, so its JIT code is unresolved. Copy "
+                                + opened.recordedPath() + " beside the perf.data."));
             }
         });
     }

@@ -1,5 +1,6 @@
 package dev.hotline.perf.capture;
 
+import dev.hotline.model.Warning;
 import dev.hotline.runtimes.names.JitRuntime;
 import dev.hotline.runtimes.perfmap.PerfMapReader;
 import java.io.IOException;
@@ -43,22 +44,24 @@ final class UnnamedCode {
     }
 
     /** One for each runtime, about its busiest process. */
-    List<String> warnings(Path recordingPath, RuntimeFiles files) {
+    List<Warning> warnings(Path recordingPath, RuntimeFiles files) {
         return byPid.values().stream()
                 .filter(process -> !files.hasWarnedOf(process.pid))
                 .sorted(Comparator.comparingLong(process -> -process.samples))
                 .collect(Collectors.groupingBy(process -> process.runtime, LinkedHashMap::new, Collectors.toList()))
                 .values()
                 .stream()
-                .map(processes -> "%s: process %d has %d samples in JIT code that %s%s"
-                        .formatted(
-                                recordingPath,
-                                processes.getFirst().pid,
-                                processes.getFirst().samples,
-                                causeAndCure(processes.getFirst(), files),
-                                processes.size() == 1
-                                        ? ""
-                                        : " So it is with " + (processes.size() - 1) + " more processes."))
+                .map(processes -> Warning.about(
+                        Warning.Kind.UNNAMED,
+                        recordingPath,
+                        "process %d has %d samples in JIT code that %s%s"
+                                .formatted(
+                                        processes.getFirst().pid,
+                                        processes.getFirst().samples,
+                                        causeAndCure(processes.getFirst(), files),
+                                        processes.size() == 1
+                                                ? ""
+                                                : " So it is with " + (processes.size() - 1) + " more processes.")))
                 .toList();
     }
 

@@ -56,7 +56,7 @@ public final class Upload {
         heap.accept((long) HEAP_BYTES_PER_JFR_BYTE * content.length);
         Supplier<Chunks> file = () -> new Chunks(Path.of("JFR"), content);
         ClassFiles classes = ClassFiles.ofThisJdk();
-        jfr = new JfrCapture(file, classes, true, warnings::add);
+        jfr = new JfrCapture(file, classes, true, warning -> warnings.add(warning.toString()));
         if (!jfr.isWhole)
             throw new BadProfileException(String.join(" ", warnings).replaceAll(",? and (is|are) left out|\\.$", ""));
         timesNanos.combine(jfr.timesNanos);

@@ -2,6 +2,7 @@ package dev.hotline.perf.records;
 
 import dev.hotline.files.CaptureException;
 import dev.hotline.files.bytes.FileWindow;
+import dev.hotline.model.Warning;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -31,7 +32,7 @@ record FileHeader(long dataStart, long dataEnd) {
     private static final int FEATURE_FOLDER_FORMAT = 24;
 
     /** Also reads the events and the features of the file form. */
-    static FileHeader read(Path path, FileWindow file, PerfEvents events, Features features, Consumer<String> warnings)
+    static FileHeader read(Path path, FileWindow file, PerfEvents events, Features features, Consumer<Warning> warnings)
             throws IOException {
         ByteBuffer header = file.read(0, FILE_BYTES);
         checkMagic(path, header);
@@ -54,8 +55,11 @@ record FileHeader(long dataStart, long dataEnd) {
         }
         readEvents(path, file, attributeBytes, attributesStart, attributesBytes, events);
         if (dataBytes == 0) {
-            warnings.accept(path + ": perf record was killed or still runs, since the header has no data size."
-                    + " Reading to the end of the file.");
+            warnings.accept(Warning.about(
+                    Warning.Kind.DAMAGE,
+                    path,
+                    "perf record was killed or still runs, since the header has no data size."
+                            + " Reading to the end of the file."));
             return new FileHeader(dataStart, file.sizeBytes());
         }
         if (dataStart + dataBytes <= file.sizeBytes())
@@ -110,7 +114,7 @@ record FileHeader(long dataStart, long dataEnd) {
             long tableStart,
             BitSet featureBits,
             Features features,
-            Consumer<String> warnings)
+            Consumer<Warning> warnings)
             throws IOException {
         long at = tableStart;
         try {
@@ -121,7 +125,7 @@ record FileHeader(long dataStart, long dataEnd) {
                 at += SECTION_BYTES;
             }
         } catch (IndexOutOfBoundsException e) {
-            warnings.accept(CaptureException.at(
+            warnings.accept(Warning.damageAt(
                     path,
                     at,
                     "what follows the samples is cut short or damaged, so build ids and event names may be missing."));

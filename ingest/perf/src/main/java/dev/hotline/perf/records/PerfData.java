@@ -2,6 +2,7 @@ package dev.hotline.perf.records;
 
 import dev.hotline.files.CaptureException;
 import dev.hotline.files.bytes.FileWindow;
+import dev.hotline.model.Warning;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -22,13 +23,13 @@ import org.jspecify.annotations.Nullable;
 public final class PerfData {
 
     private final Path path;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private final PerfEvents events = new PerfEvents();
     private final Features features = new Features(events);
     private final Survey survey = new Survey(events, features);
     private final FileHeader header;
 
-    public PerfData(Path path, Consumer<String> warnings) throws IOException {
+    public PerfData(Path path, Consumer<Warning> warnings) throws IOException {
         this.path = path;
         this.warnings = warnings;
         try (FileWindow file = new FileWindow(path)) {
@@ -38,11 +39,17 @@ public final class PerfData {
             }
         }
         if (survey.sampledEvents.stream().anyMatch(event -> event.has(PerfEvent.STACK_USER))) {
-            warnings.accept(path + ": stacks recorded with --call-graph dwarf are not unwound, so totals are too low."
-                    + " Record with -g for stacks.");
+            warnings.accept(Warning.about(
+                    Warning.Kind.SETUP,
+                    path,
+                    "stacks recorded with --call-graph dwarf are not unwound, so totals are too low."
+                            + " Record with -g for stacks."));
         } else if (sampleCount() > 0
                 && survey.sampledEvents.stream().noneMatch(event -> event.has(PerfEvent.CALLCHAIN))) {
-            warnings.accept(path + ": it has no stacks, so charged and total equal self. Record with -g for stacks.");
+            warnings.accept(Warning.about(
+                    Warning.Kind.SETUP,
+                    path,
+                    "it has no stacks, so charged and total equal self. Record with -g for stacks."));
         }
     }
 
@@ -61,14 +68,20 @@ public final class PerfData {
             }
         }
         if (decoder.abandonedCount() > 0) {
-            warnings.accept(path + ": " + decoder.abandonedCount() + " samples never got their deferred user frames,"
-                    + " which were lost or not yet written when perf stopped. Their stacks count as broken.");
+            warnings.accept(Warning.about(
+                    Warning.Kind.SETUP,
+                    path,
+                    decoder.abandonedCount() + " samples never got their deferred user frames,"
+                            + " which were lost or not yet written when perf stopped. Their stacks count as broken."));
         }
         long lateCount = sorter.finish();
         if (lateCount > 0) {
             warnings.accept(
-                    path + ": " + lateCount
-                            + " samples are too far out of order to sort in this heap, so some may be unresolved. A larger heap avoids that.");
+                    Warning.about(
+                            Warning.Kind.SETUP,
+                            path,
+                            lateCount
+                                    + " samples are too far out of order to sort in this heap, so some may be unresolved. A larger heap avoids that."));
         }
     }
 

@@ -1,6 +1,6 @@
 package dev.hotline.perf.records;
 
-import dev.hotline.files.CaptureException;
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.code.MappedModule;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -69,7 +69,7 @@ final class Survey {
         weights = new Weights(events);
     }
 
-    void read(Path path, RecordReader records, Consumer<String> warnings) throws IOException {
+    void read(Path path, RecordReader records, Consumer<Warning> warnings) throws IOException {
         for (ByteBuffer record = records.next(); record != null; record = records.next()) {
             try {
                 read(record);
@@ -191,32 +191,42 @@ final class Survey {
                 new MappedModule(module.path(), buildId, module.kind(), module.fileOffsets()), mapping.moduleOffset());
     }
 
-    private void warn(Path path, RecordReader records, Consumer<String> warnings) {
+    private void warn(Path path, RecordReader records, Consumer<Warning> warnings) {
         if (records.stopCause() != null) {
-            warnings.accept(CaptureException.at(
+            warnings.accept(Warning.damageAt(
                     path,
                     records.recordOffset(),
                     records.stopCause() + ". The " + sampleCount + " samples before it are used."));
         }
         if (damagedCount > 0) {
-            warnings.accept(CaptureException.at(
+            warnings.accept(Warning.damageAt(
                     path,
                     firstDamagedOffset,
                     "a record is damaged, or belongs to no event. Records skipped: " + damagedCount + "."));
         }
         if (weights.unreadableCount() > 0) {
-            warnings.accept(path + ": " + weights.unreadableCount() + " periods or counter values are left out, since"
-                    + " they belong to no event or are 2^47 or more.");
+            warnings.accept(Warning.about(
+                    Warning.Kind.LOSS,
+                    path,
+                    weights.unreadableCount() + " periods or counter values are left out, since"
+                            + " they belong to no event or are 2^47 or more."));
         }
         for (PerfEvent event : events.all()) {
             if (!sampledEvents.contains(event) || !event.lacksItsVaryingPeriods()) continue;
-            warnings.accept(path + ": " + event.name + " was sampled at a frequency with no periods, so each sample"
-                    + " counts as 1 and its shares may be wrong. Record without --no-period.");
+            warnings.accept(Warning.about(
+                    Warning.Kind.SETUP,
+                    path,
+                    event.name + " was sampled at a frequency with no periods, so each sample"
+                            + " counts as 1 and its shares may be wrong. Record without --no-period."));
         }
         // The second is a part of the first, so they are never added.
         String cure = " A larger buffer (perf record -m) or a lower rate (-F) avoids that.";
         if (lostRecords > 0)
-            warnings.accept(path + ": perf lost " + lostRecords + " records, which may include mappings." + cure);
-        if (lostSamples > 0) warnings.accept(path + ": perf lost " + lostSamples + " samples." + cure);
+            warnings.accept(Warning.about(
+                    Warning.Kind.LOSS,
+                    path,
+                    "perf lost " + lostRecords + " records, which may include mappings." + cure));
+        if (lostSamples > 0)
+            warnings.accept(Warning.about(Warning.Kind.LOSS, path, "perf lost " + lostSamples + " samples." + cure));
     }
 }

@@ -3,6 +3,7 @@ package dev.hotline.protocol.topics;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.InvalidProtocolBufferException;
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.table.NativeTable;
 import dev.hotline.protocol.wire.NativeTableInfo;
@@ -30,11 +31,11 @@ public final class SymbolIndex implements AutoCloseable {
 
     private final String topic;
     private final KafkaConsumer<byte[], byte[]> consumer;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private final Map<String, NavigableMap<String, SymbolsEntry>> byBuildId = new HashMap<>();
     private long version;
 
-    public SymbolIndex(Cluster cluster, Consumer<String> warnings) {
+    public SymbolIndex(Cluster cluster, Consumer<Warning> warnings) {
         this.warnings = warnings;
         topic = cluster.name(Topic.SYMBOLS);
         consumer = cluster.newConsumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 0), Map.of());
@@ -87,8 +88,11 @@ public final class SymbolIndex implements AutoCloseable {
             if (!key.equals(keyOf(entry.getTable()))) throw new BadRecordException("its key is not BUILD_ID/QUALITY");
             entries.put(key, entry);
         } catch (InvalidProtocolBufferException | BadRecordException e) {
-            warnings.accept(topic + "-" + record.partition() + ", offset " + record.offset()
-                    + ": the entry is skipped: " + e.getMessage());
+            warnings.accept(Warning.at(
+                    Warning.Kind.DAMAGE,
+                    topic + "-" + record.partition(),
+                    "offset " + record.offset(),
+                    "the entry is skipped: " + e.getMessage()));
         }
     }
 

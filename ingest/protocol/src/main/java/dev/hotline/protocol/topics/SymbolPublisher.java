@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.model.Limits;
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.table.NativeTable;
 import dev.hotline.protocol.wire.NativeTableInfo;
 import dev.hotline.protocol.wire.SymbolsChunk;
@@ -27,7 +28,7 @@ public final class SymbolPublisher implements AutoCloseable {
     private final SymbolIndex index;
     private final KafkaProducer<byte[], byte[]> producer;
 
-    public SymbolPublisher(Cluster cluster, Consumer<String> warnings) {
+    public SymbolPublisher(Cluster cluster, Consumer<Warning> warnings) {
         this.cluster = cluster;
         chunkPartitionCount = requireNonNull(cluster.ensureTopics().get(Topic.SYMBOLS_CHUNKS));
         index = new SymbolIndex(cluster, warnings);

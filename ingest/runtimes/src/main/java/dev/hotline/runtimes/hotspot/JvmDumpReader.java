@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.hotline.files.CaptureException;
 import dev.hotline.files.bytes.FileWindow;
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.runtimes.classes.ClassFiles;
 import dev.hotline.runtimes.classes.KotlinLines;
@@ -75,7 +76,7 @@ public final class JvmDumpReader {
     private boolean hasSafepointsOnly;
     private long methodCount;
     private long damagedCount;
-    private String firstDamage = "";
+    private @Nullable Warning firstDamage;
     private String workingFolder = "";
     private String classPath = "";
 
@@ -168,7 +169,7 @@ public final class JvmDumpReader {
     }
 
     private void skipToNextMark(String cause) {
-        if (!seeksMark && damagedCount++ == 0) firstDamage = CaptureException.at(path, readBytes, cause);
+        if (!seeksMark && damagedCount++ == 0) firstDamage = Warning.damageAt(path, readBytes, cause);
         seeksMark = true;
         readBytes++;
     }
@@ -268,24 +269,30 @@ public final class JvmDumpReader {
     }
 
     /** In a file that still grows, a record that is cut is usual. */
-    public List<String> warnings(boolean hasEnded) {
-        List<String> warnings = new ArrayList<>();
-        if (damagedCount > 0) warnings.add(firstDamage + ". " + damagedCount + " damaged places in all were skipped.");
+    public List<Warning> warnings(boolean hasEnded) {
+        List<Warning> warnings = new ArrayList<>();
+        if (firstDamage != null)
+            warnings.add(firstDamage.followedBy(". " + damagedCount + " damaged places in all were skipped."));
         if (stoppedNanos != 0) {
-            warnings.add(CaptureException.at(
+            warnings.add(Warning.damageAt(
                     path, readBytes, "the JVM could write no more, as on a full disk. Later samples are unconfirmed."));
         } else if (isCut && hasEnded) {
-            warnings.add(CaptureException.at(path, readBytes, "it is cut short. Later samples are unconfirmed."));
+            warnings.add(Warning.damageAt(path, readBytes, "it is cut short. Later samples are unconfirmed."));
         }
         if ((flags & NO_FRAME_POINTERS) != 0) {
             warnings.add(
-                    path
-                            + ": this JVM keeps no frame pointers, so its stacks are broken. Start it with -XX:+PreserveFramePointer, or use --sampler async-profiler.");
+                    Warning.about(
+                            Warning.Kind.SETUP,
+                            path,
+                            "this JVM keeps no frame pointers, so its stacks are broken. Start it with -XX:+PreserveFramePointer, or use --sampler async-profiler."));
         }
         if (hasSafepointsOnly) {
-            warnings.add(path + ": code that was compiled before the attach, or under -XX:-DebugNonSafepoints, has"
-                    + " positions only at safepoints, so its own lines are " + (infers ? "inferred" : "unknown")
-                    + ". Start the JVM with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints.");
+            warnings.add(Warning.about(
+                    Warning.Kind.UNNAMED,
+                    path,
+                    "code that was compiled before the attach, or under -XX:-DebugNonSafepoints, has"
+                            + " positions only at safepoints, so its own lines are " + (infers ? "inferred" : "unknown")
+                            + ". Start the JVM with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints."));
         }
         return warnings;
     }

@@ -2,8 +2,8 @@ package dev.hotline.runtimes.hotspot;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.hotline.files.CaptureException;
 import dev.hotline.model.Limits;
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.code.SourceFunction;
 import dev.hotline.protocol.wire.InstructionProfile;
 import dev.hotline.protocol.wire.MethodProfile;
@@ -39,9 +39,9 @@ public final class VmProfileFile {
     private VmProfileFile() {}
 
     /** Of a damaged file, the methods before the damage. */
-    public static List<MethodProfile> read(Path path, Consumer<String> warnings) throws IOException {
+    public static List<MethodProfile> read(Path path, Consumer<Warning> warnings) throws IOException {
         if (Files.size(path) > MAX_BYTES) {
-            warnings.accept(path + ": it is over 64 MiB, so it is left out.");
+            warnings.accept(Warning.about(Warning.Kind.DAMAGE, path, "it is over 64 MiB, so it is left out."));
             return List.of();
         }
         byte[] bytes = Files.readAllBytes(path);
@@ -53,7 +53,7 @@ public final class VmProfileFile {
             for (long unixMillis = in.readLong(); in.readBoolean(); )
                 methods.add(readMethod(in).setUnixMillis(unixMillis).build());
         } catch (IOException e) {
-            warnings.accept(CaptureException.at(
+            warnings.accept(Warning.damageAt(
                     path,
                     bytes.length - in.available(),
                     requireNonNullElse(e.getMessage(), "it is cut short") + ". The rest is left out."));

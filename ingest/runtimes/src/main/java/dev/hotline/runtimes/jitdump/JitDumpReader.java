@@ -2,9 +2,9 @@ package dev.hotline.runtimes.jitdump;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hotline.files.CaptureException;
 import dev.hotline.files.bytes.FileWindow;
 import dev.hotline.model.Limits;
+import dev.hotline.model.Warning;
 import dev.hotline.runtimes.sourcemap.SourceMaps;
 import dev.hotline.runtimes.state.StateReader;
 import dev.hotline.runtimes.state.StateWriter;
@@ -336,9 +336,9 @@ public final class JitDumpReader {
     }
 
     /** From now on a perf map gives the code after the break, which is then not missing. Returns the warning of that. */
-    public String continueIn(Path perfMap) {
+    public Warning continueIn(Path perfMap) {
         isContinued = true;
-        return CaptureException.at(
+        return Warning.damageAt(
                 path,
                 readBytes,
                 "the file breaks off " + unreadBytes + " bytes into a record. Later code is named by "
@@ -353,27 +353,31 @@ public final class JitDumpReader {
     }
 
     /** What was passed over. */
-    public List<String> damage() {
-        List<String> warnings = new ArrayList<>();
+    public List<Warning> damage() {
+        List<Warning> warnings = new ArrayList<>();
         if (skippedCount > 0) {
-            warnings.add(CaptureException.at(
+            warnings.add(Warning.damageAt(
                     path,
                     firstSkippedOffset,
                     "a record is damaged beyond mending. Records skipped: " + skippedCount + "."));
         }
 
         if (tables != null && tables.tooLargeCount() > 0) {
-            warnings.add(path + ": tables over " + Limits.MAX_TABLE_BYTES
-                    + " bytes give their function and no line. Tables that large: " + tables.tooLargeCount() + ".");
+            warnings.add(Warning.about(
+                    Warning.Kind.UNNAMED,
+                    path,
+                    "tables over " + Limits.MAX_TABLE_BYTES
+                            + " bytes give their function and no line. Tables that large: " + tables.tooLargeCount()
+                            + "."));
         }
         return warnings;
     }
 
     /** The same, for a file that will grow no more. */
-    public List<String> warnings() {
-        List<String> warnings = damage();
+    public List<Warning> warnings() {
+        List<Warning> warnings = damage();
         if (breaksOff() && !isContinued) {
-            warnings.add(CaptureException.at(
+            warnings.add(Warning.damageAt(
                     path,
                     readBytes,
                     "the file is cut short, " + unreadBytes

@@ -3,6 +3,7 @@ package dev.hotline.runtimes.perfmap;
 import dev.hotline.files.CaptureException;
 import dev.hotline.files.TextFiles;
 import dev.hotline.files.bytes.FileWindow;
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.code.Code;
 import dev.hotline.runtimes.names.CodeName;
 import dev.hotline.runtimes.sourcemap.SourceMaps;
@@ -158,15 +159,22 @@ public final class PerfMapReader {
     }
 
     /** What was passed over, for a file that will grow no more. */
-    public List<String> warnings() {
-        List<String> warnings = new ArrayList<>();
+    public List<Warning> warnings() {
+        List<Warning> warnings = new ArrayList<>();
         if (refusedLineCount > 0) {
-            warnings.add("%s, line %d: expected START SIZE NAME, with the numbers in hex. Lines refused: %d of %d."
-                    .formatted(path, firstRefusedLine, refusedLineCount, lineCount));
+            warnings.add(Warning.at(
+                    Warning.Kind.DAMAGE,
+                    path,
+                    "line " + firstRefusedLine,
+                    "expected START SIZE NAME, with the numbers in hex. Lines refused: %d of %d."
+                            .formatted(refusedLineCount, lineCount)));
         }
         if (endsInMidLine) {
-            warnings.add("%s, line %d: the last line has no newline, so it may be cut short and is not used."
-                    .formatted(path, lineCount + 1));
+            warnings.add(Warning.at(
+                    Warning.Kind.DAMAGE,
+                    path,
+                    "line " + (lineCount + 1),
+                    "the last line has no newline, so it may be cut short and is not used."));
         }
         return warnings;
     }

@@ -6,7 +6,12 @@ import java.io.IOException;
 final class BadMapException extends IOException {
     private static final long serialVersionUID = 1;
 
-    BadMapException(String place, String cause) {
-        super(place + ": " + cause);
+    final String place;
+    final String reason;
+
+    BadMapException(String place, String reason) {
+        super(place + ": " + reason);
+        this.place = place;
+        this.reason = reason;
     }
 }

@@ -2,6 +2,7 @@ package dev.hotline.runtimes.sourcemap;
 
 import dev.hotline.files.RecordedFiles;
 import dev.hotline.files.RecordedFiles.Local;
+import dev.hotline.model.Warning;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,11 +28,11 @@ final class MapLoader {
     private static final Duration CLOCK_SLACK = Duration.ofMillis(100);
 
     private final RecordedFiles files;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private final Set<String> scriptsWithMixedLines = new HashSet<>();
     private long warningCount;
 
-    MapLoader(RecordedFiles files, Consumer<String> warnings) {
+    MapLoader(RecordedFiles files, Consumer<Warning> warnings) {
         this.files = files;
         this.warnings = warnings;
     }
@@ -42,8 +43,7 @@ final class MapLoader {
         Local script = files.find(scriptPath);
         if (script == null) {
             Local map = files.find(scriptPath + ".map");
-            if (map != null)
-                warn(map.path() + ": its script is missing; copy " + scriptPath + " beside it", scriptPath);
+            if (map != null) warn(map.path(), "its script is missing; copy " + scriptPath + " beside it", scriptPath);
             return null;
         }
         try {
@@ -71,7 +71,9 @@ final class MapLoader {
                     script.path() + ", inline source map",
                     scriptPath);
         } catch (BadMapException bad) {
-            warn(script.path() + ", inline source map, " + bad.getMessage(), scriptPath);
+            warn(
+                    Warning.at(Warning.Kind.DAMAGE, script.path(), "inline source map, " + bad.place, bad.reason),
+                    scriptPath);
             return null;
         }
     }
@@ -86,7 +88,7 @@ final class MapLoader {
         String cause = mapPath == null
                 ? shown(url) + " is not a local file, and is never fetched; save it as " + script.path() + ".map"
                 : shown(mapPath) + " is missing, or is not a regular file";
-        warn(script.path() + ": its source map " + cause, scriptPath);
+        warn(script.path(), "its source map " + cause, scriptPath);
         return null;
     }
 
@@ -100,7 +102,7 @@ final class MapLoader {
                 Files.getLastModifiedTime(script.path()).toInstant());
         boolean isOlder = !script.isCopy() && !map.isCopy() && age.compareTo(SAME_BUILD) > 0;
         if (!isOlder) return mapped;
-        warn(map.path() + ": it is older than its script, so it is taken to be from another build", scriptPath);
+        warn(map.path(), "it is older than its script, so it is taken to be from another build", scriptPath);
         return null;
     }
 
@@ -122,24 +124,27 @@ final class MapLoader {
     private @Nullable MappedScript ifFits(ScriptText text, SourceMap map, String mapName, String scriptPath) {
         MappedScript mapped = new MappedScript(text, map);
         if (mapped.fits()) return mapped;
-        warn(mapName + ": it maps places that its script lacks, so it is taken to be from another build", scriptPath);
+        warn(mapName, "it maps places that its script lacks, so it is taken to be from another build", scriptPath);
         return null;
     }
 
     private boolean warnIfChanged(Local file, String scriptPath) {
-        if (file.isChanged()) warn(file.path() + ": it has changed since the recording; record again", scriptPath);
+        if (file.isChanged()) warn(file.path(), "it has changed since the recording; record again", scriptPath);
         return file.isChanged();
     }
 
     boolean warnIfRebuilt(String scriptPath, Instant firstCompiledAt) {
         boolean isRebuilt = files.isChangedAfter(scriptPath, firstCompiledAt.plus(CLOCK_SLACK));
-        if (isRebuilt) warn(scriptPath + ": it was written again after a process had loaded it", scriptPath);
+        if (isRebuilt) warn(scriptPath, "it was written again after a process had loaded it", scriptPath);
         return isRebuilt;
     }
 
-    private static String describe(Path file, IOException fault) {
-        if (fault instanceof AccessDeniedException) return file + ": permission denied";
-        return file + (fault instanceof BadMapException ? ", " : ": ") + fault.getMessage();
+    private static Warning describe(Path file, IOException fault) {
+        if (fault instanceof BadMapException bad) return Warning.at(Warning.Kind.DAMAGE, file, bad.place, bad.reason);
+        return Warning.about(
+                Warning.Kind.UNNAMED,
+                file,
+                fault instanceof AccessDeniedException ? "permission denied" : String.valueOf(fault.getMessage()));
     }
 
     private static String shown(String url) {
@@ -151,16 +156,26 @@ final class MapLoader {
         if (scriptPath.contains("/node_modules/")) return;
         if (scriptsWithMixedLines.size() < MAX_WARNINGS && scriptsWithMixedLines.add(scriptPath))
             warnings.accept(
-                    scriptPath + ": the profile has no columns, so lines that were made from several source lines"
-                            + " keep their place in this script. Build without minifying, or use `hotline record`, which has columns.");
+                    Warning.about(
+                            Warning.Kind.UNNAMED,
+                            scriptPath,
+                            "the profile has no columns, so lines that were made from several source lines"
+                                    + " keep their place in this script. Build without minifying, or use `hotline record`, which has columns."));
     }
 
-    private void warn(String fault, String scriptPath) {
+    private void warn(Object file, String cause, String scriptPath) {
+        warn(Warning.about(Warning.Kind.UNNAMED, file, cause), scriptPath);
+    }
+
+    private void warn(Warning fault, String scriptPath) {
         if (++warningCount <= MAX_WARNINGS) {
             String name = scriptPath.substring(scriptPath.lastIndexOf('/') + 1);
-            warnings.accept(fault + ". No source map is used for " + name + ", which keeps its own positions.");
+            warnings.accept(
+                    fault.followedBy(". No source map is used for " + name + ", which keeps its own positions."));
         } else if (warningCount == MAX_WARNINGS + 1) {
-            warnings.accept("More source maps cannot be used; only the first " + MAX_WARNINGS + " are listed.");
+            warnings.accept(Warning.of(
+                    Warning.Kind.UNNAMED,
+                    "More source maps cannot be used; only the first " + MAX_WARNINGS + " are listed."));
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.hotline.runtimes.sourcemap;
 
 import dev.hotline.files.RecordedFiles;
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
 import java.time.Instant;
@@ -42,7 +43,7 @@ public final class SourceMaps {
     private SourceFunction lastOriginal = SourceFunction.UNKNOWN;
     private @Nullable String lastWithoutMap;
 
-    public SourceMaps(RecordedFiles files, Consumer<String> warnings) {
+    public SourceMaps(RecordedFiles files, Consumer<Warning> warnings) {
         this(new MapLoader(files, warnings), new HashMap<>(), null);
     }
 

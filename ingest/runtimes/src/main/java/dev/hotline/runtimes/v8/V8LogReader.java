@@ -2,8 +2,8 @@ package dev.hotline.runtimes.v8;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.hotline.files.CaptureException;
 import dev.hotline.files.bytes.FileWindow;
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.runtimes.names.CodeName;
 import dev.hotline.runtimes.state.StateReader;
@@ -217,10 +217,10 @@ final class V8LogReader {
         return isBehind;
     }
 
-    List<String> warnings() {
+    List<Warning> warnings() {
         return skippedCount == 0
                 ? List.of()
-                : List.of(CaptureException.at(
+                : List.of(Warning.damageAt(
                         path,
                         firstSkippedOffset,
                         "a line is damaged, so its code has only what the jitdump says. Lines skipped: " + skippedCount

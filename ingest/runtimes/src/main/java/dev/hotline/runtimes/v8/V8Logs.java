@@ -2,6 +2,7 @@ package dev.hotline.runtimes.v8;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hotline.model.Warning;
 import dev.hotline.runtimes.names.CodeName;
 import dev.hotline.runtimes.state.StateReader;
 import dev.hotline.runtimes.state.StateWriter;
@@ -85,7 +86,7 @@ public final class V8Logs {
         return requireNonNull(logs.get(file)).reader.readBytes();
     }
 
-    public List<String> warnings() {
+    public List<Warning> warnings() {
         return logs.values().stream()
                 .flatMap(log -> log.reader.warnings().stream())
                 .toList();

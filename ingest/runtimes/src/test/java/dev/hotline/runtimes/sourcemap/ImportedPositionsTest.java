@@ -50,7 +50,8 @@ class ImportedPositionsTest {
         Files.writeString(
                 folder.resolve("out.js.map"),
                 MapText.plain(List.of("a.ts", "b.ts"), List.of("first"), MapText.mappings(SEGMENTS)));
-        maps = new SourceMaps(new RecordedFiles(null, folder, Instant.MAX), warnings::add);
+        maps = new SourceMaps(
+                new RecordedFiles(null, folder, Instant.MAX), warning -> warnings.add(warning.toString()));
     }
 
     private Position at(Integer functionLine, int line, Integer column) {

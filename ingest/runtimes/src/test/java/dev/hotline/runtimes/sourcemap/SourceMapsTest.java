@@ -47,7 +47,8 @@ class SourceMapsTest {
 
     @BeforeEach
     void start() {
-        maps = new SourceMaps(new RecordedFiles(app + "/", capture, RECORDED_AT), warnings::add);
+        maps = new SourceMaps(
+                new RecordedFiles(app + "/", capture, RECORDED_AT), warning -> warnings.add(warning.toString()));
         script = app.resolve("dist/out.js");
         mapFile = app.resolve("dist/out.js.map");
         source = app.resolve("src/a.ts").toString();

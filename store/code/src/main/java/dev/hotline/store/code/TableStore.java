@@ -1,6 +1,7 @@
 package dev.hotline.store.code;
 
 import com.google.protobuf.ByteString;
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.table.TableName;
 import dev.hotline.store.code.table.Table;
@@ -37,14 +38,14 @@ public final class TableStore implements AutoCloseable {
 
     private final @Nullable SharedTables shared;
     private final long privateBudgetBytes;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private final Map<TableName, PrivateTable> privateTables = new HashMap<>();
     private final AtomicLong privateBytes = new AtomicLong();
     private final AtomicLong sharedBytes = new AtomicLong();
     private boolean sharedFailed;
     private boolean warned;
 
-    private TableStore(@Nullable SharedTables shared, long privateBudgetBytes, Consumer<String> warnings) {
+    private TableStore(@Nullable SharedTables shared, long privateBudgetBytes, Consumer<Warning> warnings) {
         this.shared = shared;
         this.privateBudgetBytes = privateBudgetBytes;
         this.warnings = warnings;
@@ -62,7 +63,7 @@ public final class TableStore implements AutoCloseable {
 
     /** Opens or makes the store in a folder. The shared budget is for all the processes that use it together. */
     public static TableStore shared(
-            Path folder, long sharedBudgetBytes, long privateBudgetBytes, Consumer<String> warnings)
+            Path folder, long sharedBudgetBytes, long privateBudgetBytes, Consumer<Warning> warnings)
             throws IOException {
         SharedTables shared;
         try {
@@ -185,7 +186,9 @@ public final class TableStore implements AutoCloseable {
     }
 
     private void warnOnce(String cause) {
-        if (!warned) warnings.accept(cause + ", so new tables stay in this resolver's own memory");
+        if (!warned)
+            warnings.accept(
+                    Warning.of(Warning.Kind.SETUP, cause + ", so new tables stay in this resolver's own memory"));
         warned = true;
     }
 

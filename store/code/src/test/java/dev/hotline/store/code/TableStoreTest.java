@@ -35,7 +35,7 @@ class TableStoreTest {
     private final List<String> warnings = new ArrayList<>();
 
     private TableStore open(long privateBytes) throws IOException {
-        return TableStore.shared(folder, BUDGET_BYTES, privateBytes, warnings::add);
+        return TableStore.shared(folder, BUDGET_BYTES, privateBytes, warning -> warnings.add(warning.toString()));
     }
 
     private List<Path> files(String prefix) throws IOException {
@@ -52,7 +52,8 @@ class TableStoreTest {
     @Test
     void secondProcessReadsTablesWhileTheFirstWritesThem() throws Exception {
         long budgetBytes = 32 << 20;
-        try (TableStore store = TableStore.shared(folder, budgetBytes, 0, warnings::add)) {
+        try (TableStore store =
+                TableStore.shared(folder, budgetBytes, 0, warning -> warnings.add(warning.toString()))) {
             Process reader = NumberedTables.startJvm(
                     NumberedTables.class, folder.resolve("layout-2").toString(), "" + budgetBytes, "7000");
             try (BufferedReader output = reader.inputReader()) {

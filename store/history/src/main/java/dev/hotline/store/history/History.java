@@ -1,5 +1,6 @@
 package dev.hotline.store.history;
 
+import dev.hotline.model.Warning;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -66,17 +67,17 @@ public final class History implements AutoCloseable {
     }
 
     /** There may be one at a time. */
-    public HistoryWriter writer(Consumer<String> warnings) {
+    public HistoryWriter writer(Consumer<Warning> warnings) {
         return new HistoryWriter(root.another(null), warnings);
     }
 
     /** For the writer's thread, between its commits. */
-    public Upkeep upkeep(Retention retention, Consumer<String> notes) {
-        return upkeep(retention, Snapshot.PATIENCE, notes);
+    public Upkeep upkeep(Retention retention, Consumer<Warning> warnings) {
+        return upkeep(retention, Snapshot.PATIENCE, warnings);
     }
 
-    Upkeep upkeep(Retention retention, Duration maxWait, Consumer<String> notes) {
-        return new Upkeep(root, retention, maxWait, notes);
+    Upkeep upkeep(Retention retention, Duration maxWait, Consumer<Warning> warnings) {
+        return new Upkeep(root, retention, maxWait, warnings);
     }
 
     /** For any thread: counts from before this are left out, or soon dropped. */

@@ -10,6 +10,7 @@ import dev.hotline.model.Series;
 import dev.hotline.model.Site;
 import dev.hotline.model.SiteTree;
 import dev.hotline.model.SnapshotId;
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.event.Measure;
@@ -78,7 +79,7 @@ public final class HistoryWriter implements CountSink, AutoCloseable {
     }
 
     private final Sql sql;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     /** The one that was used longest ago first. */
     private final SequencedMap<BookKey, Book> books = new LinkedHashMap<>(16, 0.75f, true);
 
@@ -91,7 +92,7 @@ public final class HistoryWriter implements CountSink, AutoCloseable {
     private int nextId;
     private long pendingRowCount;
 
-    HistoryWriter(Sql sql, Consumer<String> warnings) {
+    HistoryWriter(Sql sql, Consumer<Warning> warnings) {
         this.sql = sql;
         this.warnings = warnings;
     }
@@ -206,9 +207,12 @@ public final class HistoryWriter implements CountSink, AutoCloseable {
         int minute = Minutes.at(series.windowStartMillis());
         if (minute < begin().keptFrom()) {
             if (warnedServices.add(series.service())) {
-                warnings.accept("counts of " + series.service() + " from " + Minutes.startOf(minute)
-                        + " are left out, since the history keeps nothing before " + Minutes.startOf(begin().keptFrom())
-                        + ".");
+                warnings.accept(Warning.of(
+                        Warning.Kind.LOSS,
+                        "counts of " + series.service() + " from " + Minutes.startOf(minute)
+                                + " are left out, since the history keeps nothing before "
+                                + Minutes.startOf(begin().keptFrom())
+                                + "."));
             }
             return null;
         }

@@ -1,5 +1,6 @@
 package dev.hotline.store.history;
 
+import dev.hotline.model.Warning;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -19,13 +20,13 @@ public final class Upkeep {
     private final Sql root;
     private final Retention retention;
     private final Duration maxWait;
-    private final Consumer<String> notes;
+    private final Consumer<Warning> warnings;
 
-    Upkeep(Sql root, Retention retention, Duration maxWait, Consumer<String> notes) {
+    Upkeep(Sql root, Retention retention, Duration maxWait, Consumer<Warning> warnings) {
         this.root = root;
         this.retention = retention;
         this.maxWait = maxWait;
-        this.notes = notes;
+        this.warnings = warnings;
     }
 
     /** Says what {@link #run} would drop of the counts that there are. Returns whether there is any such thing. */
@@ -34,8 +35,10 @@ public final class Upkeep {
         try (Sql sql = root.another(null)) {
             List<String> losses = DropNotice.of(sql, retention, usedBytes, clockTime);
             if (!losses.isEmpty())
-                notes.accept(String.join("; ", losses) + ". That starts in " + notice.toSeconds()
-                        + " s. To keep them, stop it now, and start it with a larger value.");
+                warnings.accept(Warning.of(
+                        Warning.Kind.LOSS,
+                        String.join("; ", losses) + ". That starts in " + notice.toSeconds()
+                                + " s. To keep them, stop it now, and start it with a larger value."));
             return !losses.isEmpty();
         }
     }
@@ -65,8 +68,10 @@ public final class Upkeep {
                         ? keptFrom
                         : endOfExcess(sql, keptFrom, Math.min(minutesFrom, rolledTo - Minutes.HOUR), usedBytes);
                 if (fewerHoursFrom > keptFrom)
-                    notes.accept("the history is past its size of " + (retention.maxBytes() >> 20)
-                            + " MiB, so all before " + Minutes.startOf(fewerHoursFrom) + " is dropped.");
+                    warnings.accept(Warning.of(
+                            Warning.Kind.LOSS,
+                            "the history is past its size of " + (retention.maxBytes() >> 20) + " MiB, so all before "
+                                    + Minutes.startOf(fewerHoursFrom) + " is dropped."));
                 minutesFrom = fewerMinutesFrom;
                 keptFrom = fewerHoursFrom;
             }

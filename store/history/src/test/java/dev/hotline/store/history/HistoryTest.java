@@ -66,7 +66,7 @@ class HistoryTest {
         int now = 0;
         for (int run = 0; run < 3; run++) {
             try (History history = History.open(folder, MEMORY_BYTES);
-                    HistoryWriter writer = history.writer(warnings::add)) {
+                    HistoryWriter writer = history.writer(warning -> warnings.add(warning.toString()))) {
                 for (int step = 0; step < 5; step++) {
                     for (int flush = 0; flush < 8; flush++) {
                         now += random.nextInt(9);
@@ -77,7 +77,9 @@ class HistoryTest {
                     }
                     writer.commit(Map.of());
                     if (random.nextBoolean())
-                        history.upkeep(new Retention(LONG, Duration.ofHours(3), Long.MAX_VALUE), warnings::add)
+                        history.upkeep(
+                                        new Retention(LONG, Duration.ofHours(3), Long.MAX_VALUE),
+                                        warning -> warnings.add(warning.toString()))
                                 .run(minute(now));
                     int from = random.nextInt(now / 2 + 1) - 30;
                     check(
@@ -140,7 +142,7 @@ class HistoryTest {
         Samples samples = new Samples(1, 20_000);
         HistoryWriter.Source source = new HistoryWriter.Source("id", 3);
         try (History history = History.open(folder, MEMORY_BYTES);
-                HistoryWriter writer = history.writer(warnings::add)) {
+                HistoryWriter writer = history.writer(warning -> warnings.add(warning.toString()))) {
             samples.add(START, 10, writer);
             writer.commit(Map.of(source, 7L));
             assertThat(samplesIn(history, START, minute(1))).isEqualTo(10);
@@ -151,7 +153,7 @@ class HistoryTest {
             assertThat(samplesIn(history, START, minute(1))).isEqualTo(9010);
         }
         try (History history = History.open(folder, MEMORY_BYTES);
-                HistoryWriter writer = history.writer(warnings::add)) {
+                HistoryWriter writer = history.writer(warning -> warnings.add(warning.toString()))) {
             assertThat(writer.offsets()).isEqualTo(Map.of(source, 8L));
             assertThat(samplesIn(history, START, minute(1))).isEqualTo(9010);
         }
@@ -160,7 +162,7 @@ class HistoryTest {
     @Test
     void minuteWithNoReportIsUnknownInTheTimeline() throws IOException {
         try (History history = History.inMemory();
-                HistoryWriter writer = history.writer(warnings::add)) {
+                HistoryWriter writer = history.writer(warning -> warnings.add(warning.toString()))) {
             writer.line(new LineRow(
                     new Series(minute(1).toEpochMilli(), "s", "", Map.of(), EventType.implied("e", "u")),
                     Site.NOWHERE,
@@ -182,10 +184,12 @@ class HistoryTest {
     void oldCountsAreDroppedAndLaterOnesOfThatTimeAreRefusedAloud() throws IOException {
         Samples samples = new Samples(1, 40);
         try (History history = History.open(folder, MEMORY_BYTES);
-                HistoryWriter writer = history.writer(warnings::add)) {
+                HistoryWriter writer = history.writer(warning -> warnings.add(warning.toString()))) {
             for (int hour = 0; hour < 72; hour++) samples.add(minute(60L * hour + 30), 1, writer);
             writer.commit(Map.of());
-            history.upkeep(new Retention(Duration.ofHours(30), Duration.ofHours(5), Long.MAX_VALUE), warnings::add)
+            history.upkeep(
+                            new Retention(Duration.ofHours(30), Duration.ofHours(5), Long.MAX_VALUE),
+                            warning -> warnings.add(warning.toString()))
                     .run(minute(72 * 60));
             samples.add(minute(41 * 60), 100, writer);
             writer.commit(Map.of());
@@ -202,23 +206,25 @@ class HistoryTest {
     void pastItsSizeTheOldestMinutesGoAndThenTheOldestHours() throws IOException {
         Samples samples = new Samples(1, 3000);
         try (History history = History.open(folder, MEMORY_BYTES);
-                HistoryWriter writer = history.writer(warnings::add)) {
+                HistoryWriter writer = history.writer(warning -> warnings.add(warning.toString()))) {
             for (int flush = 0; flush < 120; flush++)
                 Samples.write(samples.draw(samples.seriesAt(minute(5L * flush)), 2000), writer);
             writer.commit(Map.of());
-            Upkeep roomy = history.upkeep(new Retention(LONG, LONG, Long.MAX_VALUE), warnings::add);
+            Upkeep roomy = history.upkeep(
+                    new Retention(LONG, LONG, Long.MAX_VALUE), warning -> warnings.add(warning.toString()));
             roomy.run(minute(610));
             long limitBytes = roomy.usedBytes().orElseThrow() * 85 / 100;
 
             for (int run = 0; run < 10; run++)
-                history.upkeep(new Retention(LONG, LONG, limitBytes), warnings::add)
+                history.upkeep(new Retention(LONG, LONG, limitBytes), warning -> warnings.add(warning.toString()))
                         .run(minute(610));
             assertThat(roomy.usedBytes().orElseThrow()).isLessThanOrEqualTo(limitBytes);
             assertThat(samplesIn(history, START, minute(600))).isEqualTo(120 * 2000);
             assertThat(warnings).isEmpty();
 
             for (int run = 0; run < 3; run++)
-                history.upkeep(new Retention(LONG, LONG, 1), warnings::add).run(minute(610));
+                history.upkeep(new Retention(LONG, LONG, 1), warning -> warnings.add(warning.toString()))
+                        .run(minute(610));
             assertThat(samplesIn(history, START, minute(600))).isEqualTo(12 * 2000);
             assertThat(warnings).singleElement().asString().contains("all before 2026-03-02T07:00:00Z is dropped");
         }
@@ -228,11 +234,14 @@ class HistoryTest {
     void noticeNamesWhatEachLimitWouldDropAndDropsNothing() throws IOException {
         Samples samples = new Samples(1, 30);
         try (History history = History.open(folder, MEMORY_BYTES);
-                HistoryWriter writer = history.writer(warnings::add)) {
+                HistoryWriter writer = history.writer(warning -> warnings.add(warning.toString()))) {
             for (int hour = 0; hour < 10; hour++) samples.add(minute(60L * hour), 1, writer);
             writer.commit(Map.of());
-            Upkeep roomy = history.upkeep(new Retention(LONG, LONG, Long.MAX_VALUE), warnings::add);
-            Upkeep tight = history.upkeep(new Retention(Duration.ofHours(7), Duration.ofHours(6), 1), warnings::add);
+            Upkeep roomy = history.upkeep(
+                    new Retention(LONG, LONG, Long.MAX_VALUE), warning -> warnings.add(warning.toString()));
+            Upkeep tight = history.upkeep(
+                    new Retention(Duration.ofHours(7), Duration.ofHours(6), 1),
+                    warning -> warnings.add(warning.toString()));
 
             assertThat(roomy.giveNotice(minute(600), Duration.ZERO)).isFalse();
             assertThat(tight.giveNotice(minute(600), Duration.ZERO)).isTrue();
@@ -251,10 +260,12 @@ class HistoryTest {
     void clockThatIsAYearAheadForAMomentDropsNothing() throws IOException {
         Samples samples = new Samples(1, 30);
         try (History history = History.inMemory();
-                HistoryWriter writer = history.writer(warnings::add)) {
+                HistoryWriter writer = history.writer(warning -> warnings.add(warning.toString()))) {
             samples.add(minute(0), 1, writer);
             writer.commit(Map.of());
-            history.upkeep(new Retention(LONG, Duration.ofDays(2), Long.MAX_VALUE), warnings::add)
+            history.upkeep(
+                            new Retention(LONG, Duration.ofDays(2), Long.MAX_VALUE),
+                            warning -> warnings.add(warning.toString()))
                     .run(minute(365 * 24 * 60));
             samples.add(minute(10), 2, writer);
             writer.commit(Map.of());
@@ -269,17 +280,17 @@ class HistoryTest {
         Samples samples = new Samples(1, 30);
         Retention tiny = new Retention(LONG, LONG, 1);
         try (History history = History.open(folder, MEMORY_BYTES);
-                HistoryWriter writer = history.writer(warnings::add)) {
+                HistoryWriter writer = history.writer(warning -> warnings.add(warning.toString()))) {
             for (int hour = 0; hour < 10; hour++) samples.add(minute(60L * hour), 1, writer);
             writer.commit(Map.of());
             Selection all = Selection.of("s0", START, minute(600));
-            Upkeep patient = history.upkeep(tiny, warnings::add);
+            Upkeep patient = history.upkeep(tiny, warning -> warnings.add(warning.toString()));
             CompletableFuture<OptionalLong> size;
             try (Snapshot open = history.snapshot(NO_SYMBOLS)) {
                 List<Timeline.Step> before = open.select(all).timeline();
                 samples.add(minute(599), 1, writer);
                 writer.commit(Map.of());
-                Upkeep hasty = history.upkeep(tiny, Duration.ZERO, warnings::add);
+                Upkeep hasty = history.upkeep(tiny, Duration.ZERO, warning -> warnings.add(warning.toString()));
                 for (int run = 0; run < 3; run++) hasty.run(minute(610));
 
                 assertThat(hasty.usedBytes()).isEmpty();
@@ -299,7 +310,7 @@ class HistoryTest {
         Samples samples = new Samples(1, 30);
         AtomicBoolean isWriting = new AtomicBoolean(true);
         try (History history = History.open(folder, MEMORY_BYTES);
-                HistoryWriter writer = history.writer(warnings::add);
+                HistoryWriter writer = history.writer(warning -> warnings.add(warning.toString()));
                 ExecutorService readers = Executors.newCachedThreadPool()) {
             Runnable reading = () -> {
                 for (long seen = 0; isWriting.get(); ) {
@@ -309,7 +320,9 @@ class HistoryTest {
                 }
             };
             List<Future<?>> queries = List.of(readers.submit(reading), readers.submit(reading));
-            Upkeep upkeep = history.upkeep(new Retention(LONG, Duration.ofHours(2), Long.MAX_VALUE), warnings::add);
+            Upkeep upkeep = history.upkeep(
+                    new Retention(LONG, Duration.ofHours(2), Long.MAX_VALUE),
+                    warning -> warnings.add(warning.toString()));
             try {
                 for (int hour = 0; hour < 8; hour++) {
                     samples.add(minute(60L * hour), 1, writer);
@@ -328,7 +341,7 @@ class HistoryTest {
     @Test
     void absurdWeightsDoNotStopARollUp() throws IOException {
         try (History history = History.inMemory();
-                HistoryWriter writer = history.writer(warnings::add)) {
+                HistoryWriter writer = history.writer(warning -> warnings.add(warning.toString()))) {
             for (int at = 0; at < 2; at++) {
                 writer.line(new LineRow(
                         new Series(minute(at).toEpochMilli(), "s0", "", Map.of(), EventType.implied("e", "u")),
@@ -336,7 +349,9 @@ class HistoryTest {
                         new Counts(1, 1, 1, Long.MAX_VALUE, 0, 0)));
             }
             writer.commit(Map.of());
-            history.upkeep(new Retention(LONG, Duration.ZERO, Long.MAX_VALUE), warnings::add)
+            history.upkeep(
+                            new Retention(LONG, Duration.ZERO, Long.MAX_VALUE),
+                            warning -> warnings.add(warning.toString()))
                     .run(minute(600));
 
             assertThat(samplesIn(history, START, minute(600))).isEqualTo(2);
@@ -346,7 +361,7 @@ class HistoryTest {
     @Test
     void eachJvmCountsWithItsLastSnapshotOfTheTimeRange() throws IOException {
         try (History history = History.inMemory();
-                HistoryWriter writer = history.writer(warnings::add)) {
+                HistoryWriter writer = history.writer(warning -> warnings.add(warning.toString()))) {
             for (int at = 0; at < 200; at += 10) {
                 for (String pid : List.of("1", "2")) {
                     writer.vmProfile(MethodProfile.newBuilder()
@@ -360,7 +375,9 @@ class HistoryTest {
                 }
             }
             writer.commit(Map.of());
-            history.upkeep(new Retention(LONG, Duration.ofHours(2), Long.MAX_VALUE), warnings::add)
+            history.upkeep(
+                            new Retention(LONG, Duration.ofHours(2), Long.MAX_VALUE),
+                            warning -> warnings.add(warning.toString()))
                     .run(minute(200));
 
             try (Snapshot snapshot = history.snapshot(NO_SYMBOLS)) {

@@ -100,13 +100,15 @@ class MeasuresTest {
         more.accept(profile);
         check.accept(profile.events().getFirst());
         try (History history = History.inMemory();
-                HistoryWriter writer = history.writer(Assertions::fail)) {
+                HistoryWriter writer = history.writer(warning -> Assertions.fail(warning.toString()))) {
             write(writer, _ -> true);
             more.accept(writer);
             writer.commit(Map.of());
             for (boolean isRolledUp : List.of(false, true)) {
                 if (isRolledUp)
-                    history.upkeep(new Retention(LONG, Duration.ZERO, Long.MAX_VALUE), Assertions::fail)
+                    history.upkeep(
+                                    new Retention(LONG, Duration.ZERO, Long.MAX_VALUE),
+                                    warning -> Assertions.fail(warning.toString()))
                             .run(START.plus(Duration.ofDays(1)));
                 try (Snapshot snapshot = history.snapshot(NO_SYMBOLS)) {
                     Selected selected = snapshot.select(new Selection(
@@ -281,8 +283,9 @@ class MeasuresTest {
     void treeOfASumSinceTheStartIsKeptWhenItsRowsComeAfterARollUp() throws IOException {
         EventType event = new EventType("e", "things", Measure.SINCE_START, false, false);
         try (History history = History.inMemory();
-                HistoryWriter writer = history.writer(Assertions::fail)) {
-            Upkeep upkeep = history.upkeep(new Retention(LONG, Duration.ZERO, Long.MAX_VALUE), Assertions::fail);
+                HistoryWriter writer = history.writer(warning -> Assertions.fail(warning.toString()))) {
+            Upkeep upkeep = history.upkeep(
+                    new Retention(LONG, Duration.ZERO, Long.MAX_VALUE), warning -> Assertions.fail(warning.toString()));
             List<LineRow> lateRows = new ArrayList<>();
             for (int minute : List.of(0, 1)) {
                 Series series = series(minute, event, Map.of(), SnapshotId.of(1, millisAt(minute), 0));
@@ -440,7 +443,7 @@ class MeasuresTest {
         for (String version : versions)
             plant(new Series(millisAt(0), "s", version, Map.of(), EventType.implied("cpu", "nanoseconds")), 0, 1);
         try (History history = History.inMemory();
-                HistoryWriter writer = history.writer(Assertions::fail)) {
+                HistoryWriter writer = history.writer(warning -> Assertions.fail(warning.toString()))) {
             write(writer, _ -> true);
             writer.commit(Map.of());
             try (Snapshot snapshot = history.snapshot(NO_SYMBOLS)) {
@@ -464,7 +467,7 @@ class MeasuresTest {
                 0,
                 80);
         try (History history = History.inMemory();
-                HistoryWriter writer = history.writer(Assertions::fail)) {
+                HistoryWriter writer = history.writer(warning -> Assertions.fail(warning.toString()))) {
             write(writer, _ -> true);
             writer.commit(Map.of());
             try (Snapshot snapshot = history.snapshot(NO_SYMBOLS)) {

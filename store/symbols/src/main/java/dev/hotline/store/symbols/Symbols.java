@@ -1,5 +1,6 @@
 package dev.hotline.store.symbols;
 
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.table.NativeTable;
 import dev.hotline.protocol.table.TableName;
 import dev.hotline.protocol.wire.NativeTableInfo;
@@ -32,12 +33,12 @@ public final class Symbols {
 
     private final TableStore store;
     private final TableSource source;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private final Map<SymbolsEntry, Future<MemorySegment>> fetches = new HashMap<>();
     private final Set<SymbolsEntry> awaited = new HashSet<>();
     private final Set<SymbolsEntry> unusable = new HashSet<>();
 
-    public Symbols(TableStore store, TableSource source, Consumer<String> warnings) {
+    public Symbols(TableStore store, TableSource source, Consumer<Warning> warnings) {
         this.store = store;
         this.source = source;
         this.warnings = warnings;
@@ -89,8 +90,10 @@ public final class Symbols {
 
     private Lookup giveUp(SymbolsEntry entry, Throwable cause) {
         unusable.add(entry);
-        warnings.accept("the symbols of " + entry.getTable().getFileName() + ", build id "
-                + entry.getTable().getBuildId() + ", are not used: " + cause.getMessage());
+        warnings.accept(Warning.of(
+                Warning.Kind.UNNAMED,
+                "the symbols of " + entry.getTable().getFileName() + ", build id "
+                        + entry.getTable().getBuildId() + ", are not used: " + cause.getMessage()));
         return NotFound.NO_SYMBOLS;
     }
 

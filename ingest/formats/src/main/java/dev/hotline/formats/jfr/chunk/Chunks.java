@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.hotline.files.CaptureException;
 import dev.hotline.files.bytes.DamagedException;
+import dev.hotline.model.Warning;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -70,7 +71,7 @@ public final class Chunks {
      *
      * @throws CaptureException if its gzip stream is damaged, since any chunk may then be wrong
      */
-    public void readAvailable(Consumer<Chunk> reader, Consumer<String> damage) throws IOException {
+    public void readAvailable(Consumer<Chunk> reader, Consumer<Warning> damage) throws IOException {
         try (InputStream raw = content == null ? Files.newInputStream(path) : new ByteArrayInputStream(content);
                 InputStream in = unpacked(raw, readBytes)) {
             for (byte[] bytes = next(in); bytes != null; bytes = next(in)) {
@@ -79,7 +80,7 @@ public final class Chunks {
                 try {
                     reader.accept(new Chunk(bytes));
                 } catch (DamagedException e) {
-                    damage.accept(CaptureException.at(
+                    damage.accept(Warning.damageAt(
                             path, start, "this chunk cannot be read, and is left out (" + e.getMessage() + ")"));
                 }
             }
@@ -126,7 +127,7 @@ public final class Chunks {
     }
 
     /** What lies past the last whole chunk, as a warning. Null if the file has a chunk and nothing after it. */
-    public @Nullable String unreadRest() {
-        return whyUnread == null ? null : CaptureException.at(path, readBytes, whyUnread);
+    public @Nullable Warning unreadRest() {
+        return whyUnread == null ? null : Warning.damageAt(path, readBytes, whyUnread);
     }
 }

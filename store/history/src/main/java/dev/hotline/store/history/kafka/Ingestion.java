@@ -1,5 +1,6 @@
 package dev.hotline.store.history.kafka;
 
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.SinkRecords;
@@ -50,7 +51,7 @@ public final class Ingestion implements AutoCloseable {
     private final History history;
     private final Upkeep upkeep;
     private final InstantSource clock;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private final IngestionMeters meters;
     private final Timer commitTimer = new Timer(COMMIT_INTERVAL);
     private final Timer surveyTimer = new Timer(SURVEY_INTERVAL);
@@ -73,7 +74,7 @@ public final class Ingestion implements AutoCloseable {
             Retention retention,
             InstantSource clock,
             MeterRegistry registry,
-            Consumer<String> warnings) {
+            Consumer<Warning> warnings) {
         this.cluster = cluster;
         this.history = history;
         this.clock = clock;
@@ -115,16 +116,20 @@ public final class Ingestion implements AutoCloseable {
         } catch (RetriableException e) {
             startAgain(feed);
             if (outage == null)
-                warnings.accept("Kafka at " + cluster.bootstrap() + " does not answer, and the history waits for it: "
-                        + e.getMessage());
+                warnings.accept(Warning.of(
+                        Warning.Kind.OUTAGE,
+                        "Kafka at " + cluster.bootstrap() + " does not answer, and the history waits for it: "
+                                + e.getMessage()));
             outage = "Kafka does not answer, so the newest counts may be missing.";
             Thread.sleep(OUTAGE_PAUSE);
         } catch (HistoryException e) {
             // Queries share the memory, and soon give it back.
             if (!e.isOutOfMemory()) throw e;
             startAgain(feed);
-            warnings.accept(String.valueOf(e.getMessage()).lines().findFirst().orElseThrow()
-                    + " It will try again. If that goes on, raise --history-memory.");
+            warnings.accept(Warning.of(
+                    Warning.Kind.OUTAGE,
+                    String.valueOf(e.getMessage()).lines().findFirst().orElseThrow()
+                            + " It will try again. If that goes on, raise --history-memory."));
             Thread.sleep(OUT_OF_MEMORY_PAUSE);
         }
     }
@@ -180,12 +185,15 @@ public final class Ingestion implements AutoCloseable {
                     SinkRecords.read(topic, record.value(), meters);
                 } catch (BadRecordException e) {
                     if (skippedCount++ == 0)
-                        warnings.accept("skipped " + partition + " offset " + record.offset() + ": " + e.getMessage());
+                        warnings.accept(Warning.of(
+                                Warning.Kind.DAMAGE,
+                                "skipped " + partition + " offset " + record.offset() + ": " + e.getMessage()));
                 }
             }
         }
         meters.skipped(skippedCount);
-        if (skippedCount > 1) warnings.accept("skipped " + (skippedCount - 1) + " more records");
+        if (skippedCount > 1)
+            warnings.accept(Warning.of(Warning.Kind.DAMAGE, "skipped " + (skippedCount - 1) + " more records"));
     }
 
     private void commit(SinkFeed feed) {

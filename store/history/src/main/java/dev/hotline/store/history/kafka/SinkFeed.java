@@ -2,6 +2,7 @@ package dev.hotline.store.history.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
 import dev.hotline.store.history.HistoryWriter.Source;
@@ -33,7 +34,7 @@ final class SinkFeed implements AutoCloseable {
 
     private final Cluster cluster;
     private final LongConsumer skippedRecords;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final Admin admin;
     private final Map<Source, Long> stored;
@@ -43,7 +44,8 @@ final class SinkFeed implements AutoCloseable {
     private Map<TopicPartition, Source> sources = Map.of();
     private boolean hasPlace;
 
-    SinkFeed(Cluster cluster, Map<Source, Long> storedOffsets, LongConsumer skippedRecords, Consumer<String> warnings) {
+    SinkFeed(
+            Cluster cluster, Map<Source, Long> storedOffsets, LongConsumer skippedRecords, Consumer<Warning> warnings) {
         this.cluster = cluster;
         this.skippedRecords = skippedRecords;
         this.warnings = warnings;
@@ -74,12 +76,17 @@ final class SinkFeed implements AutoCloseable {
             long next = stored.getOrDefault(source, start);
             if (next < start) {
                 skippedRecords.accept(start - next);
-                warnings.accept(partition + ": Kafka dropped offsets " + next + " to " + (start - 1)
-                        + " before they were read, so the history lacks their counts.");
+                warnings.accept(Warning.about(
+                        Warning.Kind.LOSS,
+                        partition,
+                        "Kafka dropped offsets " + next + " to " + (start - 1)
+                                + " before they were read, so the history lacks their counts."));
                 unstored.put(source, start);
             } else if (next > end) {
-                warnings.accept(partition + " ends at " + end + ", and was read up to " + next
-                        + ": the broker lost records. Going on from its end.");
+                warnings.accept(Warning.of(
+                        Warning.Kind.LOSS,
+                        partition + " ends at " + end + ", and was read up to " + next
+                                + ": the broker lost records. Going on from its end."));
                 unstored.put(source, end);
             }
             consumer.seek(partition, unstored.getOrDefault(source, next));

@@ -96,8 +96,14 @@ class IngestionTest {
                 if (change != null) change.run();
                 return NOW;
             };
-            ingestion = new Ingestion(cluster, history, KEEP, clock, new SimpleMeterRegistry(), warnings::add);
-            symbols = new KafkaTables(cluster, warnings::add);
+            ingestion = new Ingestion(
+                    cluster,
+                    history,
+                    KEEP,
+                    clock,
+                    new SimpleMeterRegistry(),
+                    warning -> warnings.add(warning.toString()));
+            symbols = new KafkaTables(cluster, warning -> warnings.add(warning.toString()));
             run = new FutureTask<>(() -> {
                 ingestion.run(symbols);
                 return null;
@@ -214,7 +220,7 @@ class IngestionTest {
             cluster.ensureTopics();
             send(cluster, 0, 1);
             ingestUntil(1, cluster, history);
-            try (HistoryWriter writer = history.writer(warnings::add)) {
+            try (HistoryWriter writer = history.writer(warning -> warnings.add(warning.toString()))) {
                 writer.commit(writer.offsets().entrySet().stream()
                         .filter(next -> next.getValue() == 1)
                         .collect(Collectors.toMap(Map.Entry::getKey, _ -> 5L)));

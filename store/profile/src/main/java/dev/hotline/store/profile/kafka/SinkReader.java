@@ -6,6 +6,7 @@ import dev.hotline.model.Coverage;
 import dev.hotline.model.LineRow;
 import dev.hotline.model.MergedStacks;
 import dev.hotline.model.Series;
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.Labels;
@@ -54,14 +55,14 @@ public final class SinkReader implements AutoCloseable {
 
     private final Cluster cluster;
     private final Predicate<Origin> wanted;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final List<Topic> topics;
     private final long sinceMillis;
     private final Set<TopicPartition> partitions = new HashSet<>();
 
     public SinkReader(
-            Cluster cluster, Instant since, List<Topic> topics, Predicate<Origin> wanted, Consumer<String> warnings) {
+            Cluster cluster, Instant since, List<Topic> topics, Predicate<Origin> wanted, Consumer<Warning> warnings) {
         this.cluster = cluster;
         this.wanted = wanted;
         this.warnings = warnings;
@@ -97,14 +98,17 @@ public final class SinkReader implements AutoCloseable {
                     SinkRecords.read(cluster.topicNamed(record.topic()), record.value(), filter);
                 } catch (BadRecordException e) {
                     if (skippedCount++ == 0)
-                        warnings.accept("skipped " + partition + " offset " + record.offset() + ": " + e.getMessage());
+                        warnings.accept(Warning.of(
+                                Warning.Kind.DAMAGE,
+                                "skipped " + partition + " offset " + record.offset() + ": " + e.getMessage()));
                 }
             }
         }
         ends.forEach((partition, end) -> {
             if (consumer.position(partition) > end) consumer.seek(partition, end);
         });
-        if (skippedCount > 1) warnings.accept("skipped " + skippedCount + " records in all");
+        if (skippedCount > 1)
+            warnings.accept(Warning.of(Warning.Kind.DAMAGE, "skipped " + skippedCount + " records in all"));
         return filter.passedAny;
     }
 

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.hotline.model.Limits;
+import dev.hotline.model.Warning;
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.table.NativeTable;
 import dev.hotline.protocol.table.TableName;
@@ -41,12 +42,12 @@ public final class KafkaTables implements TableSource, AutoCloseable {
     private static final int HEAP_BYTES_PER_TABLE_BYTE = 10;
 
     private final Cluster cluster;
-    private final Consumer<String> warnings;
+    private final Consumer<Warning> warnings;
     private final SymbolIndex index;
     private final ExecutorService fetcher = Executors.newSingleThreadExecutor(
             Thread.ofPlatform().name("hotline-symbols").daemon().factory());
 
-    public KafkaTables(Cluster cluster, Consumer<String> warnings) {
+    public KafkaTables(Cluster cluster, Consumer<Warning> warnings) {
         this.cluster = cluster;
         this.warnings = warnings;
         index = new SymbolIndex(cluster, warnings);
@@ -93,8 +94,9 @@ public final class KafkaTables implements TableSource, AutoCloseable {
             try {
                 return read(entry);
             } catch (RetriableException e) {
-                warnings.accept(
-                        "still waiting for the symbols of " + entry.getTable().getFileName() + ": " + e.getMessage());
+                warnings.accept(Warning.of(
+                        Warning.Kind.UNNAMED,
+                        "still waiting for the symbols of " + entry.getTable().getFileName() + ": " + e.getMessage()));
                 Thread.sleep(RETRY_PAUSE);
             }
         }
