@@ -42,7 +42,7 @@ public final class Diff {
     /**
      * One row of either profile, or of both. Shares go from 0 to 1, and are of the weight.
      *
-     * @param site as the later profile has it, or else as the base has
+     * @param site as the later profile has it, or as the base has if {@code samples} is 0
      * @param base its place in the base, if it has samples there
      * @param margin the largest change that sampling noise explains; null if that is unknown
      */
@@ -190,7 +190,7 @@ public final class Diff {
         Shares.Part is = after.partOf(pair.counts());
         Row earlier = pair.base();
         return new Change(
-                pair.site(),
+                earlier != null && is.samples() == 0 ? earlier.site() : pair.site(),
                 earlier == null ? null : earlier.site().position(),
                 standsForLines
                         ? Compared.WHOLE_FUNCTION

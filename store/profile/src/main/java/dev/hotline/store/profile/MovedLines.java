@@ -3,11 +3,13 @@ package dev.hotline.store.profile;
 import com.github.difflib.DiffUtils;
 import com.github.difflib.algorithm.myers.MyersDiffWithLinearSpace;
 import com.github.difflib.patch.AbstractDelta;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Pairs the lines of two texts of one file. An edited line is paired with what it replaced. Lines count from 1. */
@@ -64,6 +66,8 @@ final class MovedLines {
 
     /** The diff may give one replacement as a deletion and an insertion, so the runs are found by what is still unpaired. */
     private void pairGaps(int start, int fromEnd, int toEnd) {
+        Set<String> moved = unpairedOf(before, laterLines);
+        moved.retainAll(unpairedOf(after, earlierLines));
         for (int fromAt = start, toAt = start; fromAt < fromEnd && toAt < toEnd; fromAt++, toAt++) {
             int fromStart = fromAt;
             int toStart = toAt;
@@ -72,16 +76,23 @@ final class MovedLines {
             if ((long) (fromAt - fromStart) * (toAt - toStart) <= MAX_EDITED_PAIRS)
                 pairEdited(
                         fromStart,
-                        tokensOf(before.subList(fromStart, fromAt)),
+                        tokensOf(before.subList(fromStart, fromAt), moved),
                         toStart,
-                        tokensOf(after.subList(toStart, toAt)));
+                        tokensOf(after.subList(toStart, toAt), moved));
         }
     }
 
-    /** The most alike two go first, and then those above and below them. */
+    private static Set<String> unpairedOf(List<String> text, int[] others) {
+        return IntStream.range(0, others.length)
+                .filter(index -> others[index] == 0)
+                .mapToObj(index -> text.get(index).strip())
+                .collect(Collectors.toCollection(HashSet::new));
+    }
+
+    /** The two lines that are most alike are paired first, and then those above and below them. */
     private void pairEdited(int fromStart, List<Set<String>> from, int toStart, List<Set<String>> to) {
         if (from.size() == 1 && to.size() == 1) {
-            pairRun(fromStart, toStart, 1);
+            if (!from.getFirst().isEmpty() && !to.getFirst().isEmpty()) pairRun(fromStart, toStart, 1);
             return;
         }
         double best = MIN_LIKENESS;
@@ -106,10 +117,12 @@ final class MovedLines {
                 to.subList(bestTo + 1, to.size()));
     }
 
-    private static List<Set<String>> tokensOf(List<String> lines) {
+    /** A line that has only moved gets no tokens, since it is no edit of the line whose place it took. */
+    private static List<Set<String>> tokensOf(List<String> lines, Set<String> moved) {
         return lines.stream()
-                .map(line ->
-                        TOKEN.matcher(line).results().map(MatchResult::group).collect(Collectors.toSet()))
+                .map(line -> moved.contains(line.strip())
+                        ? Set.<String>of()
+                        : TOKEN.matcher(line).results().map(MatchResult::group).collect(Collectors.toSet()))
                 .toList();
     }
 
@@ -122,6 +135,14 @@ final class MovedLines {
             laterLines[fromIndex + at] = toIndex + at + 1;
             earlierLines[toIndex + at] = fromIndex + at + 1;
         }
+    }
+
+    /** Takes a line's pairing back. */
+    void unpair(int line) {
+        Integer laterLine = later(line);
+        if (laterLine == null) return;
+        laterLines[line - 1] = 0;
+        earlierLines[laterLine - 1] = 0;
     }
 
     @Nullable

@@ -1,6 +1,8 @@
 package dev.hotline.store.profile;
 
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import dev.hotline.protocol.code.SourceFunction;
@@ -35,6 +37,51 @@ final class Moves {
             String laterFile = files.get(file);
             if (laterFile != null) pairFunctions(earlier, later.getOrDefault(laterFile, List.of()), laterFile);
         });
+        files.forEach((file, laterFile) -> {
+            MovedLines lines = linesOf(laterFile);
+            if (lines != null) unpairStrays(lines, functionsByLine(base, file), functionsByLine(now, laterFile));
+        });
+    }
+
+    /** Where similar functions have changed places, the diff of the texts pairs the lines of one with the other's. */
+    private void unpairStrays(
+            MovedLines lines, Map<Integer, Set<SourceFunction>> base, Map<Integer, Set<SourceFunction>> now) {
+        Map<SourceFunction, SourceFunction> earlierFunctions = new HashMap<>();
+        functions.forEach((from, to) -> earlierFunctions.put(to, from));
+        Set<Integer> sampled = new HashSet<>(base.keySet());
+        now.keySet().stream().map(lines::earlier).filter(Objects::nonNull).forEach(sampled::add);
+        for (int line : sampled) {
+            Integer laterLine = lines.later(line);
+            if (laterLine == null) continue;
+            Set<SourceFunction> before = base.getOrDefault(line, Set.of());
+            Set<SourceFunction> after = now.getOrDefault(laterLine, Set.of());
+            boolean changesFunction = !before.isEmpty()
+                    && !after.isEmpty()
+                    && before.stream().map(functions::get).noneMatch(after::contains);
+            if (changesFunction
+                    || before.stream().anyMatch(from -> crossesStart(line, from, laterLine, functions.get(from)))
+                    || after.stream().anyMatch(to -> crossesStart(laterLine, to, line, earlierFunctions.get(to))))
+                lines.unpair(line);
+        }
+    }
+
+    /** Whether a line is above its function's start on one side only. */
+    private static boolean crossesStart(
+            int line, SourceFunction function, int otherLine, @Nullable SourceFunction other) {
+        Integer start = function.line();
+        Integer otherStart = other == null ? null : other.line();
+        return start != null && otherStart != null && (line < start) != (otherLine < otherStart);
+    }
+
+    /** Leaves out the lines that a function has from another file, as from a macro. */
+    private static Map<Integer, Set<SourceFunction>> functionsByLine(Set<Place> places, String file) {
+        return places.stream()
+                .filter(place -> place.line() != null
+                        && file.equals(place.file())
+                        && file.equals(place.function().file()))
+                .collect(groupingBy(
+                        place -> Objects.requireNonNull(place.line()),
+                        mapping(Place::function, toCollection(HashSet::new))));
     }
 
     private void readTexts(SequencedSet<Place> base, SequencedSet<Place> now, Builds builds) {

@@ -15,6 +15,7 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -127,6 +128,57 @@ final class DiffOfEditsTest {
     void oneProgramWithNoVersionAndNoTextKeepsItsLines() {
         assertThat(findings(BASE.replace("@4000", "@9000"), Recorder.V8, Builds.UNKNOWN))
                 .containsExactly("7 was 7, AS_ASKED, 4000 to 9000");
+    }
+
+    private static List<Diff.Change> changes(String base, String now, Recorder recorder) {
+        return Diff.between(
+                profileOf(base, recorder),
+                profileOf(now, recorder),
+                Grouping.LINE,
+                Count.SELF,
+                new Builds(Builds.Versions.DIFFERENT, textOf(base), textOf(now)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"V8", "JFR"})
+    void linesThatChangePlacesAreNoEditsOfEachOther(Recorder recorder) {
+        String program = "function f() {\n%s\n  one(); @100\n  two(); @100\n%s\n}";
+        String hot = "  load(a); @5000";
+        String cold = "  load(b); @100";
+
+        assertThat(changes(program.formatted(hot, cold), program.formatted(cold, hot), recorder))
+                .isNotEmpty()
+                .allMatch(change -> change.change() == 0);
+    }
+
+    /** A function with no samples shows only by the other's start, which JFR does not give. */
+    @ParameterizedTest
+    @CsvSource({"V8, ' @100'", "JFR, ' @100'", "V8, ''"})
+    void similarFunctionsThatChangePlacesKeepTheirOwnLines(Recorder recorder, String coldSamples) {
+        String function = "function %1$s(rows) {\n  let sum = 0;\n  for (row of rows)%2$s\n    sum += row;%2$s\n}\n";
+        String hot = function.formatted("hot", " @5000");
+        String cold = function.formatted("cold", coldSamples);
+
+        assertThat(changes(hot + cold, cold + hot, recorder)).isNotEmpty().allMatch(change -> change.change() == 0);
+        assertThat(changes(cold + hot, hot + cold, recorder)).isNotEmpty().allMatch(change -> change.change() == 0);
+    }
+
+    @Test
+    void lineThatNowOnlyCallsHasThePlaceOfItsSamples() {
+        String now = "// A note.\n" + BASE;
+        Map<Site, Counts> rows = new HashMap<>();
+        for (Row row : profileOf(now, Recorder.V8).lines())
+            rows.put(row.site(), row.counts().self() == 4000 ? Counts.ZERO.withTotal(4000, 4000) : row.counts());
+
+        assertThat(Diff.between(
+                        profileOf(BASE, Recorder.V8),
+                        Runs.of("count", rows),
+                        Grouping.LINE,
+                        Count.SELF,
+                        new Builds(Builds.Versions.DIFFERENT, textOf(BASE), textOf(now))))
+                .filteredOn(change -> change.samples().longValue() == 0)
+                .extracting(change -> change.site().position().line())
+                .containsExactly(7);
     }
 
     static IntStream seeds() {
