@@ -3,6 +3,7 @@ package dev.hotline.store.profile;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.hotline.model.Site;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
@@ -11,20 +12,31 @@ import java.util.regex.Pattern;
  */
 public final class RuntimeFrames {
     /** Distributions link Node.js to shared copies of libuv, Abseil and ICU. */
-    private static final Pattern MODULE = Pattern.compile("(?:^|/)(?:node|nodejs|java|python[\\d.]*|php[\\d.]*|\\[vdso]"
-            + "|(?:lib(?:c|m|pthread|dl|gcc_s|stdc\\+\\+|node|uv|absl_\\w+|icu\\w+|jvm|jli|java|python[\\d.]*|coreclr)|ld-[\\w-]+)"
-            + "(?:-[\\d.]+)?\\.so[\\d.]*)$");
+    private static final Pattern MODULE = Pattern.compile(
+            "(?:^|/)(?:node|nodejs|java|python[\\d.]*|php[\\d.]*|\\[vdso]"
+                    + "|(?:lib(?:c|m|pthread|dl|gcc_s|(?:std)?c\\+\\+|node|uv|absl_\\w+|icu\\w+|jvm|jli|java|python[\\d.]*|coreclr)|ld-[\\w-]+)"
+                    + "(?:-[\\d.]+)?\\.so[\\d.]*|(?:jvm|jdk|jre|java)[^/]*/(?:[^/]+/)?lib/lib(?:nio|net|zip|jimage)\\.so|lib-dynload/[^/]+)$");
 
-    /** Node's own scripts, Rust's library, and Python's but for the packages that are installed within it. */
-    private static final Pattern FILE =
-            Pattern.compile("^(?:node:|/rustc/|<frozen )|/lib/python[\\d.]+/(?!(?:site|dist)-packages/)");
+    /** Node's own scripts, the libraries of Rust and C++, and Python's but for the packages that are installed within it. */
+    private static final Pattern FILE = Pattern.compile(
+            "^(?:node:|/rustc/|<frozen )|/include/c\\+\\+/|/lib/python[\\d.]+/(?!(?:site|dist)-packages/)");
 
-    private static final Pattern JDK_METHOD = Pattern.compile("(?:java|jdk|sun|com\\.sun)\\.");
+    private static final Pattern JDK_METHOD = Pattern.compile("(?:java|jdk|sun|com\\.sun)[./]");
+
+    /** Rust's modules are listed, since a C++ program may have a namespace {@code core} or {@code alloc} of its own. */
+    private static final String STANDARD_NAMESPACE = "(?:std|__gnu_cxx"
+            + "|core::(?:cmp|fmt|hash|iter|mem|num|ops|option|panicking|ptr|result|slice|str)"
+            + "|alloc::(?:alloc|boxed|collections|fmt|raw_vec|rc|slice|str|string|sync|vec))::";
 
     /** What is linked into the program's own binary, or comes from a profiler that names no module. */
-    private static final Pattern LINKED_IN = Pattern.compile(
-            "_start$|__libc_start|start_thread$|_*clone3?$|runtime\\."
-                    + "|std::(?:rt|sys|sys_common|panic|panicking)::|core::ops::function::|v8::|node::|Builtins_|\\((?:root|garbage collector)\\)$");
+    private static final Pattern LINKED_IN = Pattern.compile("_start$|__libc_start|start_thread$|_*clone3?$"
+            + "|(?:internal/)?runtime[./]|v8::|node::|Builtins_|" + STANDARD_NAMESPACE);
+
+    /** Rust writes a method as {@code <Type as Trait>::name}. It is the program's if the type or the trait is. */
+    private static final Pattern STANDARD_RUST_METHOD =
+            Pattern.compile("<&?" + STANDARD_NAMESPACE + "(?!.* as (?!" + STANDARD_NAMESPACE + "))");
+
+    private static final Set<String> V8_NODES = Set.of("(root)", "(garbage collector)");
 
     private RuntimeFrames() {}
 
@@ -34,14 +46,31 @@ public final class RuntimeFrames {
         String function = requireNonNullElse(site.position().function().name(), "");
         String file = requireNonNullElse(site.position().file(), "");
         if (FILE.matcher(file).find()) return true;
-        if (JDK_METHOD.matcher(function).lookingAt() && (file.isEmpty() || SampledRuntime.isJvmSource(site)))
-            return true;
+        String name = withoutTypes(function);
+        if (JDK_METHOD.matcher(name).lookingAt() && (file.isEmpty() || SampledRuntime.isJvmSource(site))) return true;
         return switch (site.kind()) {
             case INTERPRETED, BASELINE, OPTIMIZED, WASM, REGEXP, NATIVE_WRAPPER -> false;
             case NATIVE, UNKNOWN ->
                 MODULE.matcher(requireNonNullElse(site.module(), "")).find()
-                        || LINKED_IN.matcher(function).lookingAt();
+                        || LINKED_IN.matcher(name).lookingAt()
+                        || STANDARD_RUST_METHOD.matcher(function).lookingAt()
+                        || V8_NODES.contains(function);
             case BUILTIN, KERNEL, STUB, ADAPTER, BUFFER, DEOPTIMIZATION, UNCOMMON_TRAP, EXCEPTION, SAFEPOINT -> true;
         };
+    }
+
+    /** A JVM's perf map and a C++ template put the result's type first, and that says nothing of whose function it is. */
+    private static String withoutTypes(String function) {
+        StringBuilder name = new StringBuilder();
+        int depth = 0;
+        for (int at = 0; at < function.length(); at++) {
+            char each = function.charAt(at);
+            if (each == '<') depth++;
+            else if (depth > 0) depth -= each == '>' ? 1 : 0;
+            else if (each == '(') break;
+            else if (each == ' ') name.setLength(0);
+            else name.append(each);
+        }
+        return name.toString();
     }
 }
