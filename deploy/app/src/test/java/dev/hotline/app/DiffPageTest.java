@@ -35,7 +35,7 @@ class DiffPageTest {
         PlantedShop.writeSource(shop);
         new Workshop(shop)
                 .run(
-                        "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm . && git tag old && git tag new && git tag twice");
+                        "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm . && git tag old && git tag new && git branch twice");
         for (EditedProgram program : EditedProgram.values()) {
             Path own = folder.resolve(program.name());
             program.commitAndRecord(new Workshop(Files.createDirectories(own.resolve("git"))), own, VERSIONS);
@@ -158,7 +158,9 @@ class DiffPageTest {
         assertThat(page.locator(".verdict")).containsText("Cores rose evenly");
         assertThat(page.locator(".diff .outcome")).containsText("Cores 0.100 → 0.200 +100%");
         assertThat(page.locator("tbody .cost")).hasText("+0.100");
-        assertThat(page.locator(".texts .missing")).hasText(Pattern.compile("The base's text is missing.* untagged"));
+        assertThat(page.locator(".texts .missing")).hasText(new Pattern[] {
+            Pattern.compile("The base's text is missing.* untagged"), Pattern.compile("^twice is a branch")
+        });
         assertThat(page.locator(".texts .selection .code").last()).hasText("log();");
     }
 

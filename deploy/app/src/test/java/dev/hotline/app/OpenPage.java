@@ -73,7 +73,7 @@ final class OpenPage implements BeforeAllCallback, AfterEachCallback, AfterAllCa
         return bootstrap;
     }
 
-    /** Returns once the history has all of the capture's samples. */
+    /** Returns once the history has all of the capture's samples and stacks. */
     void publish(Path capture, String service, String version) throws Exception {
         Run.of(
                         "publish",
@@ -90,6 +90,7 @@ final class OpenPage implements BeforeAllCallback, AfterEachCallback, AfterAllCa
         awaitSamples(
                 "service=" + service + "&version=" + version,
                 Run.sums(analyzed.rows(), "self").get(List.of()).intValue());
+        awaitStacks("service=" + service + "&version=" + version);
     }
 
     void awaitSamples(String query, int samples) {

@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -77,6 +78,7 @@ final class ProfileRoutes {
             Selected selected = history.select(selection);
             EventProfile profile = selected.profile();
             Flame flame = new Flame(profile, by, limit);
+            noteMismatch(profile, history.notices());
             if (flame.leftOutCount() > 0) {
                 history.notices()
                         .add(String.format(
@@ -115,6 +117,7 @@ final class ProfileRoutes {
             EventProfile profile = selected.profile();
             Calls calls = Calls.of(
                     profile, site -> (id == null || id.equals(by.idOf(site))) && hasAll(site, fields), skipsRuntime);
+            noteMismatch(profile, history.notices());
             if (Math.max(calls.callers().size(), calls.callees().size()) > limit)
                 history.notices().add("Only the largest " + limit + " callers and callees are listed.");
             BiFunction<List<Row>, Grouping, ArrayNode> neighbours = (rows, grouping) -> Json.array(
@@ -125,6 +128,11 @@ final class ProfileRoutes {
                     .<ObjectNode>set("callers", neighbours.apply(calls.callers(), Grouping.POSITION))
                     .set("callees", neighbours.apply(calls.callees(), Grouping.FUNCTION));
         };
+    }
+
+    private static void noteMismatch(EventProfile profile, Set<String> notices) {
+        String mismatch = profile.whyStacksDifferFromLines();
+        if (mismatch != null) notices.add(mismatch);
     }
 
     /** A site has one parameter for each of its fields. */

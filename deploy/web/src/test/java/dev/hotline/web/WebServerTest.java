@@ -58,7 +58,7 @@ class WebServerTest {
         Files.writeString(root.resolve("a.c"), "int é = hot();\n");
         Files.writeString(root.resolve("secret.txt"), "secret\n");
         String commit =
-                "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm . && git tag v1 && git tag v2";
+                "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm . && git branch v1 && git tag v2";
         assertThat(new ProcessBuilder("sh", "-c", commit)
                         .directory(root.toFile())
                         .start()
@@ -257,6 +257,20 @@ class WebServerTest {
         assertThat(diff.at("/rows/0/weight/change").asDouble()).isEqualTo(-100);
         assertThat(Stream.of("/cores", "/sampled_seconds", "/rows/0/cores").map(diff::at))
                 .allMatch(JsonNode::isNull);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"flame?service=_", "calls?service=_&file=a.c"})
+    void viewOfStacksSaysWhenTheyLackSamplesThatTheLinesHave(String path) throws Exception {
+        assertThat(json(path).get("notices").toString()).contains("Only 0 of 1000 samples have stacks");
+    }
+
+    @Test
+    void textOfABranchIsDoubtedInTheDiff() throws Exception {
+        JsonNode source = json("diff_source?service=_&file=a.c");
+
+        assertThat(source.at("/base/doubt").asText()).startsWith("v1 is a branch");
+        assertThat(source.at("/selection/doubt").isNull()).isTrue();
     }
 
     @Test

@@ -20,6 +20,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The view of one event, or of several of CPU time: its counts and its stacks. Every share and order goes by weight. */
 public final class EventProfile {
@@ -273,17 +274,28 @@ public final class EventProfile {
 
     /** For what is made from the stacks alone, and has no place to say so. */
     public List<String> doubtsAboutStacks() {
-        Summary summary = summary();
-        long inStacks = stacks.tree().sum().samples();
         List<String> doubts = new ArrayList<>();
-        // Means are rounded apart in rows and in stacks.
-        if (scale().samples(inStacks).doubleValue()
-                < scale().samples(summary.all().samples()).doubleValue() * (scale().equals(Scale.WHOLE) ? 1 : 0.999))
-            doubts.add("Only " + scale().samples(inStacks) + " of "
-                    + scale().samples(summary.all().samples())
-                    + " samples have stacks, as with a resolver's --stack-budget 0.");
-        if (summary.stacksDownSampled()) doubts.add("Stacks were down-sampled, so their counts are estimates.");
+        String mismatch = whyStacksDifferFromLines();
+        if (mismatch != null) doubts.add(mismatch);
+        if (summary().stacksDownSampled()) doubts.add("Stacks were down-sampled, so their counts are estimates.");
         return doubts;
+    }
+
+    /** Null if both count the same samples. They travel by two topics, so a history may have one a moment before the other. */
+    public @Nullable String whyStacksDifferFromLines() {
+        Summary summary = summary();
+        Number inStacks = scale().samples(stacks.tree().sum().samples());
+        Number inLines = scale().samples(summary.all().samples());
+        // Means are rounded apart in rows and in stacks.
+        double slack = scale().equals(Scale.WHOLE) ? 0 : inLines.doubleValue() / 1000;
+        double excess = inStacks.doubleValue() - inLines.doubleValue();
+        if (excess < -slack)
+            return "Only " + inStacks + " of " + inLines
+                    + " samples have stacks. The rest are still on their way, or a resolver has `--stack-budget 0`.";
+        if (excess > slack && !summary.stacksDownSampled())
+            return "The stacks have " + inStacks + " samples and the lines only " + inLines
+                    + ". The rest of the lines are still on their way, so refresh.";
+        return null;
     }
 
     /** From the stacks, and so empty without them. */

@@ -27,6 +27,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The views of a profile's stacks, against counting each sample by itself. */
@@ -63,6 +64,21 @@ class StackViewsTest {
                         site, null, site.equals(frames.getLast()) ? Runs.counts(1, 10) : Counts.ZERO.withTotal(1, 10));
         }
         return new EventProfile(Heading.of(EventType.implied("cpu-clock", "nanoseconds")), profile, false);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"5, 5,", "5, 3, Only 3 of 5 samples have stacks", "3, 5, The stacks have 5 samples and the lines only 3"
+    })
+    void halfOfAFlushIsNamed(long inLines, long inStacks, String sentence) {
+        Sums sums = new Sums();
+        SiteTree tree = new SiteTree();
+        tree.add(tree.child(-1, 0), inStacks, inStacks);
+        sums.add(new SiteStacks(tree, List.of(site(0)), Amount.ZERO));
+        sums.add(site(0), null, Runs.counts(inLines, inLines));
+        EventProfile profile = new EventProfile(Heading.of(EventType.implied("cpu-clock", "nanoseconds")), sums, false);
+
+        if (sentence == null) assertThat(profile.doubtsAboutStacks()).isEmpty();
+        else assertThat(profile.doubtsAboutStacks()).singleElement().asString().startsWith(sentence);
     }
 
     private static String nameOf(Site site) {
