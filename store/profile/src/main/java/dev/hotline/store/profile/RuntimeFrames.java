@@ -38,6 +38,12 @@ public final class RuntimeFrames {
 
     private static final Set<String> V8_NODES = Set.of("(root)", "(garbage collector)");
 
+    /** The ways into and out of Java code, and HotSpot's intrinsics. A frame from JFR has no module to tell them by. */
+    private static final Pattern HOTSPOT = Pattern.compile(
+            "(?:thread_start|_pthread_start|(?:Thread)?JavaMain|thread_(?:native_)?entry|Thread::call_run|method_entry_barrier"
+                    + "|vectorizedMismatch|\\w+_arraycopy)$|invoke(?:Static|Instance)Main|jni_|JVM_|Java_(?:java|jdk|sun)_"
+                    + "|(?:JavaThread|JavaCalls|Reflection|(?:Interpreter|Shared|Opto)Runtime|Runtime1)::");
+
     private RuntimeFrames() {}
 
     /** False for a frame of which nothing is known, since that may be the program's. */
@@ -54,7 +60,10 @@ public final class RuntimeFrames {
                 MODULE.matcher(requireNonNullElse(site.module(), "")).find()
                         || LINKED_IN.matcher(name).lookingAt()
                         || STANDARD_RUST_METHOD.matcher(function).lookingAt()
-                        || V8_NODES.contains(function);
+                        || V8_NODES.contains(function)
+                        || (site.module() == null
+                                && file.isEmpty()
+                                && HOTSPOT.matcher(function).lookingAt());
             case BUILTIN, KERNEL, STUB, ADAPTER, BUFFER, DEOPTIMIZATION, UNCOMMON_TRAP, EXCEPTION, SAFEPOINT -> true;
         };
     }

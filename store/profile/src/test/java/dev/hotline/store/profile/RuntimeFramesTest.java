@@ -25,6 +25,15 @@ class RuntimeFramesTest {
             NATIVE      | JavaMain || /usr/lib/jvm/java-17-openjdk-amd64/lib/libjli.so
             NATIVE      | Thread::call_run() || /usr/lib/jvm/java-17-openjdk-amd64/lib/server/libjvm.so
             NATIVE      ||| /usr/lib/jvm/java-17-openjdk-amd64/lib/libnio.so
+            NATIVE      | ThreadJavaMain ||
+            NATIVE      | JavaMain ||
+            NATIVE      | invokeStaticMainWithArgs ||
+            NATIVE      | jni_invoke_static ||
+            NATIVE      | thread_native_entry ||
+            NATIVE      | Thread::call_run ||
+            NATIVE      | JavaThread::thread_main_inner ||
+            NATIVE      | thread_entry ||
+            NATIVE      | JavaCalls::call_helper ||
             UNKNOWN     | runtime.main | /usr/local/go/src/runtime/proc.go | /srv/shop
             UNKNOWN     | runtime.(*mheap).alloc || /srv/shop
             UNKNOWN     | internal/runtime/maps.(*Map).Delete || /srv/shop
@@ -51,6 +60,8 @@ class RuntimeFramesTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
+            NATIVE      | Java_shop_Cart_total ||
+            NATIVE      | thread_entry || /srv/server
             OPTIMIZED   | App.lambda$main$1 | App.java |
             OPTIMIZED   | io.pyroscope.labels.Labels.run | io/pyroscope/labels/Labels.java |
             OPTIMIZED   | int Work.heavy(int, int) ||
