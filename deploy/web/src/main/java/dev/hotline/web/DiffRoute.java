@@ -40,7 +40,10 @@ record DiffRoute(SourceRoots roots) implements Route {
         if (diff.changes.isEmpty()) return;
         if (diff.now.overlaps(diff.base))
             notices.add("Some samples are on both sides, so the changes look smaller than they are. Narrow one side.");
-        if (diff.changes.stream().anyMatch(change -> change.compared() == Diff.Compared.WHOLE_FUNCTION))
+        // Nearly every program calls a library that no root has. That deserves a notice only where it grew.
+        if (diff.changes.stream()
+                .anyMatch(change ->
+                        change.compared() == Diff.Compared.WHOLE_FUNCTION && change.change() > 0 && !change.isNoise()))
             notices.add(
                     "Some functions are compared whole, since their lines cannot be paired for sure. Lines are paired by the text, where each side has one version and a `--source-root` has its commit.");
         String whyUnknown = Diff.whyNoiseIsUnknown(diff.baseProfile, diff.profile);

@@ -159,6 +159,8 @@ public final class SourceRoots {
         String cure = name.isUrl()
                 ? " If it was bundled, give a folder with its source map, built with sourcesContent, as --source-root."
                 : " Give the folder that it was built or deployed from as --source-root.";
+        if (!when.isEmpty())
+            cure += " A folder that git does not track, such as an installed package's, must be a root of its own.";
         String namesake = searched.stream()
                 .flatMap(tree -> tree.filesNamed(name.last()).stream().map(tree::describe))
                 .findFirst()

@@ -61,7 +61,7 @@ final class SourceAtCommitTest {
         String hash = shop.with("a.js").commit();
         Folder built = shop.within("dist").with("app.js");
 
-        assertThat(reason(shop.roots().find("/srv/dist/app.js", hash))).contains("at version");
+        assertThat(reason(shop.roots().find("/srv/dist/app.js", hash))).contains("at version", "a root of its own");
         assertThat(text(shop.roots(built).find("/srv/dist/app.js", hash))).isEqualTo("app.js");
     }
 
