@@ -1,7 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { baseState } from "../../main/resources/page/diff/bases.js";
-import { formatCores, formatGrowth, gaugesOf, signed, verdictOf } from "../../main/resources/page/diff/costs.js";
+import {
+  formatCores,
+  formatGrowth,
+  gaugesDisagree,
+  gaugesOf,
+  signed,
+  verdictOf,
+} from "../../main/resources/page/diff/costs.js";
 import { countedRows, foldRuns, splitAtEdit, sumOf, withRows } from "../../main/resources/page/diff/lines.js";
 import { formatState, parseState } from "../../main/resources/page/state.js";
 import { forSeeds, site } from "./fixtures.js";
@@ -84,5 +91,19 @@ test("a base in another service has its own version and event", () => {
   assert.equal(
     formatState(baseState(state, { from: "x", to: "y", event: { name: "cpu" } })),
     "?service=b&view=diff&from=x&to=y&event=cpu",
+  );
+});
+
+test("cores and CPU time disagree only if they move apart beyond noise", () => {
+  const weight = { change: 1.58e9, noise: false };
+  const allCores = [
+    { change: -0.12, noise: false },
+    { change: -0.12, noise: true },
+    { change: 0.1, noise: false },
+    null,
+  ];
+  assert.deepEqual(
+    allCores.map((cores) => gaugesDisagree({ cores, weight })),
+    [true, false, false, false],
   );
 });

@@ -4,6 +4,7 @@ import {
   formatCount,
   formatPoints,
   formatShare,
+  formatVersion,
   formatWeight,
   shareOf,
   UNKNOWN,
@@ -87,4 +88,9 @@ test("unresolved samples are summed, with the largest reason first and the modul
 
 test("with no samples, no doubt has a share", () => {
   for (const { share } of doubtsIn(summary({ samples: 0, weight: 0 }))) assert.equal(share, null);
+});
+
+test("only a commit's whole hash is shortened", () => {
+  const versions = ["b8f3ff8abef7c0f4685f604c1adfd2dadbce08fa", "b8f3ff8abef7c0f4685f", "v1.10", ""];
+  assert.deepEqual(versions.map(formatVersion), ["b8f3ff8abef7", "b8f3ff8abef7c0f4685f", "v1.10", "(none)"]);
 });

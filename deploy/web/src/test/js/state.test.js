@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { baseChoices } from "../../main/resources/page/diff/bases.js";
+import { baseChoices, offerText } from "../../main/resources/page/diff/bases.js";
 import { filelessName, labelOf, locationOf, sourceState } from "../../main/resources/page/site.js";
 import {
   formatState,
@@ -101,4 +101,10 @@ test("a version that is gone from the range is compared in its last hour", () =>
     baseUrl("version v1", { versions: [V2] }),
     "version=v2&base_from=2026-03-01T08:00:00Z&base_to=2026-03-01T09:00:00Z&base_version=v1",
   );
+});
+
+test("an offer that narrows the selection to a version names both sides", () => {
+  const offer = (query) => offerText(parseState(query), "version v1", { version: "v2", base_version: "v1" });
+  assert.equal(offer("?service=s"), "Compare from version v1 to v2");
+  assert.equal(offer("?service=s&version=v2"), "Compare with version v1");
 });

@@ -2,6 +2,7 @@
 
 export const UNKNOWN = "–";
 
+const SHORT_HASH_DIGITS = 12;
 const GROUPED = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 const THREE_DIGITS = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
 
@@ -37,6 +38,11 @@ export function formatCount(count) {
 /** @param {number} count @param {string} noun */
 export function plural(count, noun) {
   return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** A commit's whole hash is cut to the length that the server shows beside its text. @param {string} version */
+export function formatVersion(version) {
+  return /^(?:[0-9a-f]{40}|[0-9a-f]{64})$/.test(version) ? version.slice(0, SHORT_HASH_DIGITS) : version || "(none)";
 }
 
 /** @param {number} part @param {number} whole */

@@ -28,7 +28,7 @@ export function measureOf({ selection, summary }) {
     /** @param {number} weight */
     percent: (weight) => formatShare(shareOf(weight, summary.weight)),
     /** @param {number} weight */
-    brief: (weight) => (hasScale(unit) ? formatWeight(weight, unit) : formatCount(weight)),
+    brief: (weight) => (hasScale(unit) && weight !== 0 ? formatWeight(weight, unit) : formatCount(weight)),
     /** @param {number} weight */
     spelled: (weight) => formatWeight(weight, unit),
   };

@@ -1,4 +1,5 @@
 // What a selection can be compared with.
+import { formatVersion } from "../format.js";
 import { baseQuery, formatQuery, labelName, NO_BASE, withLabel } from "../state.js";
 import { DAY_MILLIS, earlier, lastStretch, spelledRange } from "../time.js";
 
@@ -33,7 +34,7 @@ export function baseChoices(state, range, labels, versions, services) {
     // The newest comes last, since it is the least likely base.
     ...[...versions.slice(0, -1).reverse(), ...versions.slice(-1)].flatMap((seen) => {
       const change = againstVersion(state, range, labels.versions, seen);
-      return change === null ? [] : [base("Version", `version ${seen.name || "(none)"}`, change)];
+      return change === null ? [] : [base("Version", `version ${formatVersion(seen.name)}`, change)];
     }),
     ...labels.labels.flatMap(({ name, values }) =>
       values.flatMap((value) => {
@@ -74,6 +75,13 @@ function againstLabel(state, name, value, values) {
   return filter === base ? null : { label: withLabel(state.label, filter), base_label: [base] };
 }
 
+/** A base that also narrows the selection to a version names both. @param {State} state @param {string} text @param {Partial<State>} value */
+export function offerText(state, text, { version = state.version }) {
+  return version === null || version === state.version
+    ? `Compare with ${text}`
+    : `Compare from ${text} to ${formatVersion(version)}`;
+}
+
 /** @param {State} state */
 export function isInOtherService({ service, base_service }) {
   return base_service !== null && base_service !== service;
@@ -108,7 +116,7 @@ export function sideFilters(state) {
   /** @param {string | null} service @param {string | null} version @param {string[]} labels */
   const words = (service, version, labels) => [
     ...(state.base_service === null || service === null ? [] : [service]),
-    ...(version === null ? [] : [`version ${version || "(none)"}`]),
+    ...(version === null ? [] : [`version ${formatVersion(version)}`]),
     ...labels,
   ];
   return {

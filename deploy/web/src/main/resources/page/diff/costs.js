@@ -32,6 +32,11 @@ export function gaugesOf(diff) {
   return gauges.filter((gauge) => gauge.of(diff) !== null);
 }
 
+/** Whether the sides' lengths turn one of cores and CPU time up and the other down. @param {Diff} diff */
+export function gaugesDisagree({ cores, weight }) {
+  return cores !== null && weight !== null && !cores.noise && !weight.noise && cores.change * weight.change < 0;
+}
+
 /** @param {Cost} cost Of a whole side, and so never from zero. */
 export function formatGrowth({ base, change }) {
   return signed(

@@ -1,11 +1,11 @@
 // The bar above a diff: what is compared with what, and how the whole changed.
 import { dropdown, rangeEditor } from "../controls.js";
 import { h } from "../dom.js";
-import { formatWeight } from "../format.js";
+import { formatVersion, formatWeight } from "../format.js";
 import { go } from "../router.js";
 import { formatRange } from "../time.js";
 import { sideFilters } from "./bases.js";
-import { directionOf, formatGrowth, gaugesOf, verdictOf } from "./costs.js";
+import { directionOf, formatGrowth, gaugesDisagree, gaugesOf, verdictOf } from "./costs.js";
 
 /** @import { Diff, Labels } from "#api" */
 /** @import { State } from "../state.js" */
@@ -22,7 +22,7 @@ export function sides(state, diff, bases, ofOtherService) {
     ofOtherService && ownPickers(state, diff, ofOtherService),
     rangeEditor(
       "base-editor",
-      [[formatRange(diff.base_selection), ...filters.base].join(" · ")],
+      [h("span", { class: "clip" }, [formatRange(diff.base_selection), ...filters.base].join(" · "))],
       from,
       to,
       (base_from, base_to) => go({ base_from, base_to }),
@@ -40,7 +40,7 @@ export function sides(state, diff, bases, ofOtherService) {
 function ownPickers(state, diff, { versions, events }) {
   const names = new Set([null, ...versions.map(({ name }) => name).reverse(), state.base_version]);
   const versionChoices = [...names].map((base_version) => ({
-    text: base_version === null ? "all" : base_version || "(none)",
+    text: base_version === null ? "all" : formatVersion(base_version),
     value: { base_version },
     chosen: base_version === state.base_version,
   }));
@@ -89,5 +89,11 @@ export function outcome(diff) {
     }),
     diff.selection.event?.measure === "cpu time" &&
       (diff.cores === null ? whole("Cores", "unknown") : whole("Sampled for", lengths.join(" → "))),
+    gaugesDisagree(diff) &&
+      h(
+        "p",
+        { class: "muted advice" },
+        "The sides differ in length. Go by CPU time if each did the same work, and by cores if each had the same load.",
+      ),
   );
 }

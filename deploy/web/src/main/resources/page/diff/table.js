@@ -12,6 +12,8 @@ import { isOfBase } from "./lines.js";
 /** @import { Diff, DiffRow } from "#api" */
 /** @import { State } from "../state.js" */
 
+const WHY_WHOLE = "Its lines cannot be paired for sure, so they are summed";
+
 /** @param {State} state @param {Diff} diff @param {"line" | "function"} by @param {(index: number) => void} onSelect */
 export function changeTable(state, diff, by, onSelect) {
   const largest = Math.max(...diff.rows.map(({ change }) => Math.abs(change))) || 1;
@@ -90,7 +92,8 @@ export function changeTable(state, diff, by, onSelect) {
 /** @param {DiffRow} row @param {State} inBase */
 function nameWithBadges(row, inBase) {
   const name = functionTag(row);
-  if (row.compared !== null) name.append(h("span", { class: "badge" }, row.compared));
+  if (row.compared !== null)
+    name.append(h("span", { class: "badge", title: row.compared === "whole function" && WHY_WHOLE }, row.compared));
   const earlier = row.base_position && sourceState(inBase, { ...row, ...row.base_position });
   if (earlier) {
     const text = row.base_line === null ? "base" : `was line ${row.base_line}`;

@@ -8,7 +8,7 @@ import { action, message } from "../shell/messages.js";
 import { baseQuery, formatState, hashText, oneOf, selectionQuery } from "../state.js";
 import { countPicker } from "../table/counts.js";
 import { moreRows, rowLimit } from "../table/rows.js";
-import { baseChoices, baseState, isInOtherService } from "./bases.js";
+import { baseChoices, baseState, isInOtherService, offerText } from "./bases.js";
 import { gaugesOf } from "./costs.js";
 import { isOfBase } from "./lines.js";
 import { outcome, sides } from "./sides.js";
@@ -129,7 +129,7 @@ function noRows(state, diff, bases) {
   const offers = bases
     .filter(({ group, chosen }) => !chosen && (group === "Version" || group === "Label"))
     .slice(0, MAX_OFFERED_BASES)
-    .map(({ text, value }) => action(`Compare with ${text}`, { ...state, ...value }));
+    .map(({ text, value }) => action(offerText(state, text, value), { ...state, ...value }));
   if (diff.not_compared !== null) return message("A selection is not compared with itself", diff.not_compared, offers);
   if (diff.base_summary.samples > 0)
     return message("Nothing to compare", "Neither side has a row with this count. Pick another count.");

@@ -1,6 +1,7 @@
 // The controls for the selection. A value from the URL is offered even if the range lacks it, so they never misstate it.
 import { dropdown, iconButton, rangeEditor, segments } from "../controls.js";
 import { byId, fill, h } from "../dom.js";
+import { formatVersion } from "../format.js";
 import { currentState, go } from "../router.js";
 import { formatQuery, inService, selectionQuery, withLabel } from "../state.js";
 import { formatRange, movedRange, spelledRange } from "../time.js";
@@ -75,7 +76,7 @@ function versionPicker(state, versions) {
   const names = including(versions.map(({ name }) => name).reverse(), state.version);
   if (state.version === null && !names.some(Boolean)) return null;
   const choices = [null, ...names].map((version) => ({
-    text: version === null ? "all" : version || "(none)",
+    text: version === null ? "all" : formatVersion(version),
     value: { version },
     chosen: version === state.version,
   }));
