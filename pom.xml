@@ -40,7 +40,9 @@
     <!-- Brokers of 4.3.0 to 4.4.0 can lose the end of a transaction; EmbeddedBrokerTest shows it. -->
     <kafka.version>4.2.2</kafka.version>
     <protobuf.version>4.36.2</protobuf.version>
-    <tests.jit/>
+    <!-- Tests run much code a few times, so the optimizing compiler and a concurrent collector would only take a core from them. -->
+    <tests.jit>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</tests.jit>
+    <tests.forks>1</tests.forks>
     <jmh.version>1.37</jmh.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.* -XepDisableWarningsInGeneratedCode</errorprone.flags>
   </properties>
@@ -187,6 +189,7 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>"@${checkout}/deploy/jvm.options" -Xmx1g ${tests.jit}</argLine>
+            <forkCount>${tests.forks}</forkCount>
             <systemPropertyVariables>
               <hotline.home>${checkout}</hotline.home>
               <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
@@ -218,6 +221,33 @@
   </build>
 
   <profiles>
+    <!-- The two tiers of tests, which the launcher chooses between. With neither, Maven runs every test. -->
+    <profile>
+      <id>quick</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <excludedGroups>live</excludedGroups>
+              <!-- No test, and no process that it starts, can then find a program that a JDK lacks. -->
+              <environmentVariables>
+                <PATH>${java.home}/bin</PATH>
+              </environmentVariables>
+              <systemPropertyVariables>
+                <hotline.quickTier>true</hotline.quickTier>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>live</id>
+      <properties>
+        <groups>live</groups>
+      </properties>
+    </profile>
     <profile>
       <id>stress</id>
       <modules>

@@ -13,8 +13,8 @@
   <description>Flags, terminal output and wiring.</description>
 
   <properties>
-    <!-- These tests run much code a few times, so the optimizing compiler would only take a core from them. -->
-    <tests.jit>-XX:TieredStopAtLevel=1</tests.jit>
+    <!-- These tests spend much of their time waiting for other processes. -->
+    <tests.forks>2</tests.forks>
   </properties>
 
   <dependencies>
@@ -84,6 +84,12 @@
       <artifactId>hotline-gateway</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.hotline</groupId>
+      <artifactId>hotline-testkit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -99,13 +105,6 @@
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
-      </plugin>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <!-- These tests spend much of their time waiting for other processes. -->
-          <forkCount>2</forkCount>
-        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -12,6 +12,11 @@
   <artifactId>hotline-store-code</artifactId>
   <description>A table's layout in memory, and the shared-memory map of tables.</description>
 
+  <properties>
+    <!-- A race may show only in code that the optimizing compiler has reordered. -->
+    <tests.jit/>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.hotline</groupId>

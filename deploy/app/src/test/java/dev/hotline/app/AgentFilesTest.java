@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.hotline.broker.EmbeddedBroker;
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What the agent does to the host, and what it leaves for the next one when it is killed. */
+@Live
 class AgentFilesTest {
     private static final String NODE = "NODE_OPTIONS='--perf-prof --interpreted-frames-native-stack --require "
             + Run.HOME + "/deploy/node/log-code.cjs' ";

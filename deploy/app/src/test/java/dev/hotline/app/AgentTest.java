@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.hotline.broker.EmbeddedBroker;
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The agent, on processes and cgroups of the test's own, with a real broker and resolver. */
+@Live
 class AgentTest {
     private static final String NODE = "NODE_OPTIONS='--perf-prof --interpreted-frames-native-stack --require "
             + Run.HOME + "/deploy/node/log-code.cjs' ";

@@ -3,6 +3,7 @@ package dev.hotline.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whole inline chains, at 100,000 random addresses of each binary, against llvm-symbolizer. */
+@Live
 class AgreementTest {
     private static final int ADDRESS_COUNT = 100_000;
     private static final int MAX_DIFFERENCES = ADDRESS_COUNT / 10_000;

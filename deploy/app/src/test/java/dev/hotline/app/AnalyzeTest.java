@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.hotline.app.output.Console;
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.Reader;
@@ -183,6 +184,7 @@ class AnalyzeTest {
 
     /** The README's recipe, with perf's own reading of the recording as the oracle for what is native. */
     @Test
+    @Live
     void freshRecordingFindsThePlantedDivisionAndAgreesWithPerfScript() throws Exception {
         assumeTrue(
                 works("perf", "record", "-e", "cpu-clock", "--no-buildid-cache", "--", "node", "--version"),

@@ -9,6 +9,7 @@ import dev.hotline.runtimes.jitdump.JitChange;
 import dev.hotline.runtimes.jitdump.JitDumpReader;
 import dev.hotline.runtimes.sourcemap.SourceMaps;
 import dev.hotline.runtimes.v8.V8Logs;
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** TypeScript that esbuild has bundled and minified, run by a real Node.js. */
+@Live
 class BundleTest {
     private static final String NODE = "node --perf-prof --interpreted-frames-native-stack ";
     private static final String PERF = "perf record -e cpu-clock -F 999 -k mono -g --no-buildid-cache -- ";

@@ -3,13 +3,12 @@ package dev.hotline.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import java.io.File;
+import dev.hotline.testkit.Processes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -25,20 +24,7 @@ final class Child implements AutoCloseable {
     Child(Path folder, List<?> command) throws IOException {
         out = Files.createTempFile(folder, "out", "");
         err = Files.createTempFile(folder, "err", "");
-        ProcessBuilder builder =
-                new ProcessBuilder(command.stream().map(Object::toString).toList());
-        builder.environment().keySet().removeIf(name -> name.startsWith("HOTLINE_"));
-        builder.environment().put("DEBUGINFOD_URLS", "");
-        builder.environment().put("HOME", Files.createDirectories(Run.USER_HOME).toString());
-        builder.environment().keySet().removeAll(List.of("XDG_CACHE_HOME", "PERF_BUILDID_DIR"));
-        // This would otherwise be looked for in that home.
-        builder.environment().putIfAbsent("RUSTUP_HOME", System.getProperty("user.home") + "/.rustup");
-        builder.environment().putAll(Map.of("GOTOOLCHAIN", "local", "GOPROXY", "off", "GOFLAGS", "-buildvcs=false"));
-        builder.redirectInput(new File("/dev/null"));
-        process = builder.directory(folder.toFile())
-                .redirectOutput(out.toFile())
-                .redirectError(err.toFile())
-                .start();
+        process = Processes.start(folder, command, out, err);
     }
 
     static Child hotline(Path folder, Object... arguments) throws IOException {

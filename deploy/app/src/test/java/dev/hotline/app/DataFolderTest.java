@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.google.protobuf.CodedOutputStream;
 import dev.hotline.app.cli.Version;
 import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** An operator's slips with --data, against real processes. */
+@Live
 class DataFolderTest {
     private static final String UP =
             "up --port 0 --http 0 --store store --store-size 64M --history-memory 256M --flush 100ms --data data";

@@ -6,6 +6,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.hotline.binaries.symbols.SymbolFinder;
 import dev.hotline.binaries.symbols.SymbolSettings;
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -25,6 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** elfutils' variables mean here what they mean to its own client. */
+@Live
 class DebuginfodTest {
     private final Map<String, String> environment = new HashMap<>();
     private Workshop shop;

@@ -7,6 +7,7 @@ import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.SelectOption;
 import dev.hotline.producer.HotlineProducer;
+import dev.hotline.testkit.Live;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,6 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The page's answer to "what got slower?", for recordings of edited programs and for planted counts. */
+@Live
 class DiffPageTest {
     @RegisterExtension
     static final OpenPage browser = new OpenPage();

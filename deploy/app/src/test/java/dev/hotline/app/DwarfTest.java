@@ -8,6 +8,7 @@ import dev.hotline.binaries.symbols.SymbolSettings;
 import dev.hotline.files.CaptureException;
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.store.symbols.AddressLookup;
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,6 +26,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What compilers and linkers do to debug information, each on a small program whose right answer is known. */
+@Live
 class DwarfTest {
     private Workshop shop;
 

@@ -9,6 +9,7 @@ import dev.hotline.broker.EmbeddedBroker;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
 import dev.hotline.store.profile.kafka.Backlog;
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,6 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The example producers and consumers, run by the very commands in their manual. */
+@Live
 class ExamplesTest {
     private static final Path EXAMPLES = Run.HOME.resolve("deploy/examples/producer");
     private static final List<String> LINKED_FOLDERS = List.of("deploy", "ingest");

@@ -9,6 +9,7 @@ import dev.hotline.binaries.symbols.SymbolFinder;
 import dev.hotline.binaries.symbols.SymbolSettings;
 import dev.hotline.binaries.symbols.TableCache;
 import dev.hotline.protocol.table.NativeTable;
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -31,6 +32,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** One stripped program, and the ways to its debug file. */
+@Live
 class FindingSymbolsTest {
     private Workshop shop;
     private String buildId;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.ByteString;
 import de.siegmar.fastcsv.reader.CsvReader;
 import dev.hotline.protocol.wire.Pprof;
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -138,6 +139,7 @@ class FormatsTest {
     }
 
     @Test
+    @Live
     void framesWithOnlyAnAddressAndABuildIdGetTheirLines() throws Exception {
         Workshop shop = Workshop.in(folder);
         shop.run("gcc -O2 -g -fuse-ld=lld hot.c -o hot && " + Workshop.PERF + "-N ./hot 500");

@@ -2,6 +2,7 @@ package dev.hotline.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,6 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** {@code diff} on real runs. {@code -Dpairs=10} compares more unchanged ones. */
 class GateTest {
     @Test
+    @Live
     void failsOnATenPercentRegressionAndPassesUnchangedRuns(@TempDir Path folder) throws Exception {
         Workshop shop = Workshop.in(folder);
         shop.run("gcc -O2 -g halves.c -o halves");
@@ -33,6 +35,7 @@ class GateTest {
     }
 
     @Test
+    @Live
     void slowerLineComesFirstByTheCapturesOwnTextsOrByTwoCommits(@TempDir Path folder) throws Exception {
         Workshop checkout = new Workshop(Files.createDirectory(folder.resolve("checkout")));
         EditedProgram.NODE.commitAndRecord(checkout, folder, "v1", "v2");

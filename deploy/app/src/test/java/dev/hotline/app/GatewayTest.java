@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.hotline.broker.EmbeddedBroker;
+import dev.hotline.testkit.Live;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -38,6 +39,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Real profilers' files go in over HTTP, and real tools read what comes out. */
+@Live
 class GatewayTest {
     private static Workshop shop;
     private static Child up;

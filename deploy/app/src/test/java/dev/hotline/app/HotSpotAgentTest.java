@@ -17,6 +17,7 @@ import dev.hotline.runtimes.JitOptions;
 import dev.hotline.runtimes.classes.ClassFiles;
 import dev.hotline.runtimes.hotspot.JvmDumpReader;
 import dev.hotline.runtimes.jitdump.JitChange;
+import dev.hotline.testkit.Live;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -33,6 +34,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The library in C, in real JVMs. */
+@Live
 class HotSpotAgentTest {
     private static final String AGENT = " -agentpath:" + Jdks.AGENTS + "/libhotline.so=. ";
     private static final String SMALL_CACHE = " -XX:ReservedCodeCacheSize=3m -XX:+PreserveFramePointer ";

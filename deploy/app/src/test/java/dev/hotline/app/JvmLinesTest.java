@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.hotline.testkit.Live;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassTransform;
 import java.lang.classfile.attribute.SourceDebugExtensionAttribute;
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Lines that a JVM states wrongly, in real JVMs. */
+@Live
 class JvmLinesTest {
     /** Java with the line numbers and the variable that Kotlin's compiler gives an inline function. */
     private static final String INLINED = """

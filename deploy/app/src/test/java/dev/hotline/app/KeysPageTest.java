@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import dev.hotline.producer.HotlineProducer;
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Files;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each test presses the keys of one part of the page, and fails if the manual or the help lists any other for that part. */
+@Live
 class KeysPageTest {
     private static final String SHOP = "service=" + URLEncoder.encode(PlantedShop.SERVICE, UTF_8) + "&version=new";
     private static final List<String> TABS = List.of("Flame graph", "Lines", "Functions", "Files", "Source", "Diff");

@@ -24,6 +24,7 @@ import dev.hotline.protocol.code.TableBuilder;
 import dev.hotline.store.history.History;
 import dev.hotline.store.history.LateSymbols;
 import dev.hotline.store.symbols.TablesAtHand;
+import dev.hotline.testkit.Live;
 import dev.hotline.web.WebServer;
 import dev.hotline.web.listen.Access;
 import dev.hotline.web.source.SourceRoots;
@@ -44,6 +45,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What surrounds the views, while counts keep coming: the snapshot, the pickers, downloads and the token. */
+@Live
 class LivePageTest {
     private static final Event CPU = new Event("cpu", "nanoseconds");
     private static final String TOKEN = "0123456789abcdef";

@@ -2,6 +2,7 @@ package dev.hotline.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hotline.testkit.Live;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
@@ -12,6 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Live
 class LookupTest {
     private static Workshop shop;
     private static String address;

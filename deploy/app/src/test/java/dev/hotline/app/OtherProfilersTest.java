@@ -13,6 +13,7 @@ import dev.hotline.producer.Event;
 import dev.hotline.protocol.event.Measure;
 import dev.hotline.protocol.wire.Pprof;
 import dev.hotline.runtimes.sourcemap.SourceMaps;
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -64,6 +65,7 @@ class OtherProfilersTest {
     }
 
     @Test
+    @Live
     void gosSnapshotsHaveTheDefaultEventsAndTheTotalsOfGosTool() throws Exception {
         shop.run("go run snapshots.go");
 
@@ -98,6 +100,7 @@ class OtherProfilersTest {
 
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3})
+    @Live
     void framesAreDroppedAsPprofDropsThem(int seed) throws Exception {
         Random random = new Random(seed);
         List<String> names = List.of(
@@ -165,6 +168,7 @@ class OtherProfilersTest {
     }
 
     @Test
+    @Live
     void nodesProfileOfCompiledTypeScriptHasTheSourcesLine() throws Exception {
         Files.writeString(shop.file("stir.ts"), TYPESCRIPT);
         shop.run(
@@ -179,6 +183,7 @@ class OtherProfilersTest {
     }
 
     @Test
+    @Live
     void pprofOfMinifiedCodeIsMappedByItsColumnsPackedOrNot() throws Exception {
         Files.writeString(shop.file("stir.ts"), TYPESCRIPT);
         shop.run("esbuild stir.ts --minify --sourcemap --format=cjs --outfile=stir.js");
@@ -236,6 +241,7 @@ class OtherProfilersTest {
     }
 
     @Test
+    @Live
     void dashReadsStandardInput() throws Exception {
         String hotline = Child.hotlineCommand("256m").stream()
                 .map(word -> "'" + word + "'")

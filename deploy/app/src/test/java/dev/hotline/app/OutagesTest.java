@@ -16,6 +16,7 @@ import dev.hotline.protocol.code.SourceFunction;
 import dev.hotline.protocol.code.TableBuilder;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -38,6 +39,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What agents, producers and resolvers do and say when Kafka is away, or comes back empty. */
+@Live
 class OutagesTest {
     private static final String URL = "http://127\\.0\\.0\\.1:\\d+/";
 

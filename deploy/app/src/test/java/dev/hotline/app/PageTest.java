@@ -9,6 +9,7 @@ import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.BoundingBox;
 import dev.hotline.producer.HotlineProducer;
+import dev.hotline.testkit.Live;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The page's views of a real recording and of planted counts. */
+@Live
 class PageTest {
     @RegisterExtension
     static final OpenPage browser = new OpenPage();

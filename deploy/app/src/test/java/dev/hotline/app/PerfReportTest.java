@@ -1,8 +1,9 @@
 package dev.hotline.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.hotline.testkit.Checkout;
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,8 +22,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each event's weights against the periods that {@code perf report} sums. They must be equal, and not only close. */
+@Live
 class PerfReportTest {
-    private static final Path PUBLIC = Run.HOME.resolve("../shared/public");
     private static final Pattern HEADING = Pattern.compile("# Samples: .* of events? '(.*)'");
     private static final Pattern ROW = Pattern.compile(" *(\\d+) *\t(?:\\[.] )?(.*?) *");
     private static final String NO_MODULE = "[unknown]";
@@ -72,17 +73,14 @@ class PerfReportTest {
 
     @TestFactory
     Stream<DynamicTest> publicRecordingWithCyclesHasPerfsWeightInEachModule() throws IOException {
-        if (!Files.isDirectory(PUBLIC)) {
-            return Stream.of(DynamicTest.dynamicTest(
-                    "all", () -> assumeTrue(false, "the public test files are not beside the checkout")));
-        }
+        if (!Checkout.hasPublicFiles()) return Checkout.notRun();
         // The others are too new for perf 6.1.
-        Stream<String> names = Run.rowsOf(Files.readString(PUBLIC.resolve("expected.tsv"))).stream()
+        Stream<String> names = Run.rowsOf(Files.readString(Checkout.publicFile("public/expected.tsv"))).stream()
                 .filter(row -> row.get("events").contains("cycles")
                         && row.get("counted_by").startsWith("perf"))
                 .map(row -> row.get("file"));
         return DynamicTest.stream(names, name -> name, name -> {
-            Path recording = PUBLIC.resolve(name);
+            Path recording = Checkout.publicFile("public/" + name);
             assertThat(analysed(recording, PerfReportTest::moduleOf))
                     .isNotEmpty()
                     .isEqualTo(reported(recording, "dso"));

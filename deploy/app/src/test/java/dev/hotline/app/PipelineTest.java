@@ -11,6 +11,7 @@ import dev.hotline.protocol.wire.CodeRecord;
 import dev.hotline.protocol.wire.Epoch;
 import dev.hotline.protocol.wire.SampleBatch;
 import dev.hotline.store.profile.kafka.Backlog;
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -341,6 +342,7 @@ class PipelineTest {
     }
 
     @Test
+    @Live
     void twoResolversCountExactlyOnceThoughOneIsKilledInMidStream() throws Exception {
         int hosts = 150;
         // Each process sends many batches, so the survivor must rebuild epochs that are half counted.

@@ -8,6 +8,7 @@ import com.google.protobuf.ByteString;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.wire.Pprof;
 import dev.hotline.store.profile.kafka.Backlog;
+import dev.hotline.testkit.Live;
 import io.opentelemetry.proto.collector.profiles.v1development.ExportProfilesServiceResponse;
 import io.opentelemetry.proto.profiles.v1development.Profile;
 import io.opentelemetry.proto.profiles.v1development.ProfilesData;
@@ -38,6 +39,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Posts that are sent again, too old or too much, to {@code up} and to a {@code serve} on its broker. */
+@Live
 class PostsTest {
     private static final String CURL = "curl -sS --noproxy '*' --data-binary @";
 

@@ -1,9 +1,9 @@
 package dev.hotline.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.hotline.broker.EmbeddedBroker;
+import dev.hotline.testkit.Checkout;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -21,7 +21,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Other projects' JFR files, against the counts that come with them. */
 class PublicJfrTest {
-    private static final Path PUBLIC = Run.HOME.resolve("../shared/public/jfr");
     private static final Map<String, String> EVENTS = Map.of(
             "jdk.JavaMonitorEnter", "lock",
             "profiler.Malloc", "malloc",
@@ -37,7 +36,7 @@ class PublicJfrTest {
     /** async-profiler's parks are waits for locks too, and the list leaves them out. */
     private List<RecordedEvent> parksOf(String file) throws IOException {
         Path plain = folder.resolve(file + ".jfr");
-        try (InputStream in = new GZIPInputStream(Files.newInputStream(PUBLIC.resolve(file)))) {
+        try (InputStream in = new GZIPInputStream(Files.newInputStream(Checkout.publicFile("public/jfr/" + file)))) {
             Files.write(plain, in.readAllBytes());
         }
         return RecordingFile.readAllEvents(plain).stream()
@@ -64,11 +63,11 @@ class PublicJfrTest {
 
     @Test
     void everyCountHoldsWhenAnalyzedAndWhenPublished() throws Exception {
-        assumeTrue(Files.isDirectory(PUBLIC), "the public test files are not beside the checkout");
-        Map<String, List<String[]>> expected = Files.readAllLines(PUBLIC.resolve("expected.tsv")).stream()
-                .skip(1)
-                .map(line -> line.split("\t", -1))
-                .collect(Collectors.groupingBy(cells -> cells[0]));
+        Map<String, List<String[]>> expected =
+                Files.readAllLines(Checkout.publicFile("public/jfr/expected.tsv")).stream()
+                        .skip(1)
+                        .map(line -> line.split("\t", -1))
+                        .collect(Collectors.groupingBy(cells -> cells[0]));
         assertThat(expected).isNotEmpty();
         try (EmbeddedBroker broker = EmbeddedBroker.start(EmbeddedBroker.ANY_PORT, folder.resolve("kafka"));
                 Child resolver = Child.hotlineWithHeap(
@@ -84,10 +83,17 @@ class PublicJfrTest {
                         "--flush",
                         "200ms")) {
             for (String file : expected.keySet())
-                Run.of("publish", PUBLIC.resolve(file), "--bootstrap", broker.bootstrap(), "--service", file)
+                Run.of(
+                                "publish",
+                                Checkout.publicFile("public/jfr/" + file),
+                                "--bootstrap",
+                                broker.bootstrap(),
+                                "--service",
+                                file)
                         .succeeded();
             for (Map.Entry<String, List<String[]>> file : expected.entrySet()) {
-                List<Map<String, String>> analyzed = Run.of("analyze", PUBLIC.resolve(file.getKey()), "--format", "tsv")
+                List<Map<String, String>> analyzed = Run.of(
+                                "analyze", Checkout.publicFile("public/jfr/" + file.getKey()), "--format", "tsv")
                         .rows();
                 for (String[] cells : file.getValue()) assertHolds(cells, analyzed);
                 Awaitility.await().atMost(Child.PATIENCE).untilAsserted(() -> {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.hotline.testkit.Live;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -13,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Which files {@code record} leaves, and who may read them. */
+@Live
 class RecordFilesTest {
     private static final String RECORD =
             Child.hotlineCommand("512m").stream().map(word -> "'" + word + "'").collect(Collectors.joining(" "))

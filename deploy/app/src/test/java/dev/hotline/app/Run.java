@@ -2,9 +2,10 @@ package dev.hotline.app;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.hotline.app.output.Console;
+import dev.hotline.testkit.Checkout;
+import dev.hotline.testkit.Processes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,7 +25,7 @@ import java.util.zip.GZIPInputStream;
 
 /** A command that has ended. */
 record Run(int status, String out, String err) {
-    static final Path HOME = Path.of(System.getProperty("hotline.home"));
+    static final Path HOME = Checkout.HOME;
     static final Path DEMO = HOME.resolve("deploy/examples/routes");
 
     /** The demo of format 1's release: a jitdump of Node.js 20 and kernel frames, with no log and no symbols. */
@@ -39,8 +40,7 @@ record Run(int status, String out, String err) {
         return capture;
     }
 
-    /** Keeps the caches of Hotline and of perf out of the real one. */
-    static final Path USER_HOME = HOME.resolve("deploy/app/target/home");
+    static final Path USER_HOME = Processes.USER_HOME;
 
     static Run of(Object... arguments) {
         return with(Map.of(), arguments);
@@ -74,9 +74,7 @@ record Run(int status, String out, String err) {
     }
 
     static Path sharedCapture(String name) {
-        Path captures = HOME.resolve("../shared/captures");
-        assumeTrue(Files.isDirectory(captures), "the shared captures are not beside the checkout");
-        return captures.resolve(name);
+        return Checkout.publicFile("captures/" + name);
     }
 
     Run succeeded() {

@@ -2,6 +2,7 @@ package dev.hotline.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hotline.testkit.Live;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code record} on the runtimes that it does not turn on itself, and on code that is loaded in unusual ways. */
+@Live
 class RuntimesTest {
     /** PHP would not compile a file that has just been written. The flag for a jitdump or a perf map follows. */
     static final String PHP =

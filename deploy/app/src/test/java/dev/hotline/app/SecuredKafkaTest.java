@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.hotline.app.cli.KafkaOptions;
 import dev.hotline.broker.EmbeddedBroker;
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,6 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
 import picocli.CommandLine;
 
 /** Every role against a broker with TLS and SASL, and with the very ACLs that the manual lists. */
+@Live
 class SecuredKafkaTest {
     private static final List<String> ROLES =
             List.of("admin", "operator", "producer", "agent", "resolver", "serve", "reader");

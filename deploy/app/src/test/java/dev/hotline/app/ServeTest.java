@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.hotline.broker.EmbeddedBroker;
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -97,6 +98,7 @@ class ServeTest {
     }
 
     @Test
+    @Live
     void countsEqualAnalyzeThoughServeIsKilledInMidStream() throws Exception {
         // Over hours, so that the rows are many and some are rolled up.
         Path capture = CaptureFiles.stretch(Run.firstDemo(folder), folder.resolve("capture"), 4000);
@@ -138,6 +140,7 @@ class ServeTest {
     }
 
     @Test
+    @Live
     void strippedProgramsOldSamplesGetTheirLinesOnceSymbolsArePublished() throws Exception {
         Workshop shop = Workshop.in(folder.resolve("shop"));
         shop.run("gcc -O2 -g -fuse-ld=lld hot.c -o full && strip full -o hot && " + Workshop.PERF

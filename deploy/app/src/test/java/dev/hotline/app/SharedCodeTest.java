@@ -3,6 +3,7 @@ package dev.hotline.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Equal functions that real linkers and compilers have folded into one, and the aliases that only look the same. */
+@Live
 class SharedCodeTest {
     private static final String FOLDED = " -O1 -ffunction-sections -fPIC -shared -Wl,--icf=all ";
     private static final String TWINS = """

@@ -11,6 +11,7 @@ import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.SymbolPublisher;
 import dev.hotline.protocol.wire.NativeTableInfo;
 import dev.hotline.store.profile.kafka.Backlog;
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,6 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Native symbols on their way through a real broker. */
+@Live
 class SymbolsPipelineTest {
     private static EmbeddedBroker broker;
 

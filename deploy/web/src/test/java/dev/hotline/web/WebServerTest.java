@@ -20,6 +20,7 @@ import dev.hotline.store.history.History;
 import dev.hotline.store.history.HistoryWriter;
 import dev.hotline.store.history.LateSymbols;
 import dev.hotline.store.symbols.TablesAtHand;
+import dev.hotline.testkit.Live;
 import dev.hotline.web.listen.Access;
 import dev.hotline.web.source.SourceRoots;
 import java.io.IOException;
@@ -50,20 +51,15 @@ class WebServerTest {
     private static final String NAME = "<script>'; --";
     private static Instant now;
 
+    private static Path sourceRoot;
     private static History history;
     private static WebServer server;
 
     @BeforeAll
-    static void start(@TempDir Path root) throws IOException, InterruptedException {
+    static void start(@TempDir Path root) throws IOException {
         Files.writeString(root.resolve("a.c"), "int é = hot();\n");
         Files.writeString(root.resolve("secret.txt"), "secret\n");
-        String commit =
-                "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm . && git branch v1 && git tag v2";
-        assertThat(new ProcessBuilder("sh", "-c", commit)
-                        .directory(root.toFile())
-                        .start()
-                        .waitFor())
-                .isZero();
+        sourceRoot = root;
         now = Instant.now();
         history = History.inMemory();
         try (HistoryWriter writer = history.writer(warning -> {})) {
@@ -85,6 +81,18 @@ class WebServerTest {
             writer.commit(Map.of());
         }
         server = new WebServer(Access.onLoopback(0), content(root), config -> {}, System.err::println);
+    }
+
+    /** A diff pairs lines only if it has the text of each version. */
+    private static void commitBothVersions() throws IOException, InterruptedException {
+        if (Files.exists(sourceRoot.resolve(".git"))) return;
+        String commit =
+                "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm . && git branch v1 && git tag v2";
+        assertThat(new ProcessBuilder("sh", "-c", commit)
+                        .directory(sourceRoot.toFile())
+                        .start()
+                        .waitFor())
+                .isZero();
     }
 
     private static WebServer.Content content(Path root) throws IOException {
@@ -223,7 +231,9 @@ class WebServerTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"", "&from=now-2h&version=v2&base_version=v1", "&base_from=now-2h&base_to=now-1h"})
+    @Live
     void diffComparesSharesOfSidesOfAnySize(String base) throws Exception {
+        commitBothVersions();
         JsonNode grown = json("diff?service=_" + base).at("/rows/0");
 
         assertThat(Stream.of("column", "base_share", "share", "noise")
@@ -250,7 +260,9 @@ class WebServerTest {
     }
 
     @Test
+    @Live
     void diffGivesAmountsAndNoCoresForAnEventThatIsNoTime() throws Exception {
+        commitBothVersions();
         JsonNode diff = json("diff?service=_");
 
         assertThat(diff.at("/weight/change").asDouble()).isEqualTo(-9000);
@@ -266,7 +278,9 @@ class WebServerTest {
     }
 
     @Test
+    @Live
     void textOfABranchIsDoubtedInTheDiff() throws Exception {
+        commitBothVersions();
         JsonNode source = json("diff_source?service=_&file=a.c");
 
         assertThat(source.at("/base/doubt").asText()).startsWith("v1 is a branch");
@@ -274,7 +288,9 @@ class WebServerTest {
     }
 
     @Test
+    @Live
     void sideOfSeveralVersionsHasNoTextInTheDiff() throws Exception {
+        commitBothVersions();
         JsonNode source = json("diff_source?service=_&file=a.c&base_from=now-2h");
 
         assertThat(source.at("/base/missing").asText()).contains("2 versions");

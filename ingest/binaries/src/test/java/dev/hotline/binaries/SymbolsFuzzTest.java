@@ -16,6 +16,7 @@ import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.table.NativeTable;
 import dev.hotline.store.symbols.AddressLookup;
 import dev.hotline.testkit.Bytes;
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -81,6 +82,7 @@ class SymbolsFuzzTest {
 
     @MethodSource
     @FuzzTest
+    @Live
     void elf(byte[] input) throws Throwable {
         check(() -> lookUp(convert(input)));
     }

@@ -1,13 +1,13 @@
 package dev.hotline.perf;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.hotline.formats.jfr.JfrReader;
 import dev.hotline.formats.jfr.chunk.Chunks;
 import dev.hotline.runtimes.classes.ClassFiles;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Stack;
+import dev.hotline.testkit.Checkout;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -30,7 +30,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Real recordings, against the JDK's own reader. */
 class JfrOracleTest {
-    private static final Path PUBLIC = Path.of(System.getProperty("hotline.home"), "../shared/public/jfr");
 
     @TempDir
     Path folder;
@@ -103,8 +102,7 @@ class JfrOracleTest {
     @ParameterizedTest
     @CsvSource({"dd-trace-java, execution", "example, cpu", "goland-multichunk, cpu", "new_spancontext, cpu"})
     void publicRecordingHasTheStacksThatTheJdkReads(String name, String event) throws IOException {
-        assumeTrue(Files.isDirectory(PUBLIC), "the public test files are not beside the checkout");
-        Path packed = PUBLIC.resolve(name + ".jfr.gz");
+        Path packed = Checkout.publicFile("public/jfr/" + name + ".jfr.gz");
         Path plain = folder.resolve("plain.jfr");
         try (InputStream in = new GZIPInputStream(Files.newInputStream(packed))) {
             Files.copy(in, plain);

@@ -1,14 +1,13 @@
 package dev.hotline.perf;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.hotline.protocol.wire.CodeTable;
 import dev.hotline.runtimes.jitdump.JitChange;
 import dev.hotline.runtimes.jitdump.JitDumpReader;
+import dev.hotline.testkit.Checkout;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -18,21 +17,19 @@ import org.junit.jupiter.api.function.ThrowingConsumer;
 
 /** Other projects' recordings, against the counts that perf and their own tools give. */
 class PublicFilesTest {
-    private static final Path PUBLIC = Path.of(System.getProperty("hotline.home"), "../shared/public");
 
-    private static Stream<DynamicTest> rowsOf(Path list, ThrowingConsumer<String[]> check) throws IOException {
-        if (!Files.exists(list)) {
-            return Stream.of(DynamicTest.dynamicTest(
-                    "all", () -> assumeTrue(false, "the public test files are not beside the checkout")));
-        }
+    private static Stream<DynamicTest> rowsOf(String list, ThrowingConsumer<String[]> check) throws IOException {
+        if (!Checkout.hasPublicFiles()) return Checkout.notRun();
         return DynamicTest.stream(
-                Files.readAllLines(list).stream().skip(1).map(line -> line.split("\t", -1)), row -> row[0], check);
+                Files.readAllLines(Checkout.publicFile(list)).stream().skip(1).map(line -> line.split("\t", -1)),
+                row -> row[0],
+                check);
     }
 
     @TestFactory
     Stream<DynamicTest> recordingHasItsSamplesInEachEvent() throws IOException {
-        return rowsOf(PUBLIC.resolve("expected.tsv"), row -> {
-            Result result = Result.of(PUBLIC.resolve(row[0]));
+        return rowsOf("public/expected.tsv", row -> {
+            Result result = Result.of(Checkout.publicFile("public/" + row[0]));
 
             List<Long> expected = Arrays.stream(row[2].split(" "))
                     .map(event -> Long.valueOf(event.substring(event.lastIndexOf('=') + 1)))
@@ -51,8 +48,9 @@ class PublicFilesTest {
 
     @TestFactory
     Stream<DynamicTest> jitdumpHasItsRecordsAndItsShift() throws IOException {
-        return rowsOf(PUBLIC.resolve("jitdump/expected.tsv"), row -> {
-            JitDumpReader dump = new JitDumpReader(PUBLIC.resolve("jitdump").resolve(row[0]));
+        return rowsOf("public/jitdump/expected.tsv", row -> {
+            JitDumpReader dump =
+                    new JitDumpReader(Checkout.publicFile("public/jitdump").resolve(row[0]));
 
             List<JitChange> changes = dump.readAvailable();
 

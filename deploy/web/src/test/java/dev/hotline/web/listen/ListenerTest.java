@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -123,6 +124,7 @@ class ListenerTest {
                 "ecparam -genkey -name prime256v1",
                 "genpkey -algorithm ed25519"
             })
+    @Live
     void servesTlsWithEachSortOfKeyThatOpenSslWrites(String makeKey, @TempDir Path folder) throws Exception {
         Process openssl = new ProcessBuilder(
                         "sh",

@@ -4,6 +4,7 @@ import static dev.hotline.web.source.Folder.reason;
 import static dev.hotline.web.source.Folder.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Live
 final class SourceAtCommitTest {
     private Folder home;
     private Folder shop;

@@ -4,6 +4,7 @@ import static dev.hotline.web.source.Folder.reason;
 import static dev.hotline.web.source.Folder.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -88,6 +89,7 @@ final class SourceInMapsTest {
     }
 
     @Test
+    @Live
     void commitWinsOverAMapOfALaterBuild() throws Exception {
         String hash = shop.write("src/a.ts", "old").commit();
         Folder built = shop.within("dist")

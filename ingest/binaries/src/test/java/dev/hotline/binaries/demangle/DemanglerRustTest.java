@@ -2,6 +2,7 @@ package dev.hotline.binaries.demangle;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hotline.testkit.Live;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -9,6 +10,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Live
 class DemanglerRustTest {
     private static final String PROGRAM = """
             pub struct Grid<T>(T);

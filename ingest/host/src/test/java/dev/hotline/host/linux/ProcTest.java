@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.hotline.testkit.Live;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,6 +26,7 @@ class ProcTest {
     }
 
     @Test
+    @Live
     void processWhoseMainThreadHasExitedStillHasItsMappingsUntilItHasGone() throws Exception {
         Files.writeString(folder.resolve("a.c"), """
                 #include <pthread.h>

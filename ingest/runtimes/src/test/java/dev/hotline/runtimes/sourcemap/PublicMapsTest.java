@@ -1,12 +1,12 @@
 package dev.hotline.runtimes.sourcemap;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.hotline.runtimes.sourcemap.SourceMap.Segment;
+import dev.hotline.testkit.Checkout;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -22,16 +22,12 @@ import org.junit.jupiter.api.TestFactory;
 
 /** The standard's own test suite. */
 class PublicMapsTest {
-    private static final Path SUITE = Path.of(System.getProperty("hotline.home"), "../shared/public/source-map-tests");
     private static final Path RECORDED = Path.of("/recorded");
 
     @TestFactory
     Stream<DynamicTest> validMapLoadsAndGivesItsPositions() throws IOException {
-        Path list = SUITE.resolve("source-map-spec-tests.json");
-        if (!Files.exists(list)) {
-            return Stream.of(DynamicTest.dynamicTest(
-                    "all", () -> assumeTrue(false, "the public test files are not beside the checkout")));
-        }
+        if (!Checkout.hasPublicFiles()) return Checkout.notRun();
+        Path list = Checkout.publicFile("public/source-map-tests/source-map-spec-tests.json");
         try (JsonParser json = new JsonFactory().createParser(list.toFile())) {
             json.nextToken();
             List<?> cases = listIn((Map<?, ?>) value(json), "tests");
@@ -72,7 +68,7 @@ class PublicMapsTest {
     }
 
     private static SourceMap load(Object name) throws IOException {
-        try (InputStream in = Files.newInputStream(SUITE.resolve("resources/" + name))) {
+        try (InputStream in = Files.newInputStream(Checkout.publicFile("public/source-map-tests/resources/" + name))) {
             return MapParser.parse(in, RECORDED.resolve((String) name));
         }
     }

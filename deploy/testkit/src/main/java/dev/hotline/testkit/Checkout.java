@@ -1,0 +1,34 @@
+package dev.hotline.testkit;
+
+import static org.junit.jupiter.api.Assumptions.abort;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+
+/** The project's folder, and the public test files, which are kept beside it and never in it. */
+public final class Checkout {
+    public static final Path HOME = Path.of(System.getProperty("hotline.home"));
+
+    private static final Path PUBLIC_FILES = HOME.resolve("../shared");
+
+    /** The launcher knows these words. Under CI, it takes a skip for any other reason as an error. */
+    private static final String NO_PUBLIC_FILES = "the public test files are not beside the checkout";
+
+    private Checkout() {}
+
+    public static boolean hasPublicFiles() {
+        return Files.isDirectory(PUBLIC_FILES.resolve("public")) || Files.isDirectory(PUBLIC_FILES.resolve("captures"));
+    }
+
+    /** Without the public files, this ends the test as not run. */
+    public static Path publicFile(String name) {
+        return hasPublicFiles() ? PUBLIC_FILES.resolve(name) : abort(NO_PUBLIC_FILES);
+    }
+
+    /** What a test factory returns without the public files, so that the report counts it as not run. */
+    public static Stream<DynamicTest> notRun() {
+        return Stream.of(DynamicTest.dynamicTest("all", () -> abort(NO_PUBLIC_FILES)));
+    }
+}
