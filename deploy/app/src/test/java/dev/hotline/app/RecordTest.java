@@ -94,6 +94,44 @@ class RecordTest {
         assertThat(Long.parseLong(first.get("charged"))).isGreaterThan(10 * Long.parseLong(first.get("self")));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"--maglev-loop-peeling", "--no-maglev-loop-peeling"})
+    void bodyOfALoopInMaglevsCodeIsNeverChargedToItsKeyword(String peeling) throws Exception {
+        Files.writeString(shop.file("app.js"), """
+                const text = JSON.stringify(Array.from({ length: 20 }, (_, id) => ({ id })));
+                function loops(list, turns) {
+                  for (const item of list)
+                    JSON.parse(text);
+                  for (const key in list)
+                    JSON.parse(text);
+                  while (turns-- > 20)
+                    JSON.parse(text);
+                  do
+                    JSON.parse(text);
+                  while (turns-- > 0);
+                }
+                for (let i = 0; i < 5000; i++) loops(Array(20).fill(0), 40);
+                """);
+        Map<List<String>, Long> charged = Run.sums(
+                record("--format", "tsv", "--", runtime("node26/bin/node"), "--no-turbofan", peeling, "app.js")
+                        .rows(),
+                "charged",
+                "function",
+                "tier",
+                "line");
+        long inBodies = chargedInMaglev(charged, "4", "6", "8", "10");
+        long atKeywords = chargedInMaglev(charged, "3", "5", "7", "9");
+        long withNoLine = chargedInMaglev(charged, "");
+        assertThat(atKeywords).isLessThan((inBodies + withNoLine) / 10);
+        if (peeling.startsWith("--no")) assertThat(withNoLine).isLessThan(inBodies / 10);
+    }
+
+    private static long chargedInMaglev(Map<List<String>, Long> charged, String... lines) {
+        return Stream.of(lines)
+                .mapToLong(line -> charged.getOrDefault(List.of("loops", "Maglev", line), 0L))
+                .sum();
+    }
+
     @Test
     void childrenAndSuccessiveWorkersEachHaveTheirLogEvenIfTheyAreKilled() throws Exception {
         Files.writeString(shop.file("app.js"), """

@@ -50,9 +50,13 @@ class V8LogTest {
     }
 
     private void optimize(long address, String label, String info, boolean reachesDump) {
-        line("code-creation,JS,13,%d,0x%x,64,%s,0x5000,*", micros += 1000, address, label);
+        compile("*", address, label, info, reachesDump);
+    }
+
+    private void compile(String mark, long address, String label, String info, boolean reachesDump) {
+        line("code-creation,JS,13,%d,0x%x,64,%s,0x5000,%s", micros += 1000, address, label, mark);
         line("code-source-info,0x%x,%s", address, info);
-        if (reachesDump) dump.load(START + 1000 * micros + 20_000, address, 64, "JS:*" + label);
+        if (reachesDump) dump.load(START + 1000 * micros + 20_000, address, 64, "JS:" + mark + label);
     }
 
     private void sample(long address) {
@@ -112,6 +116,78 @@ class V8LogTest {
         optimize(0x1000, "f /a.js:" + start, "1,0,8,C0O" + offset + ",,", true);
         sample(0x1000);
         assertThat(analyze().stacks()).containsOnlyKeys(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            +  | a;while (b) c()     | f
+            o+ | a;for(;;) c()       | f
+            +' | a\\x09do\\n{ c() } | f
+            *  | a;while (b) c()     | f /a.js:1:3
+            +  | a;format(b)         | f /a.js:1:3
+            +  | a;do_it(b)          | f /a.js:1:3
+            +  | a;for\\xeat(b)     | f /a.js:1:3
+            +  | a.for(b)            | f /a.js:1:3
+            """)
+    void maglevsRowAtALoopsKeywordHasNoLine(String mark, String source, String expected) throws IOException {
+        line("script-source,1,/a.js,%s", source);
+        compile(mark, 0x1000, "f /a.js:1:1", "1,0,8,C0O2C8O0,,", true);
+        sample(0x1000);
+        assertThat(analyze().stacks()).containsOnlyKeys(expected);
+    }
+
+    @Test
+    void callThatMaglevInlinedIntoAPeeledLoopKeepsOnlyItsOwnLine() throws IOException {
+        twoScripts();
+        line("script-source,3,/b.js,a;while (b)\\ninner()");
+        compile("+", 0x1000, "f /b.js:1:1", "3,0,19,C0O5I0C8O5I1C16O0,F0O12F0O2,S0x6000", true);
+        sample(0x1000);
+        sample(0x1008);
+        assertThat(analyze().stacks()).containsOnlyKeys("inner /café.js:2:2 < f /b.js:2:1", "inner /café.js:2:2 < f");
+    }
+
+    @Test
+    void slowPathsAfterMaglevsLastRowHaveNoLine() throws IOException {
+        twoScripts();
+        compile("+", 0x1000, "f /a.js:1:1", "1,0,13,C0O4C8O8C8O9,,", true);
+        sample(0x1007);
+        sample(0x1030);
+        assertThat(analyze().stacks()).containsOnlyKeys("f /a.js:2:1", "f");
+    }
+
+    @Test
+    void loopsAreStillKnownAfterARestart() throws IOException {
+        line("script-source,1,/a.js,a;while (b) c()");
+        optimize(0x1000, "g /a.js:1:1", "1,0,15,C0O0,,", true);
+        Path logFile = Files.writeString(folder.resolve("log"), log);
+        Path dumpFile = Files.write(folder.resolve("dump"), dump.bytes());
+        JitDumpReader first = follow(dumpFile, logFile);
+        first.readAvailable();
+        StateWriter state = new StateWriter();
+        first.save(state);
+        compile("+", 0x2000, "f /a.js:1:1", "1,0,15,C0O12C8O2C16O12C24O0,,", true);
+        Files.writeString(logFile, log);
+        Files.write(dumpFile, dump.bytes());
+
+        JitDumpReader second = follow(dumpFile, logFile);
+        second.restore(new StateReader(state.toBytes()));
+
+        assertThat(describe(second.readAvailable()).getLast())
+                .isEqualTo(describe(follow(dumpFile, logFile).readAvailable()).getLast());
+    }
+
+    @Test
+    void withNoLogAPeeledLoopIsKnownByItsRows() throws IOException {
+        // The loop's keyword is on line 2. Lines 3 and 4 are its first turn, and lines 5 and 6 follow it.
+        int[] lines = {3, 3, 3, 3, 3, 3, 4, 2, 2, 2, 2, 2, 2, 5, 6};
+        JitDumpWriter.Row[] rows = new JitDumpWriter.Row[lines.length];
+        Arrays.setAll(rows, row -> new JitDumpWriter.Row(0x40 + row, lines[row], 3, "/a.js"));
+        dump.rows(START, 0x1000, rows).load(START, 0x1000, 64, "JS:+f /a.js:1:1");
+        dump.rows(START, 0x2000, rows).load(START, 0x2000, 64, "JS:*g /a.js:1:1");
+        for (int offset : new int[] {0, 6, 9, 13, 40}) sample(0x1000 + offset);
+        sample(0x2009);
+        assertThat(analyze().stacks())
+                .isEqualTo(Map.of("f /a.js:3:3", 1L, "f /a.js:4:3", 1L, "f /a.js:5:3", 1L, "f", 2L, "g /a.js:2:3", 1L));
     }
 
     @Test

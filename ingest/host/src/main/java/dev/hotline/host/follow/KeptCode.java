@@ -25,7 +25,7 @@ import java.util.zip.GZIPOutputStream;
  */
 public final class KeptCode {
     /** Goes up whenever any reader's state changes its layout. */
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
     /** These have the dump's time of birth, which tells it from an earlier one with the same pid. */
     private static final int IDENTITY_BYTES = 32;
 

@@ -82,6 +82,7 @@ final class JitTables {
             stated = new StatedRows(name.function(), rows, filesOf(fullName, name, rows), hasColumns, shiftBytes());
             if (inference != null && name.kind() == Kind.OPTIMIZED)
                 inference.mend(name.function(), stated.positions, filesAreTrue);
+            if (inference != null && name.isMaglev()) stated.dropMaglevsFalseLines(name.function());
         }
         if (logged != null && rows != null && rows.count() > 0 && (name.kind() == Kind.BASELINE || !filesAreTrue)) {
             logged.nameScriptIfUnnamed(filesOf(fullName, name, rows)[0]);

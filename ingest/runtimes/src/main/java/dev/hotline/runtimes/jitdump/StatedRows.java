@@ -45,6 +45,27 @@ final class StatedRows {
         }
     }
 
+    /** Takes the lines from peeled loops, and from the last row, which also covers the whole function's slow paths. */
+    void dropMaglevsFalseLines(SourceFunction outer) {
+        if (offsets.length == 0) return;
+        PeeledLoops.among(positions, positionIndexes).stream().forEach(index -> {
+            Position loop = positions.get(index);
+            positions.set(
+                    index,
+                    new Position(
+                            loop.function(),
+                            loop.file(),
+                            null,
+                            null,
+                            null,
+                            loop.hidden(),
+                            loop.inferred(),
+                            loop.inlinedInto()));
+        });
+        positionIndexes[offsets.length - 1] = positions.size();
+        positions.add(Position.somewhereIn(outer));
+    }
+
     /** Of the last row at that very offset. */
     @Nullable
     Position at(int offset) {

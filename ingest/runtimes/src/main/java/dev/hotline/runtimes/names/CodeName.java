@@ -92,4 +92,8 @@ public record CodeName(Kind kind, @Nullable String tier, SourceFunction function
     public Code withoutLines(SourceMaps sourceMaps) {
         return new TableBuilder(sourceMaps.original(function)).build(kind, tier);
     }
+
+    public boolean isMaglev() {
+        return V8Names.MAGLEV.equals(tier);
+    }
 }

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** V8's names: {@code JS:<mark><function> <script>:<line>:<column>}, and the like for its other code. */
 final class V8Names {
+    static final String MAGLEV = "Maglev";
+
     private static final Pattern SCRIPT_START = Pattern.compile(" (?=/|\\.\\.?/|node:|[a-zA-Z][\\w+.-]*+:/|data:|$)");
     private static final Pattern ACCESSOR = Pattern.compile("(get|set|bound) [^ ]++ ");
     private static final int MAX_NUMBER_DIGITS = 9;
@@ -46,7 +48,7 @@ final class V8Names {
         return switch (marked.isEmpty() ? ' ' : marked.charAt(mark)) {
             case '~' -> located(Kind.INTERPRETED, "Ignition", marked.substring(1));
             case '^' -> located(Kind.BASELINE, "Sparkplug", marked.substring(1));
-            case '+' -> located(Kind.OPTIMIZED, "Maglev", rest);
+            case '+' -> located(Kind.OPTIMIZED, MAGLEV, rest);
             case '*' -> located(Kind.OPTIMIZED, "TurboFan", rest);
             default -> unmarked(marked);
         };

@@ -103,6 +103,11 @@ public final class LoggedCode {
     /** {@code otherwise} gives the position at a code offset whose function is not in the log. */
     public void forEachRow(IntFunction<Position> otherwise, ObjIntConsumer<Position> action) {
         for (int at = 0; at < rows.length; at += 3) {
+            // Maglev puts the slow paths of the whole function after its last row, and gives them no rows.
+            if (at + 3 == rows.length && name.isMaglev()) {
+                action.accept(Position.somewhereIn(requireNonNull(own).function()), rows[at]);
+                return;
+            }
             Position position = positionAt(rows[at + 1], rows[at + 2]);
             if (position.function().equals(SourceFunction.UNKNOWN)) {
                 position = otherwise.apply(rows[at]).withInlinedInto(position.inlinedInto());
@@ -112,9 +117,16 @@ public final class LoggedCode {
     }
 
     private Position positionAt(int scriptOffset, int inlining) {
-        if (inlining == OUTER) return requireNonNull(own).positionAt(scriptOffset);
+        if (inlining == OUTER) return positionIn(requireNonNull(own), scriptOffset);
         Inlining call = inlinings.get(inlining);
-        Position inner = call.function == null ? Position.UNKNOWN : call.function.positionAt(scriptOffset);
+        Position inner = call.function == null ? Position.UNKNOWN : positionIn(call.function, scriptOffset);
         return inner.withInlinedInto(positionAt(call.callOffset, call.parent));
+    }
+
+    /** After Maglev has peeled a loop's first turn, it gives all code of the later turns the offset of the keyword. */
+    private Position positionIn(LoggedFunction function, int scriptOffset) {
+        return name.isMaglev() && function.script().loops.hasOneAt(scriptOffset)
+                ? Position.somewhereIn(function.function())
+                : function.positionAt(scriptOffset);
     }
 }

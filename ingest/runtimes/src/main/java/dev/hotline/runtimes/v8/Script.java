@@ -8,8 +8,10 @@ import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Where a script's lines start. Its text is never kept. */
+/** Where a script's lines and loops start. Its text is never kept. */
 final class Script {
+    final LoopKeywords loops = new LoopKeywords();
+
     private int[] lineStarts = new int[4];
     private int lineCount = 1;
     private int lengthUnits;
@@ -28,13 +30,13 @@ final class Script {
         this.name = name;
     }
 
-    void addWithinLine(int unitCount) {
-        lengthUnits += unitCount;
+    void addWithinLine(byte[] ascii, int start, int end) {
+        for (int i = start; i < end; i++) loops.read(ascii[i] & 0xFF, lengthUnits++);
         afterCarriageReturn = false;
     }
 
     void add(int unit) {
-        lengthUnits++;
+        loops.read(unit, lengthUnits++);
         if (unit == '\n' && afterCarriageReturn) {
             lineStarts[lineCount - 1] = lengthUnits;
         } else if (unit == '\n' || unit == '\r' || unit == 0x2028 || unit == 0x2029) {
@@ -71,6 +73,7 @@ final class Script {
         out.optionalText(name);
         out.numbers(lengthUnits, lineShift, firstLineColumnShift, lineCount - 1);
         for (int line = 1; line < lineCount; line++) out.numbers(lineStarts[line] - lineStarts[line - 1]);
+        loops.save(out);
     }
 
     static Script restore(StateReader in) throws IOException {
@@ -82,6 +85,7 @@ final class Script {
         script.lineStarts = new int[script.lineCount];
         for (int line = 1; line < script.lineCount; line++)
             script.lineStarts[line] = script.lineStarts[line - 1] + in.smallNumber();
+        script.loops.restore(in);
         return script;
     }
 }

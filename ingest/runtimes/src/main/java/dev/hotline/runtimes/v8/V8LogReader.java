@@ -196,7 +196,7 @@ final class V8LogReader {
                 if (source.isBetweenEscapes()) {
                     while (i < last && bytes[i] != '\\') i++;
                 }
-                if (i > plainStart) script.addWithinLine(i - plainStart);
+                if (i > plainStart) script.addWithinLine(bytes, plainStart, i);
                 if (i < last) source.add(bytes[i]);
             }
         }
