@@ -1,7 +1,7 @@
 package dev.hotline.resolver;
 
 import dev.hotline.model.SiteTree;
-import dev.hotline.resolver.batch.Batch;
+import dev.hotline.protocol.batch.Batch;
 import dev.hotline.resolver.count.BatchCounter;
 import dev.hotline.resolver.settings.Accounts;
 import dev.hotline.resolver.settings.Quotas;

@@ -73,7 +73,7 @@ class ArchitectureTest {
                         "dev.hotline.store.symbols",
                         "dev.hotline.store.history",
                         "dev.hotline.resolver",
-                        "dev.hotline.resolver.batch",
+                        "dev.hotline.protocol.batch",
                         "dev.hotline.resolver.count",
                         "dev.hotline.resolver.epoch",
                         "dev.hotline.resolver.frame",

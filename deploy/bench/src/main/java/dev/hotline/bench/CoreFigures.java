@@ -7,7 +7,7 @@ import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.topics.Topic;
 import dev.hotline.protocol.wire.CodeRecord;
 import dev.hotline.protocol.wire.SampleBatch;
-import dev.hotline.resolver.batch.Batch;
+import dev.hotline.protocol.batch.Batch;
 import dev.hotline.resolver.settings.ResolverSettings;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;

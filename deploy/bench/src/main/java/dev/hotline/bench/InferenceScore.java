@@ -34,7 +34,7 @@ final class InferenceScore {
     /** The capture is of one process, with one thread of JavaScript. */
     InferenceScore(Path capture) throws IOException {
         List<StackSample> all = new ArrayList<>();
-        new PerfData(capture.resolve("perf.data"), System.err::println).forEachSample(all::add);
+        new PerfData(capture.resolve("perf.data"), System.err::println).forEachSample(sample -> all.add(sample.copy()));
         List<@Nullable Position> truth = positions(capture, all, /* usesLog= */ true, /* infers= */ false);
         List<@Nullable Position> stated = positions(capture, all, /* usesLog= */ false, /* infers= */ false);
         List<@Nullable Position> inferred = positions(capture, all, /* usesLog= */ false, /* infers= */ true);
@@ -76,7 +76,7 @@ final class InferenceScore {
                 loads.subMap(load.address(), load.address() + load.sizeBytes()).clear();
                 loads.put(load.address(), load);
             }
-            long address = sample.addresses()[0];
+            long address = sample.address(0);
             Map.Entry<Long, JitChange.Load> below = loads.floorEntry(address);
             if (below == null || address - below.getKey() >= below.getValue().sizeBytes()) {
                 positions.add(null);

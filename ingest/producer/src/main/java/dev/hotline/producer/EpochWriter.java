@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.hotline.model.Amount;
 import dev.hotline.model.Limits;
+import dev.hotline.protocol.batch.BatchColumns;
 import dev.hotline.protocol.code.Code;
 import dev.hotline.protocol.code.MappedModule;
 import dev.hotline.protocol.wire.BatchHeader;

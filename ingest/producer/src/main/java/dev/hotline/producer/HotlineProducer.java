@@ -169,7 +169,7 @@ public final class HotlineProducer implements AutoCloseable {
         heapBytes += bytes;
     }
 
-    /** Encoding makes open batches some twenty times smaller. */
+    /** Encoding makes open batches several times smaller. */
     void relieveHeap() {
         if (heapBytes > heapBudgetBytes) processes.forEach(ProfiledProcess::sendAll);
     }

@@ -1,21 +1,30 @@
 package dev.hotline.producer;
 
 import dev.hotline.model.Amount;
-import java.util.ArrayList;
+import dev.hotline.protocol.batch.BatchColumns;
+import dev.hotline.protocol.batch.BatchWriter;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** One event's samples that are not yet encoded, and how many of its samples were shed and not yet reported. */
 final class OpenBatch {
     static final long MAX_AGE_NANOS = TimeUnit.SECONDS.toNanos(10);
     private static final int MAX_SAMPLES = 8192;
 
-    private final Event event;
+    final Event event;
     private final AtomicLong allShedSamples;
-    private List<Sample> samples = new ArrayList<>();
+
+    /** Null while there are no samples, so that an idle process holds no arrays. */
+    private @Nullable BatchWriter samples;
+
+    // A batch is mostly like the one before it.
+    private int expectedSamples;
+    private int expectedNodes;
+
     private long openedAtNanos;
-    private long heapBytes;
+
     private Amount unreportedShed = Amount.ZERO;
 
     OpenBatch(Event event, AtomicLong allShedSamples) {
@@ -23,16 +32,18 @@ final class OpenBatch {
         this.allShedSamples = allShedSamples;
     }
 
-    boolean hasRoomFor(Sample sample) {
-        return samples.isEmpty()
-                || (samples.size() < MAX_SAMPLES
-                        && Math.abs(sample.timeNanos - samples.get(0).timeNanos) < MAX_AGE_NANOS);
+    boolean hasRoomAt(long timeNanos) {
+        return samples == null
+                || (samples.sampleCount() < MAX_SAMPLES && Math.abs(timeNanos - samples.firstNanos()) < MAX_AGE_NANOS);
     }
 
-    void add(Sample sample, long nowNanos) {
-        if (samples.isEmpty()) openedAtNanos = nowNanos;
-        samples.add(sample);
-        heapBytes += sample.heapBytes();
+    /** Where the next sample goes. */
+    BatchWriter writer(long nowNanos) {
+        if (samples == null) {
+            samples = new BatchWriter(expectedSamples, expectedNodes);
+            openedAtNanos = nowNanos;
+        }
+        return samples;
     }
 
     void shed(Amount amount) {
@@ -41,7 +52,7 @@ final class OpenBatch {
     }
 
     boolean isDue(long nowNanos) {
-        return !samples.isEmpty() && nowNanos - openedAtNanos >= MAX_AGE_NANOS;
+        return samples != null && nowNanos - openedAtNanos >= MAX_AGE_NANOS;
     }
 
     boolean hasUnreportedShed() {
@@ -49,14 +60,15 @@ final class OpenBatch {
     }
 
     long heapBytes() {
-        return heapBytes;
+        return samples == null ? 0 : samples.heapBytes();
     }
 
     void send(EpochWriter epoch) {
-        if (samples.isEmpty()) return;
-        List<BatchColumns> batches = BatchColumns.encode(samples);
-        samples = new ArrayList<>();
-        heapBytes = 0;
+        if (samples == null) return;
+        List<BatchColumns> batches = samples.encode();
+        expectedSamples = samples.sampleCount();
+        expectedNodes = samples.nodeCount() + samples.nodeCount() / 8;
+        samples = null;
         for (BatchColumns batch : batches) send(epoch, batch, false);
     }
 

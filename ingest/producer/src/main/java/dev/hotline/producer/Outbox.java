@@ -6,6 +6,7 @@ import com.google.protobuf.ByteString;
 import dev.hotline.model.Limits;
 import dev.hotline.producer.sink.RecordSink;
 import dev.hotline.producer.sink.SinkSource;
+import dev.hotline.protocol.batch.BatchColumns;
 import dev.hotline.protocol.topics.Topic;
 import dev.hotline.protocol.wire.BatchHeader;
 import dev.hotline.protocol.wire.CodeRecord;

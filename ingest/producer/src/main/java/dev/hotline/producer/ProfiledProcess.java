@@ -2,11 +2,14 @@ package dev.hotline.producer;
 
 import dev.hotline.model.Amount;
 import dev.hotline.model.Limits;
+import dev.hotline.protocol.batch.BatchWriter;
 import dev.hotline.protocol.code.Code;
 import dev.hotline.protocol.code.MappedModule;
 import dev.hotline.protocol.wire.Epoch;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
@@ -39,7 +42,9 @@ public final class ProfiledProcess implements CodeChanges, AutoCloseable {
     private final ProcessLabels labels;
     private final CodeSource source;
     private final LongUnaryOperator toWallNanos;
-    private final Map<Event, OpenBatch> batches = new LinkedHashMap<>();
+    private final List<OpenBatch> batches = new ArrayList<>();
+    private final Map<Event, OpenBatch> batchesByEvent = new HashMap<>();
+    private @Nullable OpenBatch lastBatch;
     private @Nullable EpochWriter epoch;
     private long epochStartNanos;
     private long epochEndNanos;
@@ -93,23 +98,59 @@ public final class ProfiledProcess implements CodeChanges, AutoCloseable {
     /** Adds a sample to its event's batch, which is sent within 10 seconds. */
     public void sample(Sample sample) {
         synchronized (producer.lock) {
-            checkOpen();
-            long nowNanos = producer.nowNanos();
-            lastSampleNanos = sample.timeNanos;
-            if (epochIsOver(nowNanos) || sample.timeNanos - epochEndSampleNanos >= 0) closeEpoch();
-            OpenBatch batch =
-                    batches.computeIfAbsent(sample.event, event -> new OpenBatch(event, producer.shedSamples));
-            if (epoch == null && nowNanos - nextOpeningNanos >= 0) openEpoch(nowNanos);
-            producer.takenSamples.addAndGet(sample.count);
-            if (epoch == null) {
-                batch.shed(new Amount(sample.count, sample.weight));
-            } else {
-                if (!batch.hasRoomFor(sample)) batch.send(epoch);
-                batch.add(sample, nowNanos);
+            BatchWriter writer = admit(sample.event, sample.timeNanos, sample.count, sample.weight);
+            if (writer != null) {
+                writer.add(
+                        sample.timeNanos,
+                        sample.weight,
+                        sample.thread,
+                        sample.flags,
+                        sample.stack,
+                        sample.stack.length);
+                writer.describeLast(sample.count, sample.spanNanos, sample.labels);
             }
             accountHeap();
             producer.relieveHeap();
         }
+    }
+
+    /** Internal, and free to change: the same with no object and no checks. {@link BatchWriter#add} has the parameters. */
+    public void sample(Event event, long timeNanos, long weight, int threadId, int flags, long[] stack, int depth) {
+        synchronized (producer.lock) {
+            BatchWriter writer = admit(event, timeNanos, 1, weight);
+            if (writer != null) writer.add(timeNanos, weight, threadId, flags, stack, depth);
+            accountHeap();
+            producer.relieveHeap();
+        }
+    }
+
+    /** Returns where the sample goes, or null if it was shed. */
+    private @Nullable BatchWriter admit(Event event, long timeNanos, long count, long weight) {
+        checkOpen();
+        long nowNanos = producer.nowNanos();
+        lastSampleNanos = timeNanos;
+        if (epochIsOver(nowNanos) || timeNanos - epochEndSampleNanos >= 0) closeEpoch();
+        OpenBatch batch = batchOf(event);
+        if (epoch == null && nowNanos - nextOpeningNanos >= 0) openEpoch(nowNanos);
+        producer.takenSamples.addAndGet(count);
+        if (epoch == null) {
+            batch.shed(new Amount(count, weight));
+            return null;
+        }
+        if (!batch.hasRoomAt(timeNanos)) batch.send(epoch);
+        return batch.writer(nowNanos);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Samples come in runs with the very same event, which saves hashing it.
+    private OpenBatch batchOf(Event event) {
+        if (lastBatch == null || lastBatch.event != event) {
+            lastBatch = batchesByEvent.computeIfAbsent(event, first -> {
+                OpenBatch added = new OpenBatch(first, producer.shedSamples);
+                batches.add(added);
+                return added;
+            });
+        }
+        return lastBatch;
     }
 
     /** Sends what is pending and closes the epoch. It does not wait for Kafka. */
@@ -119,7 +160,7 @@ public final class ProfiledProcess implements CodeChanges, AutoCloseable {
             if (closed) return;
             closed = true;
             producer.forget(this);
-            if (epoch == null && batches.values().stream().anyMatch(OpenBatch::hasUnreportedShed)) {
+            if (epoch == null && batches.stream().anyMatch(OpenBatch::hasUnreportedShed)) {
                 epoch = newEpoch();
                 epoch.sendCode(Outbox.Priority.CLOSING);
             }
@@ -130,14 +171,14 @@ public final class ProfiledProcess implements CodeChanges, AutoCloseable {
 
     void sendWhatIsDue(long nowNanos) {
         if (epochIsOver(nowNanos)) closeEpoch();
-        if (batches.values().stream().anyMatch(batch -> batch.isDue(nowNanos))) sendAll();
+        if (batches.stream().anyMatch(batch -> batch.isDue(nowNanos))) sendAll();
         accountHeap();
     }
 
     void sendAll() {
         if (epoch == null) return;
         epoch.sendCode();
-        for (OpenBatch batch : batches.values()) batch.send(epoch);
+        for (OpenBatch batch : batches) batch.send(epoch);
         accountHeap();
     }
 
@@ -187,15 +228,16 @@ public final class ProfiledProcess implements CodeChanges, AutoCloseable {
         EpochWriter closing = epoch;
         if (closing == null) return;
         epoch = null;
-        for (OpenBatch batch : batches.values()) batch.send(closing);
-        for (Iterator<OpenBatch> each = batches.values().iterator(); each.hasNext(); ) {
+        for (OpenBatch batch : batches) batch.send(closing);
+        for (Iterator<OpenBatch> each = batches.iterator(); each.hasNext(); ) {
             each.next().sendReport(closing, !each.hasNext());
         }
     }
 
     private void accountHeap() {
         long heapBytes = epoch == null ? 0 : epoch.heapBytes();
-        for (OpenBatch batch : batches.values()) heapBytes += batch.heapBytes();
+        // By index, since an iterator would be an object for each sample.
+        for (int i = 0; i < batches.size(); i++) heapBytes += batches.get(i).heapBytes();
         producer.addHeapBytes(heapBytes - accountedHeapBytes);
         accountedHeapBytes = heapBytes;
     }

@@ -5,19 +5,22 @@ import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.wire.Label;
 import dev.hotline.protocol.wire.SampleFlag;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
 /** One sampled stack. Immutable. */
 public final class Sample {
-    private static final int OBJECT_BYTES = 96;
 
     final Event event;
     final long timeNanos;
     final long spanNanos;
     final long weight;
     final long count;
-    final long[] outermostFirst;
+
+    /** Innermost first. */
+    final long[] stack;
+
     final int thread;
     final List<Label> labels;
     final int flags;
@@ -28,7 +31,7 @@ public final class Sample {
             long spanNanos,
             long weight,
             long count,
-            long[] outermostFirst,
+            long[] stack,
             int thread,
             List<Label> labels,
             int flags) {
@@ -37,7 +40,7 @@ public final class Sample {
         this.spanNanos = spanNanos;
         this.weight = weight;
         this.count = count;
-        this.outermostFirst = outermostFirst;
+        this.stack = stack;
         this.thread = thread;
         this.labels = labels;
         this.flags = flags;
@@ -58,10 +61,9 @@ public final class Sample {
                     "weight is " + weight + "; expected 0 up to 2^" + Limits.MAX_WEIGHT_BITS);
         }
         int depth = Math.min(addresses.length, Limits.MAX_STACK_DEPTH);
-        long[] outermostFirst = new long[depth];
-        for (int i = 0; i < depth; i++) outermostFirst[depth - 1 - i] = addresses[i];
+        long[] stack = Arrays.copyOf(addresses, depth);
         int flags = depth < addresses.length ? SampleFlag.SAMPLE_FLAG_CUT_VALUE : 0;
-        return new Sample(event, timeNanos, 0, weight, 1, outermostFirst, 0, List.of(), flags);
+        return new Sample(event, timeNanos, 0, weight, 1, stack, 0, List.of(), flags);
     }
 
     /**
@@ -74,7 +76,7 @@ public final class Sample {
             throw new IllegalArgumentException(
                     "count is " + sampleCount + "; expected 1 up to 2^" + Limits.MAX_WEIGHT_BITS);
         }
-        return new Sample(event, timeNanos, spanNanos, weight, sampleCount, outermostFirst, thread, labels, flags);
+        return new Sample(event, timeNanos, spanNanos, weight, sampleCount, stack, thread, labels, flags);
     }
 
     /**
@@ -86,11 +88,11 @@ public final class Sample {
     public Sample spanning(long durationNanos) {
         if (durationNanos < 0)
             throw new IllegalArgumentException("duration is " + durationNanos + "; expected 0 or more");
-        return new Sample(event, timeNanos, durationNanos, weight, count, outermostFirst, thread, labels, flags);
+        return new Sample(event, timeNanos, durationNanos, weight, count, stack, thread, labels, flags);
     }
 
     public Sample onThread(int threadId) {
-        return new Sample(event, timeNanos, spanNanos, weight, count, outermostFirst, threadId, labels, flags);
+        return new Sample(event, timeNanos, spanNanos, weight, count, stack, threadId, labels, flags);
     }
 
     /**
@@ -105,7 +107,7 @@ public final class Sample {
         } catch (BadRecordException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
         }
-        return new Sample(event, timeNanos, spanNanos, weight, count, outermostFirst, thread, wire, flags);
+        return new Sample(event, timeNanos, spanNanos, weight, count, stack, thread, wire, flags);
     }
 
     /** Marks a stack whose outer frames are missing. */
@@ -119,12 +121,6 @@ public final class Sample {
     }
 
     private Sample flagged(int flag) {
-        return new Sample(event, timeNanos, spanNanos, weight, count, outermostFirst, thread, labels, flags | flag);
-    }
-
-    long heapBytes() {
-        long bytes = OBJECT_BYTES + (long) Long.BYTES * outermostFirst.length;
-        for (Label label : labels) bytes += OBJECT_BYTES + label.getSerializedSize();
-        return bytes;
+        return new Sample(event, timeNanos, spanNanos, weight, count, stack, thread, labels, flags | flag);
     }
 }

@@ -2,7 +2,7 @@ package dev.hotline.resolver.count;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hotline.resolver.batch.Batch;
+import dev.hotline.protocol.batch.Batch;
 import dev.hotline.resolver.frame.Frame;
 import dev.hotline.resolver.frame.FrameCache;
 import dev.hotline.resolver.frame.Sites;

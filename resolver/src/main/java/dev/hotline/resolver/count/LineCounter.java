@@ -1,6 +1,6 @@
 package dev.hotline.resolver.count;
 
-import dev.hotline.resolver.batch.Batch;
+import dev.hotline.protocol.batch.Batch;
 import dev.hotline.resolver.count.SiteCounter.Extra;
 import dev.hotline.resolver.frame.Frame;
 import dev.hotline.resolver.frame.Sites;

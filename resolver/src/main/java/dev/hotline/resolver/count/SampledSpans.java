@@ -1,6 +1,6 @@
 package dev.hotline.resolver.count;
 
-import dev.hotline.resolver.batch.Batch;
+import dev.hotline.protocol.batch.Batch;
 import java.util.Arrays;
 
 /** When a few chosen addresses of a batch were first and last sampled. */

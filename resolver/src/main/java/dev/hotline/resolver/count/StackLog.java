@@ -2,7 +2,7 @@ package dev.hotline.resolver.count;
 
 import dev.hotline.model.MergedStacks;
 import dev.hotline.model.SiteTree;
-import dev.hotline.resolver.batch.Batch;
+import dev.hotline.protocol.batch.Batch;
 import dev.hotline.resolver.frame.Frame;
 import dev.hotline.resolver.frame.Sites;
 import java.util.Arrays;

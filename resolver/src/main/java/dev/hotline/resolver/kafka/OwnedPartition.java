@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.hotline.model.Limits;
 import dev.hotline.protocol.BadRecordException;
+import dev.hotline.protocol.batch.Batch;
 import dev.hotline.resolver.PartitionResolver;
-import dev.hotline.resolver.batch.Batch;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

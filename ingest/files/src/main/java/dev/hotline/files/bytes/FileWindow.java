@@ -9,7 +9,8 @@ import java.nio.file.Path;
 
 /** Reads a file of any size through one buffer, as far as the file reached when it was opened. */
 public final class FileWindow implements AutoCloseable {
-    private static final int READ_BYTES = 1 << 20;
+    /** What one read from the file takes, unless more is asked for. */
+    public static final int READ_BYTES = 1 << 20;
 
     private final Path path;
     private final FileChannel file;

@@ -193,8 +193,8 @@ final class SampleFeed {
             boolean isConfirmed = sample.timeNanos() <= runtime.completeThroughNanos() || !mayBeInJitCode(sample);
             if (!isConfirmed && !codeIsFinal && (isBehind || waitedNanos < CODE_PATIENCE_NANOS)) return;
             if (!hasSymbols(sample) && waitedNanos < SYMBOLS_PATIENCE_NANOS) return;
-            Sample checked = code.checked(sample);
-            profiled().sample(isConfirmed ? checked : checked.unconfirmed());
+            code.check(sample);
+sample.sendTo(profiled(), !isConfirmed);
             sentThroughNanos = sample.timeNanos() + 1;
             queuedSampleCount--;
         }

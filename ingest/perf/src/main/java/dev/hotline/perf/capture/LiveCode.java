@@ -3,7 +3,6 @@ package dev.hotline.perf.capture;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.perf.records.StackSample;
 import dev.hotline.producer.CodeChanges;
-import dev.hotline.producer.Sample;
 import dev.hotline.protocol.code.Code;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.MappedModule;
@@ -152,14 +151,13 @@ public final class LiveCode {
         if (listener != null) listener.unload(timeNanos, 0, Long.MAX_VALUE);
     }
 
-    /** Marked as cut if it skips a virtual thread's outer frames, and goes on with its carrier's. */
-    public Sample checked(StackSample read) {
-        if (returnBarrierAddress == 0) return read.sample();
-        for (long address : read.addresses()) {
+    /** Marks the sample as cut if it skips a virtual thread's outer frames, and goes on with its carrier's. */
+    public void check(StackSample sample) {
+        if (returnBarrierAddress == 0) return;
+        for (int frame = 0; frame < sample.depth(); frame++) {
             // A return address has been stepped back by a byte.
-            if (address + 1 == returnBarrierAddress) return read.sample().cut();
+            if (sample.address(frame) + 1 == returnBarrierAddress) sample.markCut();
         }
-        return read.sample();
     }
 
     /** Null outside every mapping. */

@@ -7,7 +7,6 @@ import dev.hotline.producer.CodeSource;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProcessLabels;
 import dev.hotline.producer.ProfiledProcess;
-import dev.hotline.producer.Sample;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.runtimes.names.JitRuntime;
 import dev.hotline.runtimes.perfmap.PerfMapReader;
@@ -153,10 +152,10 @@ final class Replay {
                 || !filter.allowsThread(
                         pid, read.threadId(), program.threadNames.getOrDefault(read.threadId(), program.command)))
             return;
-        long leaf = read.addresses()[0];
+        long leaf = read.address(0);
         if (program.code.lacksNamesFor(leaf)) unnamed.add(pid, program.runtime, leaf);
-        Sample sample = program.code.checked(read);
-        program.profiled().sample(program.mayLackCodeAt(timeNanos) ? sample.unconfirmed() : sample);
+        program.code.check(read);
+        read.sendTo(program.profiled(), program.mayLackCodeAt(timeNanos));
     }
 
     private void apply(ProcessChange change) {

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** The records inside compressed records. Those are pieces of one zstd frame that never ends, cut anywhere. */
 final class CompressedRecords implements AutoCloseable {
     private final Pieces pieces = new Pieces();
+    private final PerfRecord current = new PerfRecord();
     private final ZstdInputStreamNoFinalizer zstd;
     private final ByteBuffer plain =
             ByteBuffer.allocate(1 << 18).order(ByteOrder.LITTLE_ENDIAN).limit(0);
@@ -25,15 +26,17 @@ final class CompressedRecords implements AutoCloseable {
 
     /** The next record, valid until the next call, or null if it needs another piece. */
     @Nullable
-    ByteBuffer next() throws IOException {
+    PerfRecord next() throws IOException {
         while (true) {
             if (plain.remaining() >= RecordType.HEADER_BYTES) {
                 int start = plain.position();
                 int sizeBytes = RecordType.sizeBytes(plain, start);
                 if (sizeBytes < RecordType.HEADER_BYTES)
                     throw new IOException("a record in it has " + sizeBytes + " bytes");
-                if (sizeBytes <= plain.remaining())
-                    return Features.slice(plain.position(start + sizeBytes), start, sizeBytes);
+                if (sizeBytes <= plain.remaining()) {
+                    plain.position(start + sizeBytes);
+                    return current.moveTo(plain.array(), start);
+                }
             }
             plain.compact();
             int newBytes = zstd.read(plain.array(), plain.position(), plain.remaining());

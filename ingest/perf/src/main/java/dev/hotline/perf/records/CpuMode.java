@@ -1,6 +1,5 @@
 package dev.hotline.perf.records;
 
-import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,8 +18,9 @@ enum CpuMode {
     private static final long KERNEL_MARKER = -128;
     private static final long USER_MARKER = -512;
 
-    static CpuMode ofRecord(ByteBuffer record) {
-        return switch (RecordType.misc(record) & 7) {
+    /** From the {@code misc} field of a record's header. */
+    static CpuMode ofMisc(int misc) {
+        return switch (misc & 7) {
             case 1 -> KERNEL;
             case 0, 2 -> USER;
             default -> FOREIGN;

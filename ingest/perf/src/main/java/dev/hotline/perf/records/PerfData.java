@@ -4,7 +4,6 @@ import dev.hotline.files.CaptureException;
 import dev.hotline.files.bytes.FileWindow;
 import dev.hotline.model.Warning;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,6 +13,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongUnaryOperator;
+import org.agrona.collections.LongArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +53,7 @@ public final class PerfData {
         }
     }
 
+    /** In order of time. The listener must {@linkplain StackSample#copy copy} a sample to keep it. */
     public void forEachSample(Consumer<StackSample> listener) throws IOException {
         SampleDecoder decoder = new SampleDecoder(events);
         SampleSorter sorter = new SampleSorter(listener);
@@ -60,7 +61,7 @@ public final class PerfData {
                 RecordReader records = new RecordReader(file, header)) {
             for (int block = 0; block < survey.earliestFromBlock.size(); block++) {
                 long earliestNanos = survey.earliestFromBlock.getLong(block);
-                Consumer<StackSample> toSorter = sample -> sorter.add(sample, earliestNanos);
+                Consumer<StackSample> toSorter = sorterInput(block, sorter);
                 decoder.forgetChainsBefore(earliestNanos);
                 readBlock(block, records, decoder, toSorter);
                 survey.lateChainsByBlock.getOrDefault(block, List.of()).forEach(chain -> decoder.add(chain, toSorter));
@@ -85,21 +86,29 @@ public final class PerfData {
         }
     }
 
+    /** In a block that is in order, only a later block can have a sample from before the present one. */
+    private Consumer<StackSample> sorterInput(int block, SampleSorter sorter) {
+        LongArrayList earliest = survey.earliestFromBlock;
+        if (survey.unorderedBlocks.get(block)) return sample -> sorter.add(sample, earliest.getLong(block));
+        long laterBlocksNanos = block + 1 < earliest.size() ? earliest.getLong(block + 1) : Long.MAX_VALUE;
+        return sample -> sorter.add(sample, Math.min(sample.timeNanos(), laterBlocksNanos));
+    }
+
     /** Reads a block's samples, and the chains among them. The last block also has the chains that follow it. */
     private void readBlock(int block, RecordReader records, SampleDecoder decoder, Consumer<StackSample> out)
             throws IOException {
         long index = (long) block * Survey.BLOCK_SAMPLES;
         long endIndex = Math.min(index + Survey.BLOCK_SAMPLES, survey.sampleRecordCount);
         while (index < endIndex || endIndex == survey.sampleRecordCount) {
-            ByteBuffer record = records.next();
+            PerfRecord record = records.next();
             if (record == null && index == endIndex) return;
             if (record == null)
                 throw new CaptureException(path, records.recordOffset(), "the file changed while it was read");
             UserChain chain = null;
             PerfEvent event = null;
             try {
-                if (RecordType.of(record) == RecordType.USER_CHAIN) chain = survey.userChainOf(record, index);
-                if (RecordType.of(record) == RecordType.SAMPLE) event = survey.checkedEvent(record);
+                if (record.type() == RecordType.USER_CHAIN) chain = survey.userChainOf(record.asBuffer(), index);
+                if (record.type() == RecordType.SAMPLE) event = survey.checkedEvent(record);
             } catch (IndexOutOfBoundsException countedByTheSurvey) {
                 continue;
             }
@@ -149,7 +158,12 @@ public final class PerfData {
 
     /** Whether a frame of any process lies in its range. */
     public boolean hasFramesIn(ProcessChange.Mapping mapping) {
-        return survey.sampledPages.anyIn(mapping.address(), mapping.lastAddress());
+        return hasFramesIn(mapping.address(), mapping.lastAddress());
+    }
+
+    /** Whether a frame of any process may lie from the first address to the last. */
+    public boolean hasFramesIn(long firstAddress, long lastAddress) {
+        return survey.sampledAddresses.anyIn(firstAddress, lastAddress);
     }
 
     /** When the recorded host's monotonic clock started, if the recording shows it. */

@@ -17,9 +17,13 @@ final class PerfEvents {
     private final List<PerfEvent> events = new ArrayList<>();
     private final Long2ObjectHashMap<PerfEvent> byId = new Long2ObjectHashMap<>();
 
+    /** Null unless there is exactly one event. */
+    private @Nullable PerfEvent sole;
+
     void add(ByteBuffer attribute, ByteBuffer ids) {
         PerfEvent event = new PerfEvent(attribute);
         events.add(event);
+        sole = events.size() == 1 ? event : null;
         for (int at = 0; at + Long.BYTES <= ids.limit(); at += Long.BYTES) byId.put(ids.getLong(at), event);
     }
 
@@ -34,10 +38,10 @@ final class PerfEvents {
 
     /** perf puts the id in the same place for every event, so that it can be found before the event is known. */
     @Nullable
-    PerfEvent ofSample(ByteBuffer record) {
-        if (events.size() <= 1) return events.isEmpty() ? null : events.getFirst();
+    PerfEvent ofSample(PerfRecord record) {
+        if (sole != null || events.isEmpty()) return sole;
         int idAt = events.getFirst().idAt;
-        return idAt == PerfEvent.ABSENT ? null : byId.get(record.getLong(idAt));
+        return idAt == PerfEvent.ABSENT ? null : byId.get(record.longAt(idAt));
     }
 
     /** The time in the trailer of a record that is not a sample. */

@@ -32,6 +32,7 @@ public final class PerfStream {
     private final DataInputStream in;
     private final OutputStream copy;
     private final ByteBuffer record = ByteBuffer.allocate(1 << 16).order(ByteOrder.LITTLE_ENDIAN);
+    private final PerfRecord view = new PerfRecord();
     private final PerfEvents events = new PerfEvents();
     private final Features features = new Features(events);
     private final SampleDecoder decoder = new SampleDecoder(events);
@@ -83,17 +84,18 @@ public final class PerfStream {
         decoder.abandonTakenBefore(Long.MAX_VALUE, listener::sample);
     }
 
-    private void readSample(ByteBuffer whole, Listener listener) {
+    private void readSample(PerfRecord whole, Listener listener) {
         PerfEvent event = events.ofSample(whole);
         long unreadableCount = decoder.unreadableWeightCount();
-        if (event != null) decoder.readSample(whole, event, whole.getLong(event.timeAt), listener::sample);
+        if (event != null)
+            decoder.readSample(whole, event, whole.longAt(event.timeAt), sample -> listener.sample(sample.copy()));
         if (event == null || decoder.unreadableWeightCount() > unreadableCount) listener.lost(1);
     }
 
     private void read(ByteBuffer whole, Listener listener) {
         try {
             switch (RecordType.of(whole)) {
-                case RecordType.SAMPLE -> readSample(whole, listener);
+                case RecordType.SAMPLE -> readSample(view.moveTo(whole.array(), whole.arrayOffset()), listener);
                 case RecordType.USER_CHAIN ->
                     decoder.add(UserChain.read(whole, events.timeOf(whole, 0)), listener::sample);
                 case RecordType.MMAP, RecordType.MMAP2, RecordType.COMM, RecordType.FORK, RecordType.EXIT -> {

@@ -73,7 +73,7 @@ public final class ProcessRecords {
         long address = record.getLong(16);
         long sizeBytes = record.getLong(24);
         long offset = record.getLong(32);
-        CpuMode mode = CpuMode.ofRecord(record);
+        CpuMode mode = CpuMode.ofMisc(RecordType.misc(record));
         if (sizeBytes == 0 || mode == CpuMode.FOREIGN) return null;
         long lastAddress = Long.compareUnsigned(address + sizeBytes - 1, address) < 0 ? -1 : address + sizeBytes - 1;
         if (mode == CpuMode.KERNEL) return kernelMapping(timeNanos, address, lastAddress, offset, path, buildId);

@@ -10,8 +10,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Walks a recording's records in the order of the file, through any compression, as far as they can be read. */
 final class RecordReader implements AutoCloseable {
+
+    private static final String CUT_SHORT = "the file is cut short, or ends in something that is not a record";
+
     private final FileWindow file;
     private final long dataEnd;
+    private final PerfRecord current = new PerfRecord();
+
+    /** The piece of the file that is being walked, which starts at {@link #windowOffset}. */
+    private byte[] window = {};
+
+    private long windowOffset;
+    private long windowEnd;
     private @Nullable CompressedRecords compressed;
     private boolean inCompressedRecord;
     private long recordOffset;
@@ -26,9 +36,9 @@ final class RecordReader implements AutoCloseable {
 
     /** The next record, valid until the next call, or null at the end. */
     @Nullable
-    ByteBuffer next() throws IOException {
+    PerfRecord next() throws IOException {
         while (stopCause == null) {
-            ByteBuffer record = inCompressedRecord ? nextInner() : nextOuter();
+            PerfRecord record = inCompressedRecord ? nextInner() : nextOuter();
             if (record != null) return record;
             if (!inCompressedRecord && nextOffset >= dataEnd) {
                 if (stopCause == null && compressed != null && compressed.endsInMidRecord()) {
@@ -40,9 +50,9 @@ final class RecordReader implements AutoCloseable {
         return null;
     }
 
-    private @Nullable ByteBuffer nextInner() {
+    private @Nullable PerfRecord nextInner() {
         try {
-            ByteBuffer record = requireNonNull(compressed).next();
+            PerfRecord record = requireNonNull(compressed).next();
             inCompressedRecord = record != null;
             return record;
         } catch (IOException e) {
@@ -50,26 +60,25 @@ final class RecordReader implements AutoCloseable {
         }
     }
 
-    private @Nullable ByteBuffer nextOuter() throws IOException {
+    private @Nullable PerfRecord nextOuter() throws IOException {
         if (nextOffset >= dataEnd) return null;
         recordOffset = nextOffset;
-        ByteBuffer header = file.read(recordOffset, RecordType.HEADER_BYTES);
-        int sizeBytes =
-                header.limit() < RecordType.HEADER_BYTES ? RecordType.HEADER_BYTES : RecordType.sizeBytes(header, 0);
+        if (!reaches(RecordType.HEADER_BYTES)) return stop(CUT_SHORT);
+        int sizeBytes = atRecordOffset().sizeBytes();
         if (sizeBytes < RecordType.HEADER_BYTES)
             return stop("a record's size is " + sizeBytes + " bytes; expected 8 or more");
-        if (recordOffset + sizeBytes > Math.min(dataEnd, file.sizeBytes())) {
-            return stop("the file is cut short, or ends in something that is not a record");
-        }
-        ByteBuffer record = file.read(recordOffset, sizeBytes);
-        nextOffset += sizeBytes;
+        if (recordOffset + sizeBytes > dataEnd || !reaches(sizeBytes)) return stop(CUT_SHORT);
+        PerfRecord record = atRecordOffset();
+        nextOffset += record.sizeBytes();
         try {
-            switch (RecordType.of(record)) {
-                case RecordType.COMPRESSED -> enter(record.position(RecordType.HEADER_BYTES));
-                case RecordType.COMPRESSED_WITH_LENGTH -> enter(record.slice(16, Math.toIntExact(record.getLong(8))));
+            switch (record.type()) {
+                case RecordType.COMPRESSED -> enter(record.asBuffer().position(RecordType.HEADER_BYTES));
+                case RecordType.COMPRESSED_WITH_LENGTH ->
+                    enter(record.asBuffer().slice(16, Math.toIntExact(record.longAt(8))));
                 // These two have a payload that their size leaves out.
-                case RecordType.AUXTRACE -> skipPayload(record.getLong(8));
-                case RecordType.TRACING_DATA -> skipPayload((Integer.toUnsignedLong(record.getInt(8)) + 7) & -8);
+                case RecordType.AUXTRACE -> skipPayload(record.longAt(8));
+                case RecordType.TRACING_DATA ->
+                    skipPayload((Integer.toUnsignedLong(record.asBuffer().getInt(8)) + 7) & -8);
                 default -> {
                     return record;
                 }
@@ -78,6 +87,23 @@ final class RecordReader implements AutoCloseable {
         } catch (IndexOutOfBoundsException | ArithmeticException e) {
             return stop("a record's payload is cut short or damaged");
         }
+    }
+
+    /** Whether the file has that many bytes of the record. If so, the window then has them. */
+    private boolean reaches(int sizeBytes) throws IOException {
+        if (recordOffset + sizeBytes > windowEnd) moveWindow();
+        return recordOffset + sizeBytes <= windowEnd;
+    }
+
+    private void moveWindow() throws IOException {
+        ByteBuffer piece = file.read(recordOffset, FileWindow.READ_BYTES);
+        window = piece.array();
+        windowOffset = recordOffset - piece.arrayOffset();
+        windowEnd = recordOffset + piece.limit();
+    }
+
+    private PerfRecord atRecordOffset() {
+        return current.moveTo(window, (int) (recordOffset - windowOffset));
     }
 
     private void enter(ByteBuffer piece) throws IOException {
@@ -90,7 +116,7 @@ final class RecordReader implements AutoCloseable {
         nextOffset += Objects.checkIndex(sizeBytes, file.sizeBytes() - nextOffset + 1);
     }
 
-    private @Nullable ByteBuffer stop(String cause) {
+    private @Nullable PerfRecord stop(String cause) {
         stopCause = cause;
         return null;
     }

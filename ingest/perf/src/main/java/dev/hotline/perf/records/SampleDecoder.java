@@ -3,9 +3,8 @@ package dev.hotline.perf.records;
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.producer.Event;
-import dev.hotline.producer.Sample;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -21,20 +20,23 @@ import java.util.function.Consumer;
  * samples that they belong to.
  */
 final class SampleDecoder {
-    /** A sample whose user frames may be still to come. */
-    @SuppressWarnings("ArrayRecordComponent") // It is never compared, and a copy for each sample would cost.
+    /** A sample whose user frames are still to come. Its own stack may be empty. */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     private record Taken(int pid, int threadId, long timeNanos, Event event, long weight, long[] stack, boolean cut) {
         StackSample joinedTo(UserChain chain) {
             return with(chain.under(stack), cut || chain.isCut());
         }
 
         StackSample with(long[] addresses, boolean isCut) {
-            long[] whole = addresses.length == 0 ? new long[1] : addresses;
-            Sample sample = Sample.of(event, timeNanos, weight, whole).onThread(threadId);
-            return new StackSample(pid, threadId, timeNanos, event, weight, whole, isCut ? sample.cut() : sample);
+            long[] whole = addresses.length == 0 ? NO_ADDRESS.clone() : addresses;
+            return new StackSample(pid, threadId, timeNanos, event, weight, whole, isCut);
         }
     }
 
+    /** The stack of a sample that has neither an address nor a call chain. */
+    private static final long[] NO_ADDRESS = {0};
+
+    private final StackSample reused = StackSample.blank();
     private final PerfEvents events;
     private final SampleRecords records = new SampleRecords();
     private final Weights weights;
@@ -50,18 +52,29 @@ final class SampleDecoder {
         weights = new Weights(events);
     }
 
-    /** Throws {@link IndexOutOfBoundsException}, and gives nothing, if the record is shorter than its fields. */
-    void readSample(ByteBuffer record, PerfEvent event, long timeNanos, Consumer<StackSample> out) {
+    /**
+     * A sample that {@code out} gets is valid only during that call. Throws {@link IndexOutOfBoundsException}, and gives
+     * nothing, if the record is shorter than its fields.
+     */
+    void readSample(PerfRecord record, PerfEvent event, long timeNanos, Consumer<StackSample> out) {
         boolean cut = records.read(record, event) || event.has(PerfEvent.STACK_USER);
-        long[] stack = records.stack();
-        long cookie = records.cookie();
         int pid = SampleRecords.pid(record, event);
         int threadId = SampleRecords.threadId(record, event);
+        int depth = records.depth();
         for (int i = 0, count = weights.read(record, event); i < count; i++) {
-            Taken taken =
-                    new Taken(pid, threadId, timeNanos, nameOf(weights.eventAt(i)), weights.weightAt(i), stack, cut);
-            if (cookie == UserChain.NO_COOKIE) out.accept(taken.with(stack, cut));
-            else joinOrHold(taken, cookie, out);
+            Event name = nameOf(weights.eventAt(i));
+            if (records.cookie() != UserChain.NO_COOKIE) {
+                long[] stack = Arrays.copyOf(records.addresses(), depth);
+                joinOrHold(
+                        new Taken(pid, threadId, timeNanos, name, weights.weightAt(i), stack, cut),
+                        records.cookie(),
+                        out);
+                continue;
+            }
+            reused.setOrigin(pid, threadId, timeNanos);
+            reused.setWeight(name, weights.weightAt(i));
+            reused.setStack(depth == 0 ? NO_ADDRESS : records.addresses(), Math.max(depth, 1), cut);
+            out.accept(reused);
         }
     }
 

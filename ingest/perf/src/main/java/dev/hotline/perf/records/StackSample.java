@@ -1,9 +1,127 @@
 package dev.hotline.perf.records;
 
 import dev.hotline.producer.Event;
-import dev.hotline.producer.Sample;
+import dev.hotline.producer.ProfiledProcess;
+import dev.hotline.protocol.wire.SampleFlag;
+import java.util.Arrays;
 
-/** A sample, with what a source needs to know of it. Its addresses go from the innermost outwards. */
-@SuppressWarnings("ArrayRecordComponent") // It is never compared, and a copy for each sample would cost.
-public record StackSample(
-        int pid, int threadId, long timeNanos, Event event, long weight, long[] addresses, Sample sample) {}
+/**
+ * One sample of one event, with its addresses from the innermost outwards.
+ *
+ * <p>{@link PerfData} fills the same few objects again and again, so its listener must {@link #copy} a sample to keep
+ * it past the call. Those from a {@link PerfStream} are the listener's own.
+ */
+public final class StackSample {
+    private int pid;
+    private int threadId;
+    private long timeNanos;
+    private Event event;
+    private long weight;
+    private long[] addresses;
+    private int depth;
+    private boolean isCut;
+
+    /** The sample keeps the array, which needs at least one address. */
+    public StackSample(
+            int pid, int threadId, long timeNanos, Event event, long weight, long[] addresses, boolean isCut) {
+        this.pid = pid;
+        this.threadId = threadId;
+        this.timeNanos = timeNanos;
+        this.event = event;
+        this.weight = weight;
+        this.addresses = addresses;
+        this.isCut = isCut;
+        depth = addresses.length;
+    }
+
+    /** An object to fill. */
+    static StackSample blank() {
+        return new StackSample(0, 0, 0, new Event("none", ""), 0, new long[1], false);
+    }
+
+    void setOrigin(int newPid, int newThreadId, long newTimeNanos) {
+        pid = newPid;
+        threadId = newThreadId;
+        timeNanos = newTimeNanos;
+    }
+
+    void setWeight(Event newEvent, long newWeight) {
+        event = newEvent;
+        weight = newWeight;
+    }
+
+    /** The sample uses the array itself, and not a copy. */
+    void setStack(long[] newAddresses, int newDepth, boolean newIsCut) {
+        addresses = newAddresses;
+        depth = newDepth;
+        isCut = newIsCut;
+    }
+
+    /** Copies the other into this object, and into its own array if that is long enough. */
+    void copyFrom(StackSample other) {
+        setOrigin(other.pid, other.threadId, other.timeNanos);
+        setWeight(other.event, other.weight);
+        setStack(addresses.length < other.depth ? new long[other.depth] : addresses, other.depth, other.isCut);
+        System.arraycopy(other.addresses, 0, addresses, 0, depth);
+    }
+
+    public StackSample copy() {
+        return new StackSample(pid, threadId, timeNanos, event, weight, addresses(), isCut);
+    }
+
+    public int pid() {
+        return pid;
+    }
+
+    public int threadId() {
+        return threadId;
+    }
+
+    public long timeNanos() {
+        return timeNanos;
+    }
+
+    public Event event() {
+        return event;
+    }
+
+    public long weight() {
+        return weight;
+    }
+
+    /** 1 or more. */
+    public int depth() {
+        return depth;
+    }
+
+    /** Frame 0 is the innermost. */
+    public long address(int frame) {
+        return addresses[frame];
+    }
+
+    /** A new array on each call. {@link #address} makes none. */
+    public long[] addresses() {
+        return Arrays.copyOf(addresses, depth);
+    }
+
+    /** Whether outer frames are missing. */
+    public boolean isCut() {
+        return isCut;
+    }
+
+    public void markCut() {
+        isCut = true;
+    }
+
+    /** About what it takes on the heap. */
+    public long heapBytes() {
+        return 72 + (long) Long.BYTES * addresses.length;
+    }
+
+    /** Adds it to the process's batch, and makes no object for it. */
+    public void sendTo(ProfiledProcess process, boolean isUnconfirmed) {
+        int flags = (isCut ? SampleFlag.SAMPLE_FLAG_CUT_VALUE : 0)
+                | (isUnconfirmed ? SampleFlag.SAMPLE_FLAG_UNCONFIRMED_VALUE : 0);
+        process.sample(event, timeNanos, weight, threadId, flags, addresses, depth);
+    }
+}

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -40,8 +41,11 @@ final class Survey {
      */
     final Long2ObjectHashMap<List<UserChain>> lateChainsByBlock = new Long2ObjectHashMap<>();
 
+    /** The blocks in which a sample is earlier than the one before it, or waits for a deferred chain. */
+    final BitSet unorderedBlocks = new BitSet();
+
     final Set<PerfEvent> sampledEvents = new HashSet<>();
-    final SampledPages sampledPages = new SampledPages();
+    final SampledAddresses sampledAddresses = new SampledAddresses();
     long sampleRecordCount;
     /** A record gives a sample for each event that it weighs. */
     long sampleCount;
@@ -58,6 +62,11 @@ final class Survey {
     private final SampleRecords samples = new SampleRecords();
     private final Weights weights;
     private final Long2LongHashMap firstBlockByAwaitedCookie = new Long2LongHashMap(NO_BLOCK);
+    private @Nullable PerfEvent previousEvent;
+    private long previousNanos;
+    private int previousPid;
+    private long previousPidsLastNanos = Long.MIN_VALUE;
+
     private long lostRecords;
     private long lostSamples;
     private long damagedCount;
@@ -70,13 +79,15 @@ final class Survey {
     }
 
     void read(Path path, RecordReader records, Consumer<Warning> warnings) throws IOException {
-        for (ByteBuffer record = records.next(); record != null; record = records.next()) {
+        for (PerfRecord record = records.next(); record != null; record = records.next()) {
             try {
-                read(record);
+                if (record.type() == RecordType.SAMPLE) readSample(record);
+                else read(record.asBuffer());
             } catch (IndexOutOfBoundsException shorterThanItsFields) {
                 if (damagedCount++ == 0) firstDamagedOffset = records.recordOffset();
             }
         }
+        used(previousPid, previousPidsLastNanos);
         changes.sort(Comparator.comparingLong(ProcessChange::timeNanos));
         forgetAmbiguousBuildIds();
         changes.replaceAll(this::withBuildId);
@@ -89,7 +100,6 @@ final class Survey {
 
     private void read(ByteBuffer record) {
         switch (RecordType.of(record)) {
-            case RecordType.SAMPLE -> readSample(record);
             case RecordType.USER_CHAIN -> readUserChain(record);
             case RecordType.MMAP, RecordType.MMAP2, RecordType.COMM, RecordType.FORK, RecordType.EXIT -> {
                 ProcessChange change = ProcessRecords.read(record, events.timeOf(record, lastSampleNanos + 1));
@@ -106,25 +116,49 @@ final class Survey {
         }
     }
 
-    private void readSample(ByteBuffer record) {
+    private void readSample(PerfRecord record) {
         PerfEvent event = checkedEvent(record);
         long timeNanos = timeOf(record, event, sampleRecordCount);
-        if (sampleRecordCount++ % BLOCK_SAMPLES == 0) earliestFromBlock.addLong(timeNanos);
-        int block = earliestFromBlock.size() - 1;
-        earliestFromBlock.setLong(block, Math.min(earliestFromBlock.getLong(block), timeNanos));
+        int block = (int) (sampleRecordCount / BLOCK_SAMPLES);
+        noteTime(timeNanos, block);
+        sampleRecordCount++;
+        if (!event.equals(previousEvent)) sampledEvents.add(event);
+        previousEvent = event;
+        samples.read(record, event);
+        sampledAddresses.add(samples.addresses(), samples.depth());
+        if (samples.cookie() != UserChain.NO_COOKIE) {
+            firstBlockByAwaitedCookie.putIfAbsent(samples.cookie(), block);
+            unorderedBlocks.set(block);
+        }
+        sampleCount += weights.read(record, event);
+        noteSampled(SampleRecords.pid(record, event), timeNanos);
+    }
+
+    private void noteTime(long timeNanos, int block) {
+        if (block == earliestFromBlock.size()) {
+            earliestFromBlock.addLong(timeNanos);
+        } else if (timeNanos < previousNanos) {
+            earliestFromBlock.setLong(block, Math.min(earliestFromBlock.getLong(block), timeNanos));
+            unorderedBlocks.set(block);
+        }
+        previousNanos = timeNanos;
         firstSampleNanos = Math.min(firstSampleNanos, timeNanos);
         lastSampleNanos = Math.max(lastSampleNanos, timeNanos);
-        sampledEvents.add(event);
-        samples.read(record, event);
-        samples.addPagesTo(sampledPages);
-        if (samples.cookie() != UserChain.NO_COOKIE) firstBlockByAwaitedCookie.putIfAbsent(samples.cookie(), block);
-        sampleCount += weights.read(record, event);
-        used(SampleRecords.pid(record, event), timeNanos);
+    }
+
+    /** A process's samples come in runs, and the map hears only of each run's latest. */
+    private void noteSampled(int pid, long timeNanos) {
+        if (pid != previousPid) {
+            used(previousPid, previousPidsLastNanos);
+            previousPid = pid;
+            previousPidsLastNanos = timeNanos;
+        }
+        previousPidsLastNanos = Math.max(previousPidsLastNanos, timeNanos);
     }
 
     private void readUserChain(ByteBuffer record) {
         UserChain chain = userChainOf(record, sampleRecordCount);
-        sampledPages.add(chain.addresses(), chain.addresses().length);
+        sampledAddresses.add(chain.addresses(), chain.addresses().length);
         long block = firstBlockByAwaitedCookie.remove(chain.cookie());
         if (block != NO_BLOCK && sampleRecordCount / BLOCK_SAMPLES > block)
             lateChainsByBlock.computeIfAbsent(block, _ -> new ArrayList<>()).add(chain);
@@ -136,7 +170,7 @@ final class Survey {
     }
 
     /** Throws {@link IndexOutOfBoundsException} for a sample that cannot be read, the same in both passes. */
-    PerfEvent checkedEvent(ByteBuffer record) {
+    PerfEvent checkedEvent(PerfRecord record) {
         PerfEvent event = events.ofSample(record);
         if (event == null) throw new IndexOutOfBoundsException("no event has the sample's id");
         SampleRecords.chainLength(record, event);
@@ -145,8 +179,8 @@ final class Survey {
     }
 
     /** A recording without times is taken in the order of its file. */
-    static long timeOf(ByteBuffer record, PerfEvent event, long sampleIndex) {
-        return event.timeAt == PerfEvent.ABSENT ? sampleIndex + 1 : record.getLong(event.timeAt);
+    static long timeOf(PerfRecord record, PerfEvent event, long sampleIndex) {
+        return event.timeAt == PerfEvent.ABSENT ? sampleIndex + 1 : record.longAt(event.timeAt);
     }
 
     private void used(int pid, long timeNanos) {

@@ -1,13 +1,10 @@
 package dev.hotline.perf.records;
 
 import dev.hotline.model.Limits;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.agrona.collections.LongArrayList;
 
 /**
  * How much of each event a sample record stands for: its period or, where it reads counters ({@code :S}), how far each
@@ -30,8 +27,9 @@ final class Weights {
 
     private final PerfEvents events;
     private final Map<Counter, Long> lastValues = new HashMap<>();
-    private final List<PerfEvent> weighed = new ArrayList<>();
-    private final LongArrayList weights = new LongArrayList();
+    private PerfEvent[] weighed = new PerfEvent[1];
+    private long[] weights = new long[1];
+    private int count;
     private long unreadableCount;
 
     Weights(PerfEvents events) {
@@ -39,11 +37,11 @@ final class Weights {
     }
 
     /** The size of a sample's counters. Throws {@link IndexOutOfBoundsException} if they pass the record's end. */
-    static int countersBytes(ByteBuffer record, PerfEvent event) {
+    static int countersBytes(PerfRecord record, PerfEvent event) {
         if (!event.has(PerfEvent.READ)) return 0;
         int sizeBytes = timesBytes(event) + counterCount(record, event) * valueBytes(event);
         if (isGroup(event)) sizeBytes += Long.BYTES;
-        Objects.checkFromIndexSize(event.variablePartAt, sizeBytes, record.limit());
+        Objects.checkFromIndexSize(event.variablePartAt, sizeBytes, record.sizeBytes());
         return sizeBytes;
     }
 
@@ -55,8 +53,8 @@ final class Weights {
         return (event.readFormat & GROUP) != 0;
     }
 
-    private static int counterCount(ByteBuffer record, PerfEvent event) {
-        return isGroup(event) ? (int) Objects.checkIndex(record.getLong(event.variablePartAt), record.limit()) : 1;
+    private static int counterCount(PerfRecord record, PerfEvent event) {
+        return isGroup(event) ? (int) Objects.checkIndex(record.longAt(event.variablePartAt), record.sizeBytes()) : 1;
     }
 
     private static int timesBytes(PerfEvent event) {
@@ -68,41 +66,40 @@ final class Weights {
     }
 
     /** Returns how many events the record weighs. */
-    int read(ByteBuffer record, PerfEvent event) {
-        weighed.clear();
-        weights.clear();
+    int read(PerfRecord record, PerfEvent event) {
+        count = 0;
         if (readsCountersById(event)) {
             readCounters(record, event);
         } else {
             // perf always asks for ids. Without them nothing says whose the other values are.
             if (event.has(PerfEvent.READ)) unreadableCount += Math.max(0, counterCount(record, event) - 1);
-            add(event, event.periodAt == PerfEvent.ABSENT ? event.fixedPeriod : record.getLong(event.periodAt));
+            add(event, event.periodAt == PerfEvent.ABSENT ? event.fixedPeriod : record.longAt(event.periodAt));
         }
-        return weights.size();
+        return count;
     }
 
     /** Of the last record that was read. */
     PerfEvent eventAt(int index) {
-        return weighed.get(index);
+        return weighed[index];
     }
 
     long weightAt(int index) {
-        return weights.getLong(index);
+        return weights[index];
     }
 
-    private void readCounters(ByteBuffer record, PerfEvent event) {
+    private void readCounters(PerfRecord record, PerfEvent event) {
         // Each thread counts an inherited event from 0, under the id of the first.
         int threadId = event.isInherited ? SampleRecords.threadId(record, event) : ALL_THREADS;
         int valueAt = event.variablePartAt + (isGroup(event) ? Long.BYTES + timesBytes(event) : 0);
         int idDistance = Long.BYTES + (isGroup(event) ? 0 : timesBytes(event));
         for (int left = counterCount(record, event); left > 0; left--, valueAt += valueBytes(event)) {
-            long id = record.getLong(valueAt + idDistance);
+            long id = record.longAt(valueAt + idDistance);
             PerfEvent member = isGroup(event) ? events.withId(id) : event;
             if (member == null) {
                 unreadableCount++;
                 continue;
             }
-            long value = record.getLong(valueAt);
+            long value = record.longAt(valueAt);
             Long last = lastValues.put(new Counter(id, threadId), value);
             // A counter goes back only when it starts again, as for a new thread with an old thread's id.
             long weight = last == null || value < last ? value : value - last;
@@ -115,8 +112,12 @@ final class Weights {
             unreadableCount++;
             return;
         }
-        weighed.add(event);
-        weights.addLong(weight);
+        if (count == weights.length) {
+            weighed = Arrays.copyOf(weighed, 2 * count);
+            weights = Arrays.copyOf(weights, 2 * count);
+        }
+        weighed[count] = event;
+        weights[count++] = weight;
     }
 
     /** How many values so far belonged to no event, or were too large to be true. */

@@ -1,4 +1,4 @@
-package dev.hotline.resolver.batch;
+package dev.hotline.protocol.batch;
 
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.ExtensionRegistryLite;
@@ -50,7 +50,7 @@ public final class Batch {
 
     /** Reads the header alone, which is cheap. */
     public static BatchHeader headerOf(byte[] record) throws BadRecordException {
-        return readFields(record, _ -> null);
+        return readFields(record, field -> null);
     }
 
     public void decode(byte[] record) throws BadRecordException {

@@ -1,0 +1,154 @@
+package dev.hotline.protocol.batch;
+
+import dev.hotline.protocol.column.ColumnWriter;
+import dev.hotline.protocol.column.LongNumbers;
+import dev.hotline.protocol.wire.SampleBatch;
+import java.util.Arrays;
+
+/**
+ * A batch's stacks as one prefix tree, which grows as they come. Nodes count from 1 in the order of their making, and
+ * {@link Batch#ROOT} stands above the outermost frames.
+ *
+ * <p>A stack adds at most one run of nodes, each the child of the one before. So most children are found at their
+ * parent's number plus one, and only the first node of each run is kept in a hash table.
+ */
+final class AddressTree {
+    private static final int FREE = 0;
+
+    private long[] addresses;
+    private int[] parents;
+    private int lastNode;
+
+    /** Open addressing, by parent and address. */
+    private int[] branches = new int[16];
+
+    private int branchCount;
+
+    AddressTree(int expectedNodes) {
+        addresses = new long[expectedNodes + 2];
+        parents = new int[addresses.length];
+    }
+
+    /** Returns the node of the stack's innermost frame, which is its first. */
+    int add(long[] stack, int depth) {
+        long[] known = addresses;
+        int[] above = parents;
+        int last = lastNode;
+        int node = Batch.ROOT;
+        for (int frame = depth - 1; frame >= 0; frame--) {
+            long address = stack[frame];
+            if (node < last && known[node + 1] == address && above[node + 1] == node) {
+                node++;
+                continue;
+            }
+            int slot = slotOf(node, address);
+            if (branches[slot] == FREE) return addRun(slot, node, stack, frame);
+            node = branches[slot];
+        }
+        return node;
+    }
+
+    /** The slot of that child, or the free one where it would go. */
+    private int slotOf(int parent, long address) {
+        int[] table = branches;
+        int slot = (int) (((address + ((long) parent << 20)) * 0x9E3779B97F4A7C15L) >>> 40) & (table.length - 1);
+        for (int node; (node = table[slot]) != FREE; slot = (slot + 1) & (table.length - 1)) {
+            if (addresses[node] == address && parents[node] == parent) break;
+        }
+        return slot;
+    }
+
+    private int addRun(int freeSlot, int parent, long[] stack, int outermostFrame) {
+        int node = lastNode;
+        if (node + outermostFrame + 1 >= addresses.length) {
+            addresses = Arrays.copyOf(addresses, node + node / 2 + outermostFrame + 2);
+            parents = Arrays.copyOf(parents, addresses.length);
+        }
+        branches[freeSlot] = node + 1;
+        for (int frame = outermostFrame, above = parent; frame >= 0; frame--, above = node) {
+            addresses[++node] = stack[frame];
+            parents[node] = above;
+        }
+        lastNode = node;
+        if (2 * ++branchCount > branches.length) growBranches();
+        return node;
+    }
+
+    private void growBranches() {
+        int[] old = branches;
+        branches = new int[4 * old.length];
+        for (int node : old) {
+            if (node != FREE) branches[slotOf(parents[node], addresses[node])] = node;
+        }
+    }
+
+    /** Fills in the stack that ends at the node, innermost first, and returns its depth. */
+    int stackOf(int innermostNode, long[] stack) {
+        int depth = 0;
+        for (int node = innermostNode; node != Batch.ROOT; node = parents[node]) stack[depth++] = addresses[node];
+        return depth;
+    }
+
+    int nodeCount() {
+        return lastNode;
+    }
+
+    long heapBytes() {
+        return (long) (Long.BYTES + Integer.BYTES) * addresses.length + (long) Integer.BYTES * branches.length;
+    }
+
+    /** Writes the addresses and the nodes. Returns each node's index in the batch, where they are in pre-order. */
+    int[] writeTo(ColumnWriter batch) {
+        int[] places = placesInPreOrder();
+        int[] addressIndexes = writeAddresses(places, batch);
+        int[] depths = new int[lastNode + 1];
+        int[] climbs = new int[lastNode];
+        for (int node = 1; node <= lastNode; node++) {
+            depths[node] = depths[parents[node]] + 1;
+            climbs[places[node]] = depths[node];
+        }
+        for (int place = 0, previousDepth = 0; place < climbs.length; place++) {
+            int depth = climbs[place];
+            climbs[place] = previousDepth + 1 - depth;
+            previousDepth = depth;
+        }
+        batch.column(SampleBatch.NODE_CLIMBS_FIELD_NUMBER, climbs, lastNode);
+        batch.column(SampleBatch.NODE_ADDRESSES_FIELD_NUMBER, addressIndexes, lastNode);
+        return places;
+    }
+
+    /** A parent is made before its children, so one pass up counts the descendants, and one down makes room for them. */
+    private int[] placesInPreOrder() {
+        int[] above = parents;
+        int[] places = new int[lastNode + 1];
+        int[] nextChildPlaces = new int[lastNode + 1];
+        for (int node = lastNode; node > Batch.ROOT; node--) places[above[node]] += places[node] + 1;
+        for (int node = 1; node < places.length; node++) {
+            int descendantCount = places[node];
+            int place = nextChildPlaces[above[node]];
+            places[node] = place;
+            nextChildPlaces[node] = place + 1;
+            nextChildPlaces[above[node]] = place + 1 + descendantCount;
+        }
+        return places;
+    }
+
+    /** Returns each place's index into the addresses. */
+    private int[] writeAddresses(int[] places, ColumnWriter batch) {
+        LongNumbers distinct = new LongNumbers(lastNode / 4);
+        int[] indexes = new int[lastNode];
+        // Flipping the sign bit makes the signed sort below an unsigned one.
+        for (int node = 1; node < places.length; node++)
+            indexes[places[node]] = distinct.numberOf(addresses[node] ^ Long.MIN_VALUE);
+        long[] ascending = distinct.sorted();
+        int[] ranks = new int[ascending.length];
+        int start = batch.open(SampleBatch.ADDRESS_DELTAS_FIELD_NUMBER);
+        for (int rank = 0; rank < ascending.length; rank++) {
+            batch.add(ascending[rank] - (rank == 0 ? Long.MIN_VALUE : ascending[rank - 1]));
+            ranks[distinct.numberOf(ascending[rank])] = rank;
+        }
+        batch.close(start);
+        for (int place = 0; place < indexes.length; place++) indexes[place] = ranks[indexes[place]];
+        return indexes;
+    }
+}

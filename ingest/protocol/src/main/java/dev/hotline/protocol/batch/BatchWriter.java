@@ -1,0 +1,173 @@
+package dev.hotline.protocol.batch;
+
+import com.google.protobuf.CodedOutputStream;
+import dev.hotline.model.Amount;
+import dev.hotline.model.Limits;
+import dev.hotline.protocol.column.ColumnWriter;
+import dev.hotline.protocol.wire.BatchHeader;
+import dev.hotline.protocol.wire.Label;
+import dev.hotline.protocol.wire.SampleBatch;
+import dev.hotline.protocol.wire.SampleFlag;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Gathers one event's samples as numbers, with no object for each, and encodes them as {@link Batch} reads them. */
+public final class BatchWriter {
+    /** What a batch's epoch and event may take of a record. */
+    private static final int HEADER_RESERVE_BYTES = 100_000;
+
+    private static final int LABEL_OBJECT_BYTES = 96;
+
+    // Each sample is a row of these fields.
+    private static final int TIME_NANOS = 0;
+    private static final int NODE = 1;
+    private static final int THREAD = 2;
+    private static final int WEIGHT = 3;
+    private static final int LABEL_SET = 4;
+    private static final int FLAGS = 5;
+    private static final int COUNT = 6;
+    private static final int SPAN_NANOS = 7;
+    private static final int FIELDS = 8;
+
+    private final AddressTree stacks;
+
+    /** Set 0 is the empty one. */
+    private final List<List<Label>> labelSets = new ArrayList<>(List.of(List.of()));
+
+    private final Map<List<Label>, Integer> labelSetNumbers = new HashMap<>();
+    private long labelBytes;
+    private long[] rows;
+    private int sampleCount;
+
+    /** It grows past these as needed. */
+    public BatchWriter(int expectedSamples, int expectedNodes) {
+        rows = new long[expectedSamples * FIELDS];
+        stacks = new AddressTree(expectedNodes);
+    }
+
+    /**
+     * Adds one sample. A stack that is too deep loses its outer frames, and is marked as cut.
+     *
+     * @param flags a sum of {@link SampleFlag} values
+     * @param stack innermost first, with at least one address, and copied
+     */
+    public void add(long timeNanos, long weight, int thread, int flags, long[] stack, int depth) {
+        int row = sampleCount++ * FIELDS;
+        if (row == rows.length) rows = Arrays.copyOf(rows, 2 * row + FIELDS);
+        long[] fields = rows;
+        fields[row + TIME_NANOS] = timeNanos;
+        fields[row + NODE] = stacks.add(stack, Math.min(depth, Limits.MAX_STACK_DEPTH));
+        fields[row + THREAD] = Integer.toUnsignedLong(thread);
+        fields[row + WEIGHT] = weight;
+        fields[row + FLAGS] = depth > Limits.MAX_STACK_DEPTH ? flags | SampleFlag.SAMPLE_FLAG_CUT_VALUE : flags;
+        fields[row + COUNT] = 1;
+    }
+
+    /** Gives the last sample what only some profilers state: how many it stands for, over what time, and its labels. */
+    public void describeLast(long count, long spanNanos, List<Label> labels) {
+        int row = (sampleCount - 1) * FIELDS;
+        rows[row + COUNT] = count;
+        rows[row + SPAN_NANOS] = spanNanos;
+        if (!labels.isEmpty()) rows[row + LABEL_SET] = labelSetNumbers.computeIfAbsent(labels, this::addLabelSet);
+    }
+
+    private int addLabelSet(List<Label> labels) {
+        labelSets.add(labels);
+        for (Label label : labels) labelBytes += LABEL_OBJECT_BYTES + label.getSerializedSize();
+        return labelSets.size() - 1;
+    }
+
+    public int sampleCount() {
+        return sampleCount;
+    }
+
+    public int nodeCount() {
+        return stacks.nodeCount();
+    }
+
+    /** Of the sample that was added first. */
+    public long firstNanos() {
+        return rows[TIME_NANOS];
+    }
+
+    public long heapBytes() {
+        return (long) Long.BYTES * rows.length + stacks.heapBytes() + labelBytes;
+    }
+
+    /** Splits the samples, of which there must be some, over as many batches as it takes to fit Kafka's limit. */
+    public List<BatchColumns> encode() {
+        BatchColumns whole = encodeAsOne();
+        if (whole.header().getSerializedSize() + whole.columns().size()
+                <= Limits.MAX_RECORD_BYTES - HEADER_RESERVE_BYTES) return List.of(whole);
+        List<BatchColumns> halves = new ArrayList<>(part(0, sampleCount / 2).encode());
+        halves.addAll(part(sampleCount / 2, sampleCount).encode());
+        return halves;
+    }
+
+    private BatchWriter part(int firstSample, int endSample) {
+        BatchWriter part = new BatchWriter(endSample - firstSample, nodeCount() / 2);
+        long[] stack = new long[Limits.MAX_STACK_DEPTH];
+        for (int row = firstSample * FIELDS; row < endSample * FIELDS; row += FIELDS) {
+            int depth = stacks.stackOf((int) rows[row + NODE], stack);
+            part.add(
+                    rows[row + TIME_NANOS],
+                    rows[row + WEIGHT],
+                    (int) rows[row + THREAD],
+                    (int) rows[row + FLAGS],
+                    stack,
+                    depth);
+            part.describeLast(rows[row + COUNT], rows[row + SPAN_NANOS], labelSets.get((int) rows[row + LABEL_SET]));
+        }
+        return part;
+    }
+
+    private BatchColumns encodeAsOne() {
+        ColumnWriter batch = new ColumnWriter(16 * sampleCount + 4 * nodeCount());
+        int[] nodePlaces = stacks.writeTo(batch);
+        long[] fields = rows;
+        int end = sampleCount * FIELDS;
+        long count = 0;
+        long weight = 0;
+        long lastNanos = Long.MIN_VALUE;
+        long spanNanos = 0;
+        long previousNanos = 0;
+        int start = batch.open(SampleBatch.SAMPLE_TIME_DELTAS_NANOS_FIELD_NUMBER);
+        for (int row = 0; row < end; row += FIELDS) {
+            batch.add(CodedOutputStream.encodeZigZag64(fields[row + TIME_NANOS] - previousNanos));
+            previousNanos = fields[row + TIME_NANOS];
+            lastNanos = Math.max(lastNanos, previousNanos);
+            spanNanos = Math.max(spanNanos, fields[row + SPAN_NANOS]);
+            count += fields[row + COUNT];
+            weight += fields[row + WEIGHT];
+        }
+        batch.close(start);
+        start = batch.open(SampleBatch.SAMPLE_NODES_FIELD_NUMBER);
+        for (int row = 0; row < end; row += FIELDS) batch.add(nodePlaces[(int) fields[row + NODE]]);
+        batch.close(start);
+        long period = fields[WEIGHT];
+        writeUnlessAll(0, THREAD, SampleBatch.SAMPLE_THREADS_FIELD_NUMBER, batch);
+        writeUnlessAll(period, WEIGHT, SampleBatch.SAMPLE_WEIGHTS_FIELD_NUMBER, batch);
+        writeUnlessAll(0, LABEL_SET, SampleBatch.SAMPLE_LABEL_SETS_FIELD_NUMBER, batch);
+        writeUnlessAll(0, FLAGS, SampleBatch.SAMPLE_FLAGS_FIELD_NUMBER, batch);
+        writeUnlessAll(1, COUNT, SampleBatch.SAMPLE_COUNTS_FIELD_NUMBER, batch);
+        BatchHeader.Builder header = BatchHeader.newBuilder().setPeriod(period).setSpanNanos(spanNanos);
+        for (List<Label> labels : labelSets.subList(1, labelSets.size()))
+            header.addLabelSets(BatchHeader.LabelSet.newBuilder().addAllLabels(labels));
+        return new BatchColumns(new Amount(count, weight), lastNanos, header.build(), batch.toByteString());
+    }
+
+    /** A column is left out if every sample has the value that a reader assumes. */
+    private void writeUnlessAll(long assumed, int field, int columnNumber, ColumnWriter batch) {
+        long[] fields = rows;
+        int end = sampleCount * FIELDS;
+        int firstOther = field;
+        while (firstOther < end && fields[firstOther] == assumed) firstOther += FIELDS;
+        if (firstOther >= end) return;
+        int start = batch.open(columnNumber);
+        for (int at = field; at < end; at += FIELDS) batch.add(fields[at]);
+        batch.close(start);
+    }
+}
