@@ -28,7 +28,7 @@ record Snapshot(List<CodeEvent> code, List<PlainStack> stacks, List<NativeTable>
         List<byte[]> batchRecords = new ArrayList<>();
         MemorySink sink =
                 new MemorySink((topic, _, record) -> (topic == Topic.CODE ? codeRecords : batchRecords).add(record));
-        Capture capture = new Capture(path, JitOptions.DEFAULT, _ -> {});
+        Capture capture = new Capture(path, JitOptions.DEFAULT.withUnsampledCode(), _ -> {});
         List<NativeTable> symbols = capture.readSymbols(
                 SymbolSettings.of(List.of(), Machine.WORKLOADS.resolve("cache"), Map.of()), _ -> {});
         try (HotlineProducer producer = HotlineProducer.builder().blocking().writeTo(sink)) {

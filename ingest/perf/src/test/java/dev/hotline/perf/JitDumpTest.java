@@ -102,6 +102,44 @@ class JitDumpTest {
     }
 
     @Test
+    void onlySampledOrMovedCodeGetsATable() throws IOException {
+        JitDumpWriter.plain()
+                .load(T, CODE, 0x100, "sampled")
+                .load(T + 1, CODE + 0x100, 0x100, "idle")
+                .load(T + 2, CODE + 0x200, 0x100, "moved")
+                .move(T + 3, CODE + 0x200, CODE, 0x100)
+                .writeTo(folder, 1);
+
+        List<JitChange> changes = new JitDumpReader(folder.resolve("jit-1.dump"))
+                .readEnded((first, last) -> first <= CODE + 0xFF && CODE + 0xFF <= last);
+
+        assertThat(changes)
+                .extracting(change -> change.getClass().getSimpleName())
+                .containsExactly("Load", "Unsampled", "Load", "Move");
+    }
+
+    @Test
+    void unsampledLoadStillEndsWhatItOverlapsAndIsNoSignOfAMissingDump() throws IOException {
+        perf.map(T - 1, 1, CODE, 0x1000, 0, "//anon").sample(T + 1, 1, CODE);
+        JitDumpWriter dump = JitDumpWriter.plain().load(T, CODE, 0x100, "old").load(T + 2, CODE + 0x80, 0x100, "idle");
+
+        Result result = sampled(dump, 0);
+
+        assertThat(result.stacks()).isEqualTo(Map.of("old", 1L, "?", 1L));
+        assertThat(result.warnings()).isEmpty();
+    }
+
+    @Test
+    void movedCodeIsNamedThoughItsFirstAddressWasNeverSampled() throws IOException {
+        JitDumpWriter dump = JitDumpWriter.plain()
+                .load(T, CODE, 0x100, "f")
+                .move(T + 1, CODE, CODE + 0x200, 0x100)
+                .move(T + 2, CODE + 0x200, CODE + 0x400, 0x100);
+
+        assertThat(sampled(dump, 0x410).stacks()).isEqualTo(Map.of("f", 1L));
+    }
+
+    @Test
     void movedCodeKeepsItsRowsAndACloseEndsNothing() throws IOException {
         perf.sample(T + 1, 1, CODE + 0x50);
         JitDumpWriter dump = twoRows(new JitDumpWriter(2, 62, 0, 0), 0, "f")

@@ -31,7 +31,8 @@ final class PerfSamples implements PerfStream.Listener {
         } else {
             Path file =
                     Files.write(folder.resolve("perf.data"), form == Form.FILE ? perf.fileForm(true) : perf.pipeForm());
-            new PerfData(file, warning -> read.complaints.add(warning.toString())).forEachSample(sample -> read.sample(sample.copy()));
+            new PerfData(file, warning -> read.complaints.add(warning.toString()))
+                    .forEachSample(sample -> read.sample(sample.copy()));
         }
         return read;
     }

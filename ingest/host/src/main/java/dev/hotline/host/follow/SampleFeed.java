@@ -11,7 +11,6 @@ import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.perf.records.StackSample;
 import dev.hotline.producer.ProcessLabels;
 import dev.hotline.producer.ProfiledProcess;
-import dev.hotline.producer.Sample;
 import dev.hotline.protocol.code.MappedModule;
 import dev.hotline.runtimes.classes.ClassFiles;
 import dev.hotline.runtimes.sourcemap.SourceMaps;
@@ -194,7 +193,7 @@ final class SampleFeed {
             if (!isConfirmed && !codeIsFinal && (isBehind || waitedNanos < CODE_PATIENCE_NANOS)) return;
             if (!hasSymbols(sample) && waitedNanos < SYMBOLS_PATIENCE_NANOS) return;
             code.check(sample);
-sample.sendTo(profiled(), !isConfirmed);
+            sample.sendTo(profiled(), !isConfirmed);
             sentThroughNanos = sample.timeNanos() + 1;
             queuedSampleCount--;
         }

@@ -58,6 +58,7 @@ public final class LiveCode {
     private final NavigableMap<Long, Mapped> mapped = new TreeMap<>();
     private UnaryOperator<ProcessChange.Mapping> placer = mapping -> mapping;
     private boolean hasUntimedCode;
+    private boolean hadUnsampledCode;
     private boolean hadAnonymousCode;
     private boolean hadSharedCode;
     /** 0 unless it is a JVM that has virtual threads. */
@@ -94,6 +95,7 @@ public final class LiveCode {
         copy.loaded.putAll(loaded);
         copy.mapped.putAll(mapped);
         copy.hasUntimedCode = hasUntimedCode;
+        copy.hadUnsampledCode = hadUnsampledCode;
         copy.hadAnonymousCode = hadAnonymousCode;
         copy.hadSharedCode = hadSharedCode;
         return copy;
@@ -137,6 +139,13 @@ public final class LiveCode {
     public void apply(JitChange change) {
         switch (change) {
             case JitChange.Load load -> load(load.time(), load.address(), load.sizeBytes(), load.code());
+            case JitChange.Unsampled load -> {
+                hadUnsampledCode = true;
+                int countBefore = loaded.size();
+                forget(load.address(), load.address() + load.sizeBytes() - 1);
+                if (listener != null && loaded.size() < countBefore)
+                    listener.unload(load.time(), load.address(), load.sizeBytes());
+            }
             case JitChange.Unload unload -> {
                 forget(unload.address(), unload.address() + unload.sizeBytes() - 1);
                 if (listener != null) listener.unload(unload.time(), unload.address(), unload.sizeBytes());
@@ -241,7 +250,7 @@ public final class LiveCode {
 
     /** Whether the address is in generated code of a process for which no file names any. */
     public boolean lacksNamesFor(long address) {
-        if (!hadAnonymousCode || !loaded.isEmpty()) return false;
+        if (!hadAnonymousCode || hadUnsampledCode || !loaded.isEmpty()) return false;
         Mapped mapping = mappingAt(address);
         return mapping != null && mapping.module.path() == null;
     }

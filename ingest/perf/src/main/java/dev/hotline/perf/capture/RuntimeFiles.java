@@ -10,6 +10,7 @@ import dev.hotline.runtimes.classes.ClassFiles;
 import dev.hotline.runtimes.hotspot.JvmDumpReader;
 import dev.hotline.runtimes.jitdump.JitChange;
 import dev.hotline.runtimes.jitdump.JitDumpReader;
+import dev.hotline.runtimes.jitdump.SampledCode;
 import dev.hotline.runtimes.perfmap.PerfMapReader;
 import dev.hotline.runtimes.sourcemap.SourceMaps;
 import dev.hotline.runtimes.v8.V8Logs;
@@ -45,6 +46,7 @@ final class RuntimeFiles {
     private final Consumer<Warning> warnings;
     private final SourceMaps sourceMaps;
     private final boolean infers;
+    private final SampledCode sampled;
     private final List<Path> files;
     private final Map<Integer, List<DumpCursor.Dump>> openedByPid = new HashMap<>();
     /** For the processes that were forked before the recording began. */
@@ -87,6 +89,7 @@ final class RuntimeFiles {
             }
         }
         infers = options.infers();
+        sampled = options.keepsUnsampledCode() ? SampledCode.ALL : recording::hasFramesIn;
         sourceMaps = options.usesSourceMaps()
                 ? new SourceMaps(
                         new RecordedFiles(recordedFolder(), folder, recording.end()).tellingOf(filesUsed), warnings)
@@ -186,7 +189,7 @@ final class RuntimeFiles {
         Instant clockZero = recording.monotonicZero();
         JitDumpReader dump = new JitDumpReader(
                 file, clockZero == null ? sourceMaps : sourceMaps.ofOneProcess(clockZero::plusNanos), infers, logs);
-        List<JitChange> changes = dump.readAvailable();
+        List<JitChange> changes = dump.readEnded(sampled);
         ProcessChange.JitDumpOpened owner = openers.isEmpty()
                 ? new ProcessChange.JitDumpOpened(0, namedPid.getAsInt(), file.toString(), 0, 0)
                 : owner(openers, namedPid, changes);

@@ -9,7 +9,22 @@ import org.jspecify.annotations.Nullable;
 
 /** The thousands of builtins and functions of its own that every Node.js starts with, made once for all processes. */
 final class CommonCode {
-    record Named(CodeName name, Code withoutLines) {}
+    static final class Named {
+        final CodeName name;
+
+        /** Made when it is first asked for. Two threads may both make it, and their results are equal. */
+        private @Nullable Code withoutLines;
+
+        Named(CodeName name) {
+            this.name = name;
+        }
+
+        Code withoutLines() {
+            Code code = withoutLines;
+            if (code == null) withoutLines = code = name.withoutLines(SourceMaps.none());
+            return code;
+        }
+    }
 
     private static final int MAX_NAMES = 20_000;
     private static final Map<String, Named> BY_FULL_NAME = new ConcurrentHashMap<>();
@@ -23,8 +38,7 @@ final class CommonCode {
         if (!fullName.startsWith("Builtin:")
                 && !fullName.startsWith("BytecodeHandler:")
                 && !fullName.contains(" node:")) return null;
-        CodeName name = CodeName.parse(fullName);
-        return BY_FULL_NAME.computeIfAbsent(fullName, _ -> new Named(name, name.withoutLines(SourceMaps.none())));
+        return BY_FULL_NAME.computeIfAbsent(fullName, name -> new Named(CodeName.parse(name)));
     }
 
     static CodeName parse(String fullName) {

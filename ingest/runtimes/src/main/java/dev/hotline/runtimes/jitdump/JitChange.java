@@ -31,6 +31,14 @@ public sealed interface JitChange {
         }
     }
 
+    /** A load of code that no sample needs. It has no table, and only ends the code that it overlaps. */
+    record Unsampled(long time, long address, long sizeBytes, int writerPid) implements JitChange {
+        @Override
+        public JitChange at(long otherTime) {
+            return new Unsampled(otherTime, address, sizeBytes, writerPid);
+        }
+    }
+
     record Unload(long time, long address, long sizeBytes) implements JitChange {
         @Override
         public JitChange at(long otherTime) {

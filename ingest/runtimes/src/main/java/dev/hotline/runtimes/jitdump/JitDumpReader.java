@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
+import org.agrona.collections.LongHashSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -123,8 +124,17 @@ public final class JitDumpReader {
         return read(Long.MAX_VALUE);
     }
 
+    /** The whole of a file that will grow no more, with tables only for the code that may have been sampled. */
+    public List<JitChange> readEnded(SampledCode sampled) throws IOException {
+        return read(Long.MAX_VALUE, sampled);
+    }
+
     /** As many as about that many bytes hold. */
     public List<JitChange> read(long maxBytes) throws IOException {
+        return read(maxBytes, SampledCode.ALL);
+    }
+
+    private List<JitChange> read(long maxBytes, SampledCode sampled) throws IOException {
         try (FileWindow file = new FileWindow(path)) {
             if (header == null) readHeader(file);
             long startBytes = readBytes;
@@ -137,12 +147,22 @@ public final class JitDumpReader {
             isBehind = readBytes - startBytes >= maxBytes;
             unreadBytes = file.sizeBytes() - readBytes;
         }
-        if (tables != null) changes.addAll(loads.take(tables, lastTime, !isBehind, maxBytes == Long.MAX_VALUE));
+        if (tables != null)
+            changes.addAll(loads.take(tables, orMoved(sampled), lastTime, !isBehind, maxBytes == Long.MAX_VALUE));
         List<JitChange> inOrder = changes.stream()
                 .sorted(Comparator.comparingLong(JitChange::time))
                 .toList();
         changes.clear();
         return inOrder;
+    }
+
+    /** Code that moves may be sampled at its later address. Call this while the changes are only the moves. */
+    private SampledCode orMoved(SampledCode sampled) {
+        LongHashSet moved = new LongHashSet();
+        for (JitChange change : changes) {
+            if (change instanceof JitChange.Move move) moved.add(move.fromAddress());
+        }
+        return (first, last) -> sampled.mayHaveFramesIn(first, last) || moved.contains(first);
     }
 
     private void readHeader(FileWindow file) throws IOException {

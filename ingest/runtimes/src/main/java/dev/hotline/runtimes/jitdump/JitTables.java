@@ -73,21 +73,37 @@ final class JitTables {
             lowestOffset = 0;
             return counted(spiderMonkey.code(name, rows, sourceMaps));
         }
+        nameScript(fullName, name, rows, logged);
         // The offsets of V8's baseline code count bytecode, so they say nothing of an address.
         boolean countsBytecode = header.isV8() && name.kind() == Kind.BASELINE;
-        StatedRows stated = null;
-        if (rows != null && !countsBytecode) {
-            // Only V8 is known to put the column in the discriminator.
-            boolean hasColumns = header.isV8() && name.kind() != Kind.WASM;
-            stated = new StatedRows(name.function(), rows, filesOf(fullName, name, rows), hasColumns, shiftBytes());
-            if (inference != null && name.kind() == Kind.OPTIMIZED)
-                inference.mend(name.function(), stated.positions, filesAreTrue);
-            if (inference != null && name.isMaglev()) stated.dropMaglevsFalseLines(name.function());
+        return code(name, rows == null || countsBytecode ? null : stated(fullName, name, rows), logged);
+    }
+
+    /** For code that needs no table: learns from it what {@link #code} would, so that the other tables are the same. */
+    void passOver(String fullName, CodeName name, @Nullable DebugRows rows, @Nullable LoggedCode logged) {
+        if (rows != null && !header.isV8() && SpiderMonkeyRows.wrote(name, rows)) {
+            code(fullName, name, rows, logged);
+            return;
         }
-        if (logged != null && rows != null && rows.count() > 0 && (name.kind() == Kind.BASELINE || !filesAreTrue)) {
+        nameScript(fullName, name, rows, logged);
+        if (rows != null && inference != null && name.kind() == Kind.OPTIMIZED) stated(fullName, name, rows);
+        // A script's map is checked against the time at which its first function was compiled.
+        if (CommonCode.of(fullName) == null) sourceMaps.original(name.function());
+    }
+
+    private StatedRows stated(String fullName, CodeName name, DebugRows rows) {
+        // Only V8 is known to put the column in the discriminator.
+        boolean hasColumns = header.isV8() && name.kind() != Kind.WASM;
+        StatedRows stated =
+                new StatedRows(name.function(), rows, filesOf(fullName, name, rows), hasColumns, shiftBytes());
+        if (inference != null && name.kind() == Kind.OPTIMIZED)
+            inference.mend(name.function(), stated.positions, filesAreTrue);
+        return stated;
+    }
+
+    private void nameScript(String fullName, CodeName name, @Nullable DebugRows rows, @Nullable LoggedCode logged) {
+        if (logged != null && rows != null && rows.count() > 0 && (name.kind() == Kind.BASELINE || !filesAreTrue))
             logged.nameScriptIfUnnamed(filesOf(fullName, name, rows)[0]);
-        }
-        return code(name, stated, logged);
     }
 
     Code code(LoggedCode logged) {

@@ -42,8 +42,9 @@ final class Loads {
         pending.add(load);
     }
 
-    /** Only after many are added, since the rows of the whole file show how to read each. */
-    List<JitChange> take(JitTables tables, long dumpTime, boolean isDumpsEnd, boolean whole) throws IOException {
+    /** Call it once all the loads at hand are added, since the rows of each show how to read the others. */
+    List<JitChange> take(JitTables tables, SampledCode sampled, long dumpTime, boolean isDumpsEnd, boolean whole)
+            throws IOException {
         List<V8Logs.Load> loads = pending.stream()
                 .map(load -> new V8Logs.Load(
                         load.time, load.threadId, load.address, load.sizeBytes, CommonCode.parse(load.name)))
@@ -68,6 +69,11 @@ final class Loads {
             LoggedCode code = logged[i];
             if (code != null && code.wasGivenOut()) continue;
             tables.compiledAt(load.time);
+            if (!sampled.mayHaveFramesIn(load.address, load.address + load.sizeBytes - 1)) {
+                tables.passOver(load.name, loads.get(i).name(), load.rows, code);
+                changes.add(new JitChange.Unsampled(load.time, load.address, load.sizeBytes, load.writerPid));
+                continue;
+            }
             changes.add(new JitChange.Load(
                     load.time,
                     load.address,
