@@ -98,6 +98,7 @@ final class JitTables {
                 new StatedRows(name.function(), rows, filesOf(fullName, name, rows), hasColumns, shiftBytes());
         if (inference != null && name.kind() == Kind.OPTIMIZED)
             inference.mend(name.function(), stated.positions, filesAreTrue);
+        if (inference != null && name.isMaglev()) stated.dropMaglevsFalseLines(name.function());
         return stated;
     }
 
