@@ -188,8 +188,9 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>"@${checkout}/deploy/jvm.options" -Xmx1g ${tests.jit}</argLine>
+            <argLine>"@${checkout}/deploy/jvm.options" "@${checkout}/deploy/testkit/jvm.options" -Xmx1g ${tests.jit}</argLine>
             <forkCount>${tests.forks}</forkCount>
+            <runOrder>alphabetical</runOrder>
             <systemPropertyVariables>
               <hotline.home>${checkout}</hotline.home>
               <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>

@@ -12,6 +12,11 @@
   <artifactId>hotline-resolver</artifactId>
   <description>Address spaces, resolution and counting, and the Kafka loop around them.</description>
 
+  <properties>
+    <!-- The other tests run while those with a broker wait for it. -->
+    <tests.forks>2</tests.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.hotline</groupId>

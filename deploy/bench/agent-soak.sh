@@ -8,7 +8,7 @@ home=$(realpath -- "$(dirname -- "$0")/../..")
 kafka=(--bootstrap 127.0.0.1:19092)
 scratch=$(mktemp -d)
 cd "$scratch"
-cp "$home"/deploy/app/src/test/resources/programs/{inlining,scramble}.js .
+cp "$home"/deploy/testkit/src/programs/{inlining,scramble}.js .
 trap 'kill $(jobs -p) 2>/dev/null; wait; rm -rf "$scratch"' EXIT
 
 start_broker() {

@@ -12,6 +12,11 @@
   <artifactId>hotline-binaries</artifactId>
   <description>Reads ELF, DWARF, Go and kernel symbols into tables, and finds and caches them.</description>
 
+  <properties>
+    <!-- The live tests compile large programs, and the modules above this one wait for them. -->
+    <tests.forks>2</tests.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.hotline</groupId>

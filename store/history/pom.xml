@@ -12,6 +12,11 @@
   <artifactId>hotline-store-history</artifactId>
   <description>Counts over time, in DuckDB.</description>
 
+  <properties>
+    <!-- The other tests run while those with a broker wait for it. -->
+    <tests.forks>2</tests.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.hotline</groupId>

@@ -41,6 +41,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Any record is either refused as bad, or goes through all that follows it in the pipeline. */
@@ -218,5 +220,30 @@ class RecordFuzzTest {
         }
         for (View view : View.values()) CsvExport.write(profile.events(), view, Writer.nullWriter());
         new PprofExport().write(profile.events(), profile.start(), profile.end(), OutputStream.nullOutputStream());
+    }
+
+    @Test
+    void tableSeedHasItsInlinedRows() throws BadRecordException {
+        Table table = new Table(TableEncoder.encode(TableName.of(TABLE), TABLE), 0);
+
+        assertThat(table.position(table.positionAt(4 * 7)).line()).isEqualTo(7);
+    }
+
+    @ParameterizedTest
+    @MethodSource("batch")
+    void batchSeedIsCounted(byte[] seed) throws BadRecordException {
+        try (PartitionResolver partition = RESOLVER.newPartition()) {
+            partition.addCode(0, NOW_MILLIS, CODE);
+
+            assertThat(partition.countBatch(NOW_MILLIS, seed)).isTrue();
+            partition.flush(new Written());
+        }
+    }
+
+    /** {@code resolve} reads each of them back, and fails if it cannot. */
+    @Test
+    void rowsAndTreesHaveSeeds() throws BadRecordException {
+        assertThat(lineRow()).isNotEmpty();
+        assertThat(stackTree()).isNotEmpty();
     }
 }

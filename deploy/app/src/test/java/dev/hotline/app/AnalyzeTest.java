@@ -29,9 +29,17 @@ class AnalyzeTest {
     @TempDir
     Path folder;
 
-    private static long demoSamples() {
-        return Run.sums(Run.of("analyze", Run.DEMO, "--format", "tsv").rows(), "self")
-                .get(List.of());
+    private static long demoSamples() throws IOException {
+        return PlainCount.of(Run.DEMO).samples();
+    }
+
+    @Test
+    void eachFunctionHasTheSamplesThatAPlainScanFindsInItsCode() throws IOException {
+        for (Path capture : List.of(Run.DEMO, Run.firstDemo(folder))) {
+            Run run = Run.of("analyze", capture, "--format", "tsv", "--by", "stack");
+
+            assertThat(PlainCount.ofStacks(run.rows())).isEqualTo(PlainCount.of(capture));
+        }
     }
 
     @Test
@@ -90,7 +98,7 @@ class AnalyzeTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"line", "function", "file", "stack"})
-    void selfAndChargedAddUpInEveryView(String view) {
+    void selfAndChargedAddUpInEveryView(String view) throws IOException {
         List<Map<String, String>> rows = Run.of(
                         "analyze", Run.DEMO.resolve("perf.data"), "--format", "tsv", "--by", view)
                 .rows();

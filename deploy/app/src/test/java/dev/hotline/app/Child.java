@@ -50,6 +50,7 @@ final class Child implements AutoCloseable {
         return List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java"),
                 "@" + Run.HOME.resolve("deploy/jvm.options"),
+                "@" + Run.HOME.resolve("deploy/testkit/jvm.options"),
                 "-Xmx" + heap,
                 // As the launcher runs a short command.
                 "-XX:TieredStopAtLevel=1",

@@ -60,7 +60,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * never made again: a new format gets a folder of its own, and a reader for the old one stays.
  */
 class CompatibilityTest {
-    private static final Path FORMAT_1 = Workshop.SOURCES.resolveSibling("format-1");
+    private static final Path FORMAT_1 = Run.RESOURCES.resolve("format-1");
     private static final ObjectMapper JSON = new ObjectMapper();
 
     /** Field 1000, as a varint. */

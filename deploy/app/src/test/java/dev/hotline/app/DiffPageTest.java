@@ -8,6 +8,7 @@ import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.SelectOption;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.testkit.Live;
+import dev.hotline.testkit.Workshop;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,6 +2,7 @@ package dev.hotline.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hotline.testkit.Workshop;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -10,6 +10,7 @@ import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
 import dev.hotline.store.profile.kafka.Backlog;
 import dev.hotline.testkit.Live;
+import dev.hotline.testkit.Workshop;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -7,6 +7,7 @@ import com.google.protobuf.ByteString;
 import de.siegmar.fastcsv.reader.CsvReader;
 import dev.hotline.protocol.wire.Pprof;
 import dev.hotline.testkit.Live;
+import dev.hotline.testkit.Workshop;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

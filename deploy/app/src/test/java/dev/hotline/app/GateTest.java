@@ -3,6 +3,7 @@ package dev.hotline.app;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hotline.testkit.Live;
+import dev.hotline.testkit.Workshop;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.hotline.broker.EmbeddedBroker;
 import dev.hotline.testkit.Live;
+import dev.hotline.testkit.Workshop;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -374,7 +375,7 @@ class GatewayTest {
         publish.call();
         api.awaitSamples(URLEncoder.encode(service, UTF_8), 1);
         shop.run("promtool check rules " + dashboards.resolve("alerts.yml") + " && promtool test rules "
-                + Workshop.SOURCES.resolveSibling("alerts-test.yml"));
+                + Run.RESOURCES.resolve("alerts-test.yml"));
         shop.run("curl -sf --noproxy '*' " + api.url() + "metrics | promtool check metrics");
         Files.writeString(
                 shop.file("prometheus.yml"),

@@ -18,6 +18,7 @@ import dev.hotline.runtimes.classes.ClassFiles;
 import dev.hotline.runtimes.hotspot.JvmDumpReader;
 import dev.hotline.runtimes.jitdump.JitChange;
 import dev.hotline.testkit.Live;
+import dev.hotline.testkit.Workshop;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.hotline.testkit.Live;
+import dev.hotline.testkit.Workshop;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;

@@ -8,6 +8,7 @@ import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.testkit.Live;
+import dev.hotline.testkit.Workshop;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Files;
@@ -53,7 +54,7 @@ class KeysPageTest {
             PlantedShop.send(producer, "old", 100, 100, 700, 100);
             PlantedShop.send(producer, "new", 500, 300, 50, 150);
         }
-        site.publish(Run.sharedCapture("node-basic"), "node", "v1");
+        site.publish(Run.DEMO, "node", "v1");
         site.awaitSamples(SHOP, 1000);
         site.awaitStacks(SHOP);
         site.awaitSamples(SHOP.replace("=new", "=old"), 1000);

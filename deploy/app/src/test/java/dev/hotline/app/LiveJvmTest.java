@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.hotline.broker.EmbeddedBroker;
 import dev.hotline.testkit.Live;
+import dev.hotline.testkit.Workshop;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -3,6 +3,7 @@ package dev.hotline.app;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hotline.testkit.Live;
+import dev.hotline.testkit.Workshop;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -209,5 +210,17 @@ class NativeProfileTest {
     void sourceThatWasEditedAfterTheBuildIsNotShown() throws Exception {
         shop.run(GCC + "hot.c -o hot && sleep 0.1 && sed -i 1d hot.c && " + Workshop.PERF + "-N ./hot 500");
         assertThat(analyze(shop.folder()).out()).contains("hot.c:5:").doesNotContain("do state =", "return state;");
+    }
+
+    @Test
+    void recordingCreditsNoTwinAlone() throws Exception {
+        Files.copy(shop.file("twins.c"), shop.file("twins.cc"));
+        shop.run(
+                "clang++ -g -O1 -fno-omit-frame-pointer -ffunction-sections -fuse-ld=lld -Wl,--icf=all -DLINKAGE= twins.cc -o built && "
+                        + Workshop.PERF + "-N ./built");
+
+        assertThat(Run.of("analyze", shop.folder(), "--format", "tsv").rows().getFirst())
+                .containsAllEntriesOf(
+                        Map.of("function", "shared by busy(long) and idle(long)", "file", "", "line", ""));
     }
 }

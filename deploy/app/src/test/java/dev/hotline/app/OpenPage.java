@@ -11,6 +11,7 @@ import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Playwright;
 import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import com.microsoft.playwright.options.AriaRole;
+import dev.hotline.testkit.Workshop;
 import java.io.InputStream;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;

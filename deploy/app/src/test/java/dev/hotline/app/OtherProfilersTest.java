@@ -14,6 +14,7 @@ import dev.hotline.protocol.event.Measure;
 import dev.hotline.protocol.wire.Pprof;
 import dev.hotline.runtimes.sourcemap.SourceMaps;
 import dev.hotline.testkit.Live;
+import dev.hotline.testkit.Workshop;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -17,6 +17,7 @@ import dev.hotline.protocol.code.TableBuilder;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
 import dev.hotline.testkit.Live;
+import dev.hotline.testkit.Workshop;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -10,6 +10,7 @@ import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.BoundingBox;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.testkit.Live;
+import dev.hotline.testkit.Workshop;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;

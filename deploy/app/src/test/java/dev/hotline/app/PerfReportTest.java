@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hotline.testkit.Checkout;
 import dev.hotline.testkit.Live;
+import dev.hotline.testkit.Workshop;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -73,7 +74,7 @@ class PerfReportTest {
 
     @TestFactory
     Stream<DynamicTest> publicRecordingWithCyclesHasPerfsWeightInEachModule() throws IOException {
-        if (!Checkout.hasPublicFiles()) return Checkout.notRun();
+
         // The others are too new for perf 6.1.
         Stream<String> names = Run.rowsOf(Files.readString(Checkout.publicFile("public/expected.tsv"))).stream()
                 .filter(row -> row.get("events").contains("cycles")

@@ -42,7 +42,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Broker, publisher, resolvers and top as processes of their own, against what analyze gives. */
+/** Broker, publisher, resolvers and top as processes of their own, against a plain count and against what analyze gives. */
 class PipelineTest {
     @TempDir
     static Path brokerFolder;
@@ -102,8 +102,11 @@ class PipelineTest {
                 .until(() -> Backlog.batches(cluster).orElse(1) == 0);
     }
 
-    private void assertTopEqualsAnalyze(Path capture) {
+    private void assertTopIsRight(Path capture) throws IOException {
         awaitCounted();
+        assertThat(PlainCount.ofStacks(Run.of(on(cluster, "top", "--format", "tsv", "--by", "stack"))
+                        .rows()))
+                .isEqualTo(PlainCount.of(capture));
         for (String view : List.of("line", "function", "file", "stack")) {
             String expected = Run.of("analyze", capture, "--format", "tsv", "--by", view)
                     .succeeded()
@@ -154,7 +157,7 @@ class PipelineTest {
                 Child follower = Child.hotline(folder, on(cluster, "top", "--follow"))) {
             Child.hotline(folder, on(cluster, "publish", Run.DEMO)).finish().succeeded();
 
-            assertTopEqualsAnalyze(Run.DEMO);
+            assertTopIsRight(Run.DEMO);
             assertThat(Child.hotline(folder, on(cluster, "top", "--format", "json", "--service", "routes"))
                             .finish()
                             .out())
@@ -282,7 +285,7 @@ class PipelineTest {
         Files.writeString(folder.resolve("slow.properties"), "max.poll.records=1\nmax.partition.fetch.bytes=1\n");
 
         try (Child _ = resolver("--kafka-config", "slow.properties")) {
-            assertTopEqualsAnalyze(churn);
+            assertTopIsRight(churn);
         }
     }
 
@@ -302,7 +305,7 @@ class PipelineTest {
             await().atMost(Child.PATIENCE).until(() -> metric(resolver, "hotline_open_epochs") == epochs.size());
             relay(Topic.SAMPLES, read(original, Topic.SAMPLES));
 
-            assertTopEqualsAnalyze(Run.firstDemo(folder));
+            assertTopIsRight(Run.firstDemo(folder));
             assertThat(metric(resolver, "hotline_open_epochs")).isZero();
         }
     }
@@ -335,10 +338,7 @@ class PipelineTest {
                 .containsEntry(List.of("code lost"), samplesAfter)
                 .containsKey(List.of(""));
         assertThat(Run.sums(rows, "self"))
-                .isEqualTo(Run.sums(
-                        Run.of("analyze", Run.firstDemo(folder), "--format", "tsv")
-                                .rows(),
-                        "self"));
+                .containsEntry(List.of(), PlainCount.of(Run.firstDemo(folder)).samples());
     }
 
     @Test

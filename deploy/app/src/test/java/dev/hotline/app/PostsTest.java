@@ -9,6 +9,7 @@ import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.wire.Pprof;
 import dev.hotline.store.profile.kafka.Backlog;
 import dev.hotline.testkit.Live;
+import dev.hotline.testkit.Workshop;
 import io.opentelemetry.proto.collector.profiles.v1development.ExportProfilesServiceResponse;
 import io.opentelemetry.proto.profiles.v1development.Profile;
 import io.opentelemetry.proto.profiles.v1development.ProfilesData;

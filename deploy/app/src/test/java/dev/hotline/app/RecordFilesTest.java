@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.hotline.testkit.Live;
+import dev.hotline.testkit.Workshop;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

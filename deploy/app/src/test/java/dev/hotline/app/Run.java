@@ -26,13 +26,14 @@ import java.util.zip.GZIPInputStream;
 /** A command that has ended. */
 record Run(int status, String out, String err) {
     static final Path HOME = Checkout.HOME;
+    static final Path RESOURCES = HOME.resolve("deploy/app/src/test/resources");
     static final Path DEMO = HOME.resolve("deploy/examples/routes");
 
     /** The demo of format 1's release: a jitdump of Node.js 20 and kernel frames, with no log and no symbols. */
     static Path firstDemo(Path folder) throws IOException {
         Path capture = Files.createDirectories(folder.resolve("first-demo/routes"));
         for (String name : List.of("perf.data", "jit-9227.dump")) {
-            Path packed = Workshop.SOURCES.resolveSibling("format-1/routes/" + name + ".gz");
+            Path packed = RESOURCES.resolve("format-1/routes/" + name + ".gz");
             try (InputStream in = new GZIPInputStream(Files.newInputStream(packed))) {
                 Files.write(capture.resolve(name), in.readAllBytes());
             }

@@ -3,6 +3,7 @@ package dev.hotline.app;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hotline.testkit.Live;
+import dev.hotline.testkit.Workshop;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

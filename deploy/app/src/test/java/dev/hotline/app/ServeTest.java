@@ -1,19 +1,19 @@
 package dev.hotline.app;
 
+import static dev.hotline.app.ApiRows.analysis;
+import static dev.hotline.app.ApiRows.assertRowsEqualAnalysis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.hotline.broker.EmbeddedBroker;
 import dev.hotline.testkit.Live;
+import dev.hotline.testkit.Workshop;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The API of real processes, against what analyze gives. */
+@Live
 class ServeTest {
     @TempDir
     static Path shared;
@@ -57,48 +58,7 @@ class ServeTest {
         return Child.hotline(folder, onKafka("serve", "--http", "0", "--data", "history", "--history-memory", "256M"));
     }
 
-    private static JsonNode analysis(Path capture, String by, String... flags) throws IOException {
-        return new ObjectMapper()
-                .readTree(Run.of(Stream.concat(
-                                        Stream.of("analyze", capture, "--format", "json", "--by", by), Stream.of(flags))
-                                .toArray())
-                        .succeeded()
-                        .out());
-    }
-
-    private static void assertRowsEqualAnalysis(Api api, String service, Path capture, int times, String... flags)
-            throws IOException {
-        for (String by : List.of("line", "function", "file")) {
-            JsonNode found = api.get("top?limit=100000&from=now-1d&service=" + service + "&by=" + by)
-                    .get("rows");
-            // These are for the page, and only the API has them.
-            Set<String> ofThePage = Set.of("runtime", "id", "tiers", "deoptimizations");
-            List<String> fields = found.get(0)
-                    .propertyStream()
-                    .map(Map.Entry::getKey)
-                    .filter(name -> !ofThePage.contains(name))
-                    .toList();
-            assertThat(fields).hasSize(22);
-            assertThat(found.valueStream()
-                            .map(row -> fields.stream()
-                                    .map(name -> row.get(name).asText())
-                                    .toList())
-                            .toList())
-                    .isEqualTo(analysis(capture, by, flags)
-                            .get("rows")
-                            .valueStream()
-                            .map(row -> fields.stream()
-                                    .map(name -> name.matches("(self|charged|total).*")
-                                            ? Long.toString(
-                                                    times * row.get(name).asLong())
-                                            : row.get(name).asText())
-                                    .toList())
-                            .toList());
-        }
-    }
-
     @Test
-    @Live
     void countsEqualAnalyzeThoughServeIsKilledInMidStream() throws Exception {
         // Over hours, so that the rows are many and some are rolled up.
         Path capture = CaptureFiles.stretch(Run.firstDemo(folder), folder.resolve("capture"), 4000);
@@ -140,7 +100,6 @@ class ServeTest {
     }
 
     @Test
-    @Live
     void strippedProgramsOldSamplesGetTheirLinesOnceSymbolsArePublished() throws Exception {
         Workshop shop = Workshop.in(folder.resolve("shop"));
         shop.run("gcc -O2 -g -fuse-ld=lld hot.c -o full && strip full -o hot && " + Workshop.PERF
@@ -177,20 +136,5 @@ class ServeTest {
                         .map(name -> row.get(name).asText())
                         .toList())
                 .toList();
-    }
-
-    @Test
-    void analyzeShowsItsResultWithItsSource() throws Exception {
-        try (Child server = Child.hotline(folder, "analyze", Run.DEMO, "--web", "--no-symbols")) {
-            Api api = Api.of(server);
-            assertRowsEqualAnalysis(api, "routes", Run.DEMO, 1, "--no-symbols");
-            String file = api.get("top?service=routes").at("/rows/0/file").asText();
-            assertThat(api.get("source?service=routes&file=" + file)
-                            .get("text")
-                            .valueStream()
-                            .map(JsonNode::asText)
-                            .toList())
-                    .isEqualTo(Files.readAllLines(Run.DEMO.resolve("app.js")));
-        }
     }
 }

@@ -17,6 +17,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,6 +28,14 @@ import org.junit.jupiter.params.provider.MethodSource;
 class SharedCapturesTest {
     private static final Pattern V8_FUNCTION =
             Pattern.compile("(?:JS|Eval|Script):o?[~^+*]'?((?:[gs]et )?\\S*) (.*):(\\d+):(\\d+)");
+
+    /** By capture and view, since several tests read the same rows. */
+    private static final Map<List<String>, Run> RUNS = new HashMap<>();
+
+    @AfterAll
+    static void forgetRuns() {
+        RUNS.clear();
+    }
 
     static Stream<String> cases() {
         return Stream.of(
@@ -64,7 +73,9 @@ class SharedCapturesTest {
     }
 
     private static List<Map<String, String>> analyze(String name, String view) {
-        return Run.of("analyze", withoutLog(name), "--format", "tsv", "--by", view, "--no-infer")
+        return RUNS.computeIfAbsent(
+                        List.of(name, view),
+                        _ -> Run.of("analyze", withoutLog(name), "--format", "tsv", "--by", view, "--no-infer"))
                 .rows();
     }
 

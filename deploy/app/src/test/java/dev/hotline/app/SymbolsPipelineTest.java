@@ -12,6 +12,7 @@ import dev.hotline.protocol.topics.SymbolPublisher;
 import dev.hotline.protocol.wire.NativeTableInfo;
 import dev.hotline.store.profile.kafka.Backlog;
 import dev.hotline.testkit.Live;
+import dev.hotline.testkit.Workshop;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

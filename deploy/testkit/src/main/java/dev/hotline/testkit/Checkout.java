@@ -4,8 +4,6 @@ import static org.junit.jupiter.api.Assumptions.abort;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.DynamicTest;
 
 /** The project's folder, and the public test files, which are kept beside it and never in it. */
 public final class Checkout {
@@ -18,17 +16,12 @@ public final class Checkout {
 
     private Checkout() {}
 
-    public static boolean hasPublicFiles() {
+    private static boolean hasPublicFiles() {
         return Files.isDirectory(PUBLIC_FILES.resolve("public")) || Files.isDirectory(PUBLIC_FILES.resolve("captures"));
     }
 
     /** Without the public files, this ends the test as not run. */
     public static Path publicFile(String name) {
         return hasPublicFiles() ? PUBLIC_FILES.resolve(name) : abort(NO_PUBLIC_FILES);
-    }
-
-    /** What a test factory returns without the public files, so that the report counts it as not run. */
-    public static Stream<DynamicTest> notRun() {
-        return Stream.of(DynamicTest.dynamicTest("all", () -> abort(NO_PUBLIC_FILES)));
     }
 }

@@ -24,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -138,5 +139,39 @@ class SymbolsFuzzTest {
             NativeTable module = listing.moduleTable("/lib/ext4.ko", 0xffffffffc0000000L, 0x4000);
             if (module != null) lookUp(module);
         });
+    }
+
+    @Test
+    @Live
+    void elfSeedsHaveTheirInlinedCall() throws Exception {
+        for (byte[] seed : elf()) {
+            AddressLookup lookup = new AddressLookup(convert(seed));
+
+            assertThat(LongStream.range(0, seed.length)
+                            .mapToObj(address -> lookup.chainAt(address).stream()
+                                    .map(at -> at.function().name() + ":" + at.line())
+                                    .toList()))
+                    .contains(List.of("inner:2", "outer:3"));
+        }
+    }
+
+    @Test
+    void kallsymsSeedHasItsKernelAndItsModule() throws Exception {
+        List<Object> warnings = new ArrayList<>();
+        byte[] seed = kallsyms().findFirst().orElseThrow();
+        Kallsyms listing = new Kallsyms(Files.write(folder.resolve("kallsyms"), seed), warnings::add);
+
+        assertThat(nameAt(listing.coreTable(null), 0x58)).startsWith("inner");
+        assertThat(nameAt(listing.moduleTable("/lib/ext4.ko", 0xffffffffc0000000L, 0x4000), 8))
+                .isEqualTo("read");
+        assertThat(warnings).isEmpty();
+    }
+
+    private static String nameAt(NativeTable table, long offset) throws BadRecordException {
+        return new AddressLookup(table)
+                .chainAt(table.info().getBaseAddress() + offset)
+                .getFirst()
+                .function()
+                .name();
     }
 }

@@ -4,6 +4,7 @@ import static dev.hotline.perf.PerfDataWriter.KERNEL;
 import static dev.hotline.perf.PerfDataWriter.USER;
 import static dev.hotline.testkit.Fuzzing.check;
 import static dev.hotline.testkit.Fuzzing.texts;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import com.github.luben.zstd.Zstd;
@@ -15,6 +16,7 @@ import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.perf.records.StackSample;
 import dev.hotline.runtimes.JitOptions;
 import dev.hotline.runtimes.hotspot.VmProfileFile;
+import dev.hotline.runtimes.jitdump.JitDumpReader;
 import dev.hotline.testkit.Bytes;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -26,10 +28,14 @@ import java.nio.ByteOrder;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each input is one file of a capture whose others are sound, and goes all the way to the resolver. */
@@ -135,19 +141,25 @@ class CaptureFuzzTest {
         return Stream.of(whole, twice);
     }
 
-    @MethodSource
-    @FuzzTest
-    void perfStream(byte[] input) throws Throwable {
-        PerfStream.Listener deaf = new PerfStream.Listener() {
+    private static PerfStream.Listener listenerFor(Consumer<StackSample> samples) {
+        return new PerfStream.Listener() {
             @Override
             public void change(ProcessChange change) {}
 
             @Override
-            public void sample(StackSample sample) {}
+            public void sample(StackSample sample) {
+                samples.accept(sample);
+            }
 
             @Override
             public void lost(long recordCount) {}
         };
+    }
+
+    @MethodSource
+    @FuzzTest
+    void perfStream(byte[] input) throws Throwable {
+        PerfStream.Listener deaf = listenerFor(_ -> {});
         check(() -> {
             PerfStream stream = new PerfStream(new ByteArrayInputStream(input), OutputStream.nullOutputStream());
             try {
@@ -281,5 +293,83 @@ class CaptureFuzzTest {
     @FuzzTest
     void vmProfiles(byte[] input) throws Throwable {
         check(() -> VmProfileFile.read(Files.write(folder.resolve("jvm-1.profiles"), input), _ -> {}));
+    }
+
+    /** Reads a seed as its target does, and fails if any of it is taken for damage. */
+    private Result readSeed(String name, byte[] seed) throws IOException {
+        Files.write(folder.resolve("perf.data"), SAMPLES);
+        Files.write(folder.resolve(name), seed);
+        Result result = Result.of(folder, OPTIONS);
+        assertThat(result.warnings()).noneMatch(warning -> warning.matches("(?s).*, (byte|line) \\d.*"));
+        return result;
+    }
+
+    private String stacksOfSeed(String name, byte[] seed) throws IOException {
+        return String.join("\n", readSeed(name, seed).stacks().keySet());
+    }
+
+    @Test
+    void perfDataSeedsAreRead() throws IOException {
+        Files.write(folder.resolve("jit-1.dump"), LOGGED_DUMP);
+        List<byte[]> seeds = perfData().toList();
+
+        for (byte[] written : seeds.subList(0, 3))
+            assertThat(readSeed("perf.data", written).samplesByEvent()).containsEntry("cpu-clock", 13L);
+        // The compressed seed declares only one event, so the page fault counts towards it too.
+        assertThat(readSeed("perf.data", seeds.get(3)).samplesByEvent()).containsEntry("cpu-clock", 14L);
+        Files.write(folder.resolve("perf.data"), seeds.getLast());
+        assertThat(new Capture(folder, OPTIONS, _ -> {}).host()).isNotEmpty();
+    }
+
+    @Test
+    void perfStreamSeedIsRead() throws IOException {
+        List<StackSample> samples = new ArrayList<>();
+        byte[] seed = perfStream().findFirst().orElseThrow();
+        PerfStream stream = new PerfStream(new ByteArrayInputStream(seed), OutputStream.nullOutputStream());
+
+        assertThat(stream.readToAnswer(listenerFor(samples::add))).isTrue();
+        assertThat(samples).hasSizeGreaterThanOrEqualTo(13);
+    }
+
+    @Test
+    void jitDumpSeedsAreRead() throws IOException {
+        List<byte[]> seeds = jitDump().toList();
+
+        assertThat(stacksOfSeed("jit-1.dump", seeds.get(0))).contains("f /lib/b.js:9:2", "g /a.js:3:1");
+        assertThat(stacksOfSeed("jit-1.dump", seeds.get(1))).containsPattern("(?m)^f\\b");
+        assertThat(new JitDumpReader(Files.write(folder.resolve("jit-1.dump"), seeds.get(2))).readAvailable())
+                .isNotEmpty();
+    }
+
+    @ParameterizedTest
+    @MethodSource("v8Log")
+    void v8LogSeedGivesItsInlinedCall(byte[] seed) throws IOException {
+        Files.write(folder.resolve("jit-1.dump"), LOGGED_DUMP);
+
+        assertThat(stacksOfSeed("isolate-0x1f-1-v8.log", seed)).contains("inner /café.js:", "outer /a.js:");
+    }
+
+    @ParameterizedTest
+    @MethodSource("perfMap")
+    void perfMapSeedNamesItsCode(byte[] seed) throws IOException {
+        assertThat(stacksOfSeed("perf-1.map", seed)).contains("A.b", "add", "ArraySort");
+    }
+
+    @ParameterizedTest
+    @MethodSource("jvmDump")
+    void jvmDumpSeedNamesItsCode(byte[] seed) throws IOException {
+        assertThat(stacksOfSeed("jvm-1.dump", seed)).contains("copy < p.A.f");
+    }
+
+    @ParameterizedTest
+    @MethodSource("vmProfiles")
+    void vmProfilesSeedHasItsInstruction(byte[] seed) throws IOException {
+        List<Object> warnings = new ArrayList<>();
+
+        assertThat(VmProfileFile.read(Files.write(folder.resolve("jvm-1.profiles"), seed), warnings::add))
+                .singleElement()
+                .satisfies(method ->
+                        assertThat(method.getInstructions(0).getExecutions()).isEqualTo(6));
+        assertThat(warnings).isEmpty();
     }
 }

@@ -6,20 +6,26 @@ import dev.hotline.protocol.wire.CodeTable;
 import dev.hotline.runtimes.jitdump.JitChange;
 import dev.hotline.runtimes.jitdump.JitDumpReader;
 import dev.hotline.testkit.Checkout;
+import dev.hotline.testkit.PublicJfrCounts;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.function.ThrowingConsumer;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Other projects' recordings, against the counts that perf and their own tools give. */
 class PublicFilesTest {
 
     private static Stream<DynamicTest> rowsOf(String list, ThrowingConsumer<String[]> check) throws IOException {
-        if (!Checkout.hasPublicFiles()) return Checkout.notRun();
+
         return DynamicTest.stream(
                 Files.readAllLines(Checkout.publicFile(list)).stream().skip(1).map(line -> line.split("\t", -1)),
                 row -> row[0],
@@ -70,5 +76,19 @@ class PublicFilesTest {
                         .isLessThanOrEqualTo(load.sizeBytes());
             }
         });
+    }
+
+    @Test
+    void jfrFileHasItsCountsAndWeights(@TempDir Path folder) throws IOException {
+        for (PublicJfrCounts expected : PublicJfrCounts.ofEveryFile(folder)) {
+            Result result = Result.of(expected.file());
+            Map<String, Long> weights = result.profile().events().stream()
+                    .collect(Collectors.toMap(
+                            event -> event.name(),
+                            event -> event.summary().all().weight()));
+
+            assertThat(result.samplesByEvent()).as("%s", expected.file()).containsAllEntriesOf(expected.samples());
+            assertThat(weights).as("%s", expected.file()).containsAllEntriesOf(expected.weights());
+        }
     }
 }

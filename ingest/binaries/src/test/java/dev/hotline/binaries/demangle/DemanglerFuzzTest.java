@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class DemanglerFuzzTest {
+    /** {@code DemanglerTest} holds each seed to its name. */
     static Stream<byte[]> demangler() {
         return KnownNames.all().stream().map(known -> known.symbol().getBytes(UTF_8));
     }

@@ -63,4 +63,14 @@ class ClassFileFuzzTest {
             }
         });
     }
+
+    @Test
+    void seedIsRead() throws IOException {
+        Files.write(folder.resolve("A.class"), classFile().findFirst().orElseThrow());
+        try (ClassFiles classes = new ClassFiles(_ -> folder)) {
+            classes.use("", "classes");
+
+            assertThat(classes.sourceFileOf("A")).isEqualTo("ClassFileFuzzTest.java");
+        }
+    }
 }

@@ -79,4 +79,12 @@ class SmapFuzzTest {
             }
         });
     }
+
+    @Test
+    void seedIsRead() {
+        Smap map = Smap.parse(new String(smap().findFirst().orElseThrow(), UTF_8));
+
+        assertThat(map.originOf(12)).isEqualTo(new Smap.Origin("q/B", "B.kt", 5, true));
+        assertThat(map.callLineOf(12)).isEqualTo(3);
+    }
 }

@@ -26,7 +26,7 @@ class PublicMapsTest {
 
     @TestFactory
     Stream<DynamicTest> validMapLoadsAndGivesItsPositions() throws IOException {
-        if (!Checkout.hasPublicFiles()) return Checkout.notRun();
+
         Path list = Checkout.publicFile("public/source-map-tests/source-map-spec-tests.json");
         try (JsonParser json = new JsonFactory().createParser(list.toFile())) {
             json.nextToken();

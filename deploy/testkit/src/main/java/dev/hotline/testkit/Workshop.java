@@ -1,4 +1,4 @@
-package dev.hotline.app;
+package dev.hotline.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -13,12 +13,12 @@ import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** A folder in which real compilers build the programs under {@code src/test/resources/programs}. */
-record Workshop(Path folder) {
-    static final Path SOURCES = Run.HOME.resolve("deploy/app/src/test/resources/programs");
-    static final String PERF = "perf record -o perf.data -e cpu-clock -F 999 -k mono -g ";
+/** A folder in which real compilers build the programs under {@code src/programs}. */
+public record Workshop(Path folder) {
+    public static final Path SOURCES = Checkout.HOME.resolve("deploy/testkit/src/programs");
+    public static final String PERF = "perf record -o perf.data -e cpu-clock -F 999 -k mono -g ";
 
-    static Workshop in(Path folder) throws IOException {
+    public static Workshop in(Path folder) throws IOException {
         Files.createDirectories(folder);
         try (Stream<Path> files = Files.walk(SOURCES)) {
             for (Path file : files.filter(Files::isRegularFile).toList()) {
@@ -29,17 +29,25 @@ record Workshop(Path folder) {
     }
 
     /** Runs a shell's command line, and returns what it printed. The test is skipped if a program is missing. */
-    String run(String script) throws IOException, InterruptedException {
-        Run run = new Child(folder, List.of("bash", "-euo", "pipefail", "-c", script)).finish();
-        assumeTrue(run.status() != 127, run.err().strip());
-        return run.succeeded().out();
+    public String run(String script) throws IOException, InterruptedException {
+        Path out = Files.createTempFile(folder, "out", "");
+        Path err = Files.createTempFile(folder, "err", "");
+        Process shell = Processes.start(folder, List.of("bash", "-euo", "pipefail", "-c", script), out, err);
+        try {
+            int status = shell.waitFor();
+            assumeTrue(status != 127, Files.readString(err).strip());
+            assertThat(status).as(Files.readString(err)).isZero();
+            return Files.readString(out);
+        } finally {
+            shell.destroyForcibly();
+        }
     }
 
-    Path file(String name) {
+    public Path file(String name) {
         return folder.resolve(name);
     }
 
-    long addressOf(String symbol, String binary) throws IOException, InterruptedException {
+    public long addressOf(String symbol, String binary) throws IOException, InterruptedException {
         return Long.parseUnsignedLong(
                 run("nm " + binary + " | awk '$3 == \"" + symbol + "\" { print $1 }'")
                         .strip(),
@@ -47,7 +55,7 @@ record Workshop(Path folder) {
     }
 
     /** The bytes of its code sections, as readelf lists them: all of them, or that many at random. */
-    List<Long> codeAddresses(Object binary, int count) throws IOException, InterruptedException {
+    public List<Long> codeAddresses(Object binary, int count) throws IOException, InterruptedException {
         long[] all = Pattern.compile("(?m)(?:PROGBITS|NOBITS) +(\\w{16}) \\w+ (\\w+) \\w+ +W?AX")
                 .matcher(run("readelf -SW " + binary))
                 .results()

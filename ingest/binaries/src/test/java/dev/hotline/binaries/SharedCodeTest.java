@@ -1,14 +1,14 @@
-package dev.hotline.app;
+package dev.hotline.binaries;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.hotline.testkit.Live;
+import dev.hotline.testkit.Workshop;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -22,12 +22,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Live
 class SharedCodeTest {
     private static final String FOLDED = " -O1 -ffunction-sections -fPIC -shared -Wl,--icf=all ";
-    private static final String TWINS = """
-            volatile long sum;
-            LINKAGE __attribute__((noinline)) void idle(long n) { while (n--) sum += n; }
-            LINKAGE __attribute__((noinline)) void busy(long n) { while (n--) sum += n; }
-            int main(int count, char **words) { if (count > 5) idle(count); busy(count * 100000000L); return 0; }
-            """;
 
     private Workshop shop;
 
@@ -48,7 +42,7 @@ class SharedCodeTest {
         List<Long> addresses = LongStream.range(start, start + Long.parseLong(cells[1], 16))
                 .boxed()
                 .toList();
-        return Chains.ours(shop.file(binary), addresses).byAddress().values().stream()
+        return Lookups.of(shop.file(binary), addresses).byAddress().values().stream()
                 .map(chain -> chain.stream()
                         .map(frame -> frame.function() + ":" + frame.line())
                         .collect(Collectors.joining(" < ")))
@@ -63,7 +57,6 @@ class SharedCodeTest {
     @ParameterizedTest
     @ValueSource(strings = {"clang -fuse-ld=lld", "gcc -fuse-ld=lld", "gcc -fuse-ld=gold", "gcc -fuse-ld=mold"})
     void linkersTwinsAreSharedWithAnyDebugInformationOrNone(String compiler) throws Exception {
-        write("twins.c", TWINS);
         for (String debug : List.of("-g", "-g1", "-g -gsplit-dwarf", "-g0")) {
             for (String linkage : List.of("", "static")) {
                 if (compiler.endsWith("gold") && !linkage.isEmpty()) continue;
@@ -91,10 +84,9 @@ class SharedCodeTest {
         "gcc -fuse-ld=lld -g -Xlinker -x, shared by several functions"
     })
     void twinThatLostItsSymbolIsFoundByDwarf(String compiler, String name) throws Exception {
-        write("twins.c", TWINS);
         shop.run(compiler + FOLDED + "-DLINKAGE=static twins.c -o built");
 
-        assertThat(Chains.ours(shop.file("built"), shop.codeAddresses("built", 50_000))
+        assertThat(Lookups.of(shop.file("built"), shop.codeAddresses("built", 50_000))
                         .functions())
                 .filteredOn(function -> function.matches(".*(shared|idle|busy).*"))
                 .containsExactly(name);
@@ -103,7 +95,6 @@ class SharedCodeTest {
     @ParameterizedTest
     @ValueSource(strings = {"strip", "llvm-strip"})
     void exportedTwinsAreSharedInAStrippedLibrary(String strip) throws Exception {
-        write("twins.c", TWINS);
         shop.run("clang -fuse-ld=lld" + FOLDED + "-DLINKAGE= twins.c -o built && " + strip + " built -o stripped");
 
         assertThat(chainsOf("busy", "built", "stripped")).containsExactly("shared by busy and idle:0");
@@ -112,22 +103,14 @@ class SharedCodeTest {
     @ParameterizedTest
     @ValueSource(strings = {"-g", "-g -flto", "-g0"})
     void twinsThatGccFoldedAreShared(String flags) throws Exception {
-        write("twins.c", TWINS.replace("sum += n", "sum += n * sum").replace("noinline", "noinline, noclone"));
+        write(
+                "twins.c",
+                Files.readString(shop.file("twins.c"))
+                        .replace("sum += n", "sum += n * sum")
+                        .replace("noinline", "noinline, noclone"));
         shop.run("gcc -O2 -DLINKAGE=static " + flags + " twins.c -o built");
 
         assertThat(chainsOf("busy")).containsExactly("shared by busy and idle:0");
-    }
-
-    @Test
-    void recordingCreditsNoTwinAlone() throws Exception {
-        write("twins.cc", TWINS);
-        shop.run(
-                "clang++ -g -O1 -fno-omit-frame-pointer -ffunction-sections -fuse-ld=lld -Wl,--icf=all -DLINKAGE= twins.cc -o built && "
-                        + Workshop.PERF + "-N ./built");
-
-        assertThat(Run.of("analyze", shop.folder(), "--format", "tsv").rows().getFirst())
-                .containsAllEntriesOf(
-                        Map.of("function", "shared by busy(long) and idle(long)", "file", "", "line", ""));
     }
 
     @ParameterizedTest
@@ -248,7 +231,7 @@ class SharedCodeTest {
                     .lines()
                     .map(address -> Long.parseLong(address, 16))
                     .toList();
-            assertThat(Chains.ours(binary, starts).functions())
+            assertThat(Lookups.of(binary, starts).functions())
                     .hasSizeGreaterThan(500)
                     .noneMatch(name -> name.startsWith("shared by "));
         }

@@ -1,4 +1,4 @@
-package dev.hotline.app;
+package dev.hotline.binaries;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -6,7 +6,9 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.hotline.binaries.symbols.SymbolFinder;
 import dev.hotline.binaries.symbols.SymbolSettings;
+import dev.hotline.testkit.Chains;
 import dev.hotline.testkit.Live;
+import dev.hotline.testkit.Workshop;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -62,19 +64,19 @@ class DebuginfodTest {
         }
     }
 
-    private Chains lookUp(String urls) {
+    private Chains lookUp(String urls) throws Exception {
         environment.put("DEBUGINFOD_URLS", urls);
-        return Chains.ours(environment, shop.file("hot"), List.of(address));
+        return Lookups.of(SymbolSettings.of(List.of(), null, environment), shop.file("hot"), List.of(address));
     }
 
-    private void assertMissed(String urls, String warning) {
+    private void assertMissed(String urls, String warning) throws Exception {
         Chains chains = lookUp(urls);
         assertThat(chains.countWithLines()).isZero();
         assertThat(chains.warnings()).contains(warning);
     }
 
     @Test
-    void headersAreSentAtOnceAndNeverQuoted() throws IOException {
+    void headersAreSentAtOnceAndNeverQuoted() throws Exception {
         neededKey = "a: b";
         environment.put("DEBUGINFOD_HEADERS_FILE", shop.file("headers").toString());
         assertMissed(url, "DEBUGINFOD_HEADERS_FILE cannot be read");
@@ -100,7 +102,7 @@ class DebuginfodTest {
     }
 
     @Test
-    void unsignedFileIsNotUsedUnderEnforcingEvenFromTheCache() {
+    void unsignedFileIsNotUsedUnderEnforcingEvenFromTheCache() throws Exception {
         assertThat(lookUp(url).countWithLines()).isOne();
 
         assertMissed("ima:enforcing " + url, "it has no signature");

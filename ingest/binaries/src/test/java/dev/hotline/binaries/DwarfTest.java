@@ -1,4 +1,4 @@
-package dev.hotline.app;
+package dev.hotline.binaries;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,7 +8,9 @@ import dev.hotline.binaries.symbols.SymbolSettings;
 import dev.hotline.files.CaptureException;
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.store.symbols.AddressLookup;
+import dev.hotline.testkit.Chains;
 import dev.hotline.testkit.Live;
+import dev.hotline.testkit.Workshop;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,8 +37,8 @@ class DwarfTest {
         shop = Workshop.in(folder);
     }
 
-    private Chains everyByteOf(String binary, Object... flags) throws Exception {
-        return Chains.ours(shop.file(binary), shop.codeAddresses(binary, 50_000), flags);
+    private Chains everyByteOf(String binary, Path... symbolFolders) throws Exception {
+        return Lookups.of(shop.file(binary), shop.codeAddresses(binary, 50_000), symbolFolders);
     }
 
     private List<String> chainsOf(Chains chains) {
@@ -117,7 +119,7 @@ class DwarfTest {
                 .map(Long::decode)
                 .toList();
         assertThat(addresses).hasSizeGreaterThan(10);
-        assertThat(Chains.ours(shop.file("lib"), addresses).countWithLines()).isZero();
+        assertThat(Lookups.of(shop.file("lib"), addresses).countWithLines()).isZero();
     }
 
     @Test
@@ -131,7 +133,7 @@ class DwarfTest {
         long address = shop.addressOf("_Z5twicei", "lib");
         assertThat(shop.run("llvm-dwarfdump --debug-info lib | grep -c 'DW_AT_low_pc.*0x%016x'".formatted(address)))
                 .startsWith("2");
-        assertThat(chainsOf(Chains.ours(shop.file("lib"), List.of(address)))).containsExactly("twice(int) first.cpp:1");
+        assertThat(chainsOf(Lookups.of(shop.file("lib"), List.of(address)))).containsExactly("twice(int) first.cpp:1");
     }
 
     @ParameterizedTest
@@ -155,7 +157,7 @@ class DwarfTest {
         Chains without = everyByteOf("one");
         assertThat(without.warnings()).contains("they are in common", "--symbols");
         assertThat(without.countWithLines()).isEqualTo(whole.countWithLines());
-        assertThat(everyByteOf("one", "--symbols", shop.file("debug"))).isEqualTo(whole);
+        assertThat(everyByteOf("one", shop.file("debug"))).isEqualTo(whole);
     }
 
     @Test
@@ -180,7 +182,7 @@ class DwarfTest {
                 .map(address -> chains.at(address).getFirst().function())
                 .containsExactly("exported", "sizeless", "", "");
         assertThat(chains.functions()).contains("strtol@plt").doesNotContain("absolute");
-        assertThat(chains.warnings()).contains("it has only exported names", "--symbols");
+        assertThat(Lookups.qualityOf(Lookups.usualSettings(), shop.file("hot"))).contains("only exported names");
     }
 
     @Test
@@ -213,12 +215,12 @@ class DwarfTest {
     void cutFileGivesWhatARunningProgramHas() throws Exception {
         shop.run("gcc -O2 -g -shared -fPIC hot.c -o whole && head -c -3000 whole > cut");
 
-        Chains chains = Chains.ours(shop.file("cut"), List.of(shop.addressOf("exported", "whole")));
+        Chains chains = Lookups.of(shop.file("cut"), List.of(shop.addressOf("exported", "whole")));
         assertThat(chains.functions()).containsExactly("exported");
         assertThat(chains.warnings()).contains("cut, byte ", "the file is cut short");
 
         shop.run("go build -o go-whole main.go && head -c -100000 go-whole > go-cut");
-        assertThat(chainsOf(Chains.ours(shop.file("go-cut"), List.of(shop.addressOf("main.work", "go-whole")))))
+        assertThat(chainsOf(Lookups.of(shop.file("go-cut"), List.of(shop.addressOf("main.work", "go-whole")))))
                 .containsExactly("main.work main.go:21");
     }
 

@@ -1,4 +1,4 @@
-package dev.hotline.app;
+package dev.hotline.binaries;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -9,7 +9,10 @@ import dev.hotline.binaries.symbols.SymbolFinder;
 import dev.hotline.binaries.symbols.SymbolSettings;
 import dev.hotline.binaries.symbols.TableCache;
 import dev.hotline.protocol.table.NativeTable;
+import dev.hotline.testkit.Chains;
 import dev.hotline.testkit.Live;
+import dev.hotline.testkit.Processes;
+import dev.hotline.testkit.Workshop;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -18,6 +21,7 @@ import java.net.URI;
 import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -48,28 +52,31 @@ class FindingSymbolsTest {
         address = shop.addressOf("exported", "twin");
     }
 
-    private Chains lookUp(Map<String, String> variables, Object... flags) {
+    private SymbolSettings settings(Map<String, String> variables, Path... symbolFolders) {
         Map<String, String> environment = new HashMap<>(variables);
         environment.put("HOME", shop.folder().toString());
-        return Chains.ours(environment, shop.file("bin/hot"), List.of(address), flags);
+        return SymbolSettings.of(List.of(symbolFolders), null, environment);
+    }
+
+    private Chains lookUp(Map<String, String> variables, Path... symbolFolders) throws Exception {
+        return Lookups.of(settings(variables, symbolFolders), shop.file("bin/hot"), List.of(address));
     }
 
     private void assertFound(Chains chains) {
         assertThat(chains.at(address).getFirst().line()).isEqualTo(17);
     }
 
-    private void assertMissed(Chains chains, String... warning) {
+    private void assertMissed(Chains chains, String warning) {
         assertThat(chains.countWithLines()).isZero();
         assertThat(chains.warnings()).contains(warning);
     }
 
     @Test
     void folderIsSearchedByBuildIdWhateverItsFilesAreCalled() throws Exception {
-        assertMissed(lookUp(Map.of()), "--symbols");
+        assertThat(lookUp(Map.of()).countWithLines()).isZero();
         shop.run(
                 "mkdir -p kept/a/b && mv kept/hot.debug kept/a/b/x && cp other kept/hot.debug && ln -s .. kept/a/loop && mkfifo kept/pipe");
-        assertFound(lookUp(Map.of(), "--symbols", shop.file("kept")));
-        assertFound(lookUp(Map.of("HOTLINE_SYMBOLS", shop.file("kept").toString())));
+        assertFound(lookUp(Map.of(), shop.file("kept")));
     }
 
     @Test
@@ -104,8 +111,12 @@ class FindingSymbolsTest {
     }
 
     @Test
-    void cacheThatCannotBeWrittenCostsOnlyTime() {
-        Chains chains = lookUp(Map.of(), "--symbols", shop.file("kept"), "--cache", shop.file("hot.c"));
+    void cacheThatCannotBeWrittenCostsOnlyTime() throws Exception {
+        SymbolSettings settings = SymbolSettings.of(
+                List.of(shop.file("kept")),
+                shop.file("hot.c"),
+                Map.of("HOME", shop.folder().toString()));
+        Chains chains = Lookups.of(settings, shop.file("bin/hot"), List.of(address));
         assertFound(chains);
         assertThat(chains.warnings()).contains("tables cannot be kept there", "--cache");
     }
@@ -117,15 +128,20 @@ class FindingSymbolsTest {
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = free.getLocalPort();
         }
-        try (Child _ = new Child(
+        Process server = Processes.start(
                 shop.folder(),
-                List.of("env", "LD_PRELOAD=./loopback.so", "debuginfod", "-F", "-d", "index", "-p", port, "kept"))) {
+                List.of("env", "LD_PRELOAD=./loopback.so", "debuginfod", "-F", "-d", "index", "-p", port, "kept"),
+                shop.file("server.out"),
+                shop.file("server.err"));
+        try {
             URL file = URI.create("http://127.0.0.1:" + port + "/buildid/" + buildId + "/debuginfo")
                     .toURL();
-            await().atMost(Child.PATIENCE)
+            await().atMost(Duration.ofMinutes(2))
                     .ignoreExceptions()
                     .untilAsserted(() -> file.openStream().close());
             assertFound(lookUp(Map.of("DEBUGINFOD_URLS", "http://127.0.0.1:" + port + "/")));
+        } finally {
+            server.destroyForcibly().waitFor();
         }
         assertFound(lookUp(Map.of()));
     }
@@ -142,7 +158,7 @@ class FindingSymbolsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"404, it has no symbols, 1", "200, it is no ELF file of that build id, 1", "503, HTTP status 503, 2"})
+    @CsvSource({"404, '', 1", "200, it is no ELF file of that build id, 1", "503, HTTP status 503, 2"})
     void serversMissIsRememberedAndItsFailureIsNot(int status, String warning, int requestsInTwoRuns) throws Exception {
         List<String> requests = new CopyOnWriteArrayList<>();
         HttpServer server = serve(exchange -> {
@@ -155,7 +171,8 @@ class FindingSymbolsTest {
         try {
             Map<String, String> environment = Map.of("DEBUGINFOD_URLS", urlOf(server.getAddress()));
             assertMissed(lookUp(environment), warning);
-            assertMissed(lookUp(environment), "--symbols");
+            assertThat(Lookups.qualityOf(settings(environment), shop.file("bin/hot")))
+                    .contains("no symbols");
             assertThat(requests).hasSize(requestsInTwoRuns).containsOnly("/buildid/" + buildId + "/debuginfo");
         } finally {
             server.stop(0);

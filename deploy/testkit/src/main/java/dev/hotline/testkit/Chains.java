@@ -1,6 +1,6 @@
-package dev.hotline.app;
+package dev.hotline.testkit;
 
-import static org.assertj.core.api.Assertions.fail;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,41 +12,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** What a tool says of each address, innermost frame first, and what it warned of. */
-record Chains(Map<Long, List<Chains.Frame>> byAddress, String warnings) {
+public record Chains(Map<Long, List<Chains.Frame>> byAddress, String warnings) {
     /** Unknown is empty or 0. */
-    record Frame(String function, String file, int line, int column) {
-        String place() {
+    public record Frame(String function, String file, int line, int column) {
+        public String place() {
             return line == 0 ? "" : file + ":" + line + ":" + column;
         }
     }
 
-    static Chains ours(Path binary, List<Long> addresses, Object... flags) {
-        return ours(Map.of(), binary, addresses, flags);
-    }
-
-    static Chains ours(Map<String, String> environment, Path binary, List<Long> addresses, Object... flags) {
-        Run run = Run.fed(
-                hexLines(addresses),
-                environment,
-                Stream.concat(Stream.of("lookup", binary, "--format", "tsv"), Stream.of(flags))
-                        .toArray());
-        Map<Long, List<Frame>> chains = new HashMap<>();
-        for (String row : run.succeeded().out().lines().skip(1).toList()) {
-            String[] cells = row.split("\t", -1);
-            List<Frame> chain = chains.computeIfAbsent(Long.decode(cells[0]), _ -> new ArrayList<>());
-            // AssertJ is too slow for a million rows.
-            if (cells[3].equals("0") || cells[4].equals("0")) fail("an unknown line or column is shown as 0: " + row);
-            if (Integer.parseInt(cells[1]) != chain.size()) fail("the depth should be " + chain.size() + ": " + row);
-            chain.add(
-                    new Frame(cells[5], cells[2], Integer.parseInt("0" + cells[3]), Integer.parseInt("0" + cells[4])));
-        }
-        return new Chains(chains, run.err());
-    }
-
-    static Chains llvm(Workshop shop, Object binary, List<Long> addresses) throws IOException, InterruptedException {
+    public static Chains llvm(Workshop shop, Object binary, List<Long> addresses)
+            throws IOException, InterruptedException {
         Files.writeString(shop.file("addresses"), hexLines(addresses));
         Iterator<String> lines = shop.run("llvm-symbolizer --addresses --obj=" + binary + " < addresses")
                 .lines()
@@ -77,40 +54,40 @@ record Chains(Map<Long, List<Chains.Frame>> byAddress, String warnings) {
                 .toString();
     }
 
-    private static String hexLines(List<Long> addresses) {
+    public static String hexLines(List<Long> addresses) {
         return addresses.stream()
                 .distinct()
                 .map(address -> "0x" + Long.toHexString(address) + "\n")
                 .collect(Collectors.joining());
     }
 
-    List<Frame> at(long address) {
-        return byAddress.get(address);
+    public List<Frame> at(long address) {
+        return requireNonNull(byAddress.get(address));
     }
 
-    List<String> placesAt(long address) {
+    public List<String> placesAt(long address) {
         return at(address).stream().map(Frame::place).toList();
     }
 
     /** A line for each address at which the chains of file, line and column differ. */
-    List<String> differencesFrom(Chains oracle, List<Long> addresses) {
+    public List<String> differencesFrom(Chains oracle, List<Long> addresses) {
         return addresses.stream()
                 .filter(address -> !placesAt(address).equals(oracle.placesAt(address)))
                 .map(address -> "0x%x: %s, not %s".formatted(address, at(address), oracle.at(address)))
                 .toList();
     }
 
-    long countWithLines() {
+    public long countWithLines() {
         return byAddress.values().stream()
                 .filter(chain -> chain.getFirst().line() > 0)
                 .count();
     }
 
-    long countInlined() {
+    public long countInlined() {
         return byAddress.values().stream().filter(chain -> chain.size() > 1).count();
     }
 
-    Set<String> functions() {
+    public Set<String> functions() {
         return byAddress.values().stream()
                 .flatMap(List::stream)
                 .map(Frame::function)

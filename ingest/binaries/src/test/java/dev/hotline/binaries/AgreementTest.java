@@ -1,9 +1,11 @@
-package dev.hotline.app;
+package dev.hotline.binaries;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.hotline.testkit.Chains;
 import dev.hotline.testkit.Live;
+import dev.hotline.testkit.Workshop;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,7 +48,7 @@ class AgreementTest {
             String label, Path binary, Path twin, BiPredicate<List<Chains.Frame>, List<Chains.Frame>> isExplained)
             throws Exception {
         List<Long> addresses = shop.codeAddresses(twin, ADDRESS_COUNT);
-        Chains ours = Chains.ours(binary, addresses);
+        Chains ours = Lookups.of(binary, addresses);
         Chains oracle = Chains.llvm(shop, twin, addresses);
         List<Long> differing = addresses.stream()
                 .filter(address -> !ours.placesAt(address).equals(oracle.placesAt(address)))
