@@ -113,7 +113,6 @@ paths:
         - { name: build_id, in: query, schema: { type: string } }
         - { name: inferred, in: query, schema: { type: boolean } }
         - { name: uncertain, in: query, schema: { type: boolean } }
-        - { name: runtime, in: query, schema: { type: boolean } }
         - { name: row, in: query, description: The `id` of a row or of a neighbour., schema: { type: string, pattern: "^[0-9a-f]{16}$" } }
         - { name: by, in: query, description: What `row` is., schema: { enum: [position, function, file], default: position } }
         - { name: skip, in: query, description: "Passes over the frames of a runtime, to the nearest of the program's own.", schema: { enum: [runtime] } }

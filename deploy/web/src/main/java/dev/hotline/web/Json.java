@@ -1,5 +1,8 @@
 package dev.hotline.web;
 
+import java.util.EnumSet;
+import java.util.Set;
+import dev.hotline.model.SiteField;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -29,6 +32,9 @@ import java.util.stream.Stream;
 
 /** The parts that several answers have, as {@code openapi.yaml} names them. */
 final class Json {
+    /** The API sums a line's bytecodes and folds hidden frames, and a mapping only serves to find late symbols. */
+    static final Set<SiteField> SITE_FIELDS = EnumSet.complementOf(EnumSet.of(SiteField.BYTECODE_INDEX, SiteField.HIDDEN, SiteField.MAPPING_OFFSET, SiteField.MAPPING_SIZE));
+
     private Json() {}
 
     static ObjectNode object() {
@@ -82,24 +88,9 @@ final class Json {
     }
 
     static ObjectNode of(Site site) {
-        Position at = site.position();
-        SourceFunction function = at.function();
-        return object().put("file", at.file())
-                .put("line", at.line())
-                .put("column", at.column())
-                .put("function", function.name())
-                .put("function_file", function.file())
-                .put("function_line", function.line())
-                .put("function_column", function.column())
-                .put("kind", site.kind().label())
-                .put("tier", site.tier())
-                .put("inferred", at.inferred())
-                .put("uncertain", site.uncertain())
-                .put("module", site.module())
-                .put("build_id", site.buildId())
-                .put("offset", site.offset() == null ? null : "0x" + Long.toHexString(site.offset()))
-                .put("reason", site.reason() == null ? null : site.reason().label())
-                .put("runtime", RuntimeFrames.includes(site));
+        ObjectNode json = object();
+        for (SiteField field : SITE_FIELDS) json.putPOJO(field.label(), field.of(site));
+        return json.put("runtime", RuntimeFrames.includes(site));
     }
 
     static ObjectNode with(ObjectNode json, Counts counts, Scale scale) {

@@ -1,5 +1,8 @@
 package dev.hotline.web;
 
+import java.util.Objects;
+import java.util.EnumMap;
+import dev.hotline.model.SiteField;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.hotline.model.Site;
@@ -105,7 +108,7 @@ final class ProfileRoutes {
         Selection selection = parameters.selection();
         Grouping by = parameters.choice("by", List.of(Grouping.POSITION, Grouping.FUNCTION, Grouping.FILE));
         String id = rowId(parameters);
-        Map<String, String> fields = siteFields(parameters);
+        Map<SiteField, String> fields = siteFields(parameters);
         boolean skipsRuntime = parameters.matching("skip", "runtime", "runtime") != null;
         int limit = parameters.limit(DEFAULT_ROWS, MAX_ROWS);
         parameters.refuseOthers();
@@ -136,25 +139,22 @@ final class ProfileRoutes {
     }
 
     /** A site has one parameter for each of its fields. */
-    private static Map<String, String> siteFields(Parameters parameters) {
-        Map<String, String> fields = new HashMap<>();
-        Json.of(Site.NOWHERE).fieldNames().forEachRemaining(name -> {
-            String value = switch (name) {
-                case "line", "column", "function_line", "function_column" ->
-                    parameters.matching(name, "[0-9]*", "a whole number");
-                case "offset" -> parameters.matching(name, "(0x[0-9a-f]+)?", "an offset such as 0x1f40");
-                case "inferred", "uncertain", "runtime" -> parameters.matching(name, "true|false", "true or false");
-                default -> parameters.text(name);
+    private static Map<SiteField, String> siteFields(Parameters parameters) {
+        Map<SiteField, String> fields = new EnumMap<>(SiteField.class);
+        for (SiteField field : Json.SITE_FIELDS) {
+            String name = field.label();
+            String value = switch (field.type()) {
+                case INT, LONG -> parameters.matching(name, "[0-9]*", "a whole number");
+                case FLAG -> parameters.matching(name, "true|false", "true or false");
+                case TEXT -> field == SiteField.OFFSET ? parameters.matching(name, "(0x[0-9a-f]+)?", "an offset such as 0x1f40") : parameters.text(name);
             };
-            if (value != null) fields.put(name, value);
-        });
+            if (value != null) fields.put(field, value);
+        }
         return fields;
     }
 
-    private static boolean hasAll(Site site, Map<String, String> fields) {
-        if (fields.isEmpty()) return true;
-        ObjectNode json = Json.of(site);
+    private static boolean hasAll(Site site, Map<SiteField, String> fields) {
         return fields.entrySet().stream()
-                .allMatch(field -> json.path(field.getKey()).asText("").equals(field.getValue()));
+                .allMatch(field -> Objects.toString(field.getKey().of(site), "").equals(field.getValue()));
     }
 }

@@ -1,7 +1,5 @@
 package dev.hotline.model;
 
-import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Why a frame has no function. */
 public enum Reason {
@@ -19,7 +17,11 @@ public enum Reason {
         return label;
     }
 
-    public static Optional<Reason> ofLabel(String label) {
-        return Stream.of(values()).filter(reason -> reason.label.equals(label)).findAny();
+    /** Throws {@link IllegalArgumentException} for any other text. */
+    public static Reason ofLabel(String label) {
+        for (Reason reason : values()) {
+            if (reason.label.equals(label)) return reason;
+        }
+        throw new IllegalArgumentException("'" + label + "' is not a reason that this release knows");
     }
 }

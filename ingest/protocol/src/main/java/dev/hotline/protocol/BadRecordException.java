@@ -33,8 +33,11 @@ public sealed class BadRecordException extends Exception {
 
     public static @Nullable Reason checkedReason(@Nullable String label) throws BadRecordException {
         if (label == null) return null;
-        return Reason.ofLabel(label)
-                .orElseThrow(() -> new BadRecordException("'" + label + "' is not a reason that this release knows"));
+        try {
+            return Reason.ofLabel(label);
+        } catch (IllegalArgumentException unknown) {
+            throw new BadRecordException(String.valueOf(unknown.getMessage()));
+        }
     }
 
     public static void checkSize(byte[] record) throws BadRecordException {

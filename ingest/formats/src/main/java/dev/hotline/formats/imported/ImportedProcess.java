@@ -1,5 +1,6 @@
 package dev.hotline.formats.imported;
 
+import static dev.hotline.formats.imported.MadeUpAddresses.NOWHERE;
 import dev.hotline.model.Limits;
 import dev.hotline.producer.CodeChanges;
 import dev.hotline.producer.Event;
@@ -18,10 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One process's part of a profile. Named frames get made-up addresses, and each mapping a range of its own above those. */
 public final class ImportedProcess {
-    /** In no code. */
-    private static final long NOWHERE = 0;
-
-    private static final long ENTRY_BYTES = 256;
+    
     private static final int RANGE_BITS = 44;
     static final int HEAP_BYTES_PER_FRAME = 400;
     private static final int HEAP_BYTES_PER_ENTRY = 80;
@@ -58,7 +56,7 @@ public final class ImportedProcess {
     public final Map<String, String> labels;
 
     private final ImportedProfile profile;
-    private final Map<ImportedFrame.Named, Long> namedAddresses = new HashMap<>();
+    private final MadeUpAddresses<ImportedFrame.Named> namedAddresses = new MadeUpAddresses<>();
     private final List<Code> code = new ArrayList<>();
     /** For each of {@link #code}. */
     private final List<Integer> inlinedCounts = new ArrayList<>();
@@ -86,7 +84,7 @@ public final class ImportedProcess {
 
     public long addressOf(ImportedFrame frame) {
         return switch (frame) {
-            case ImportedFrame.Named named -> namedAddresses.computeIfAbsent(named, this::load);
+            case ImportedFrame.Named named -> namedAddresses.of(named) instanceof Long known ? known : load(named);
             case ImportedFrame.InModule(ImportedFrame.Mapping mapping, long address) ->
                 Long.compareUnsigned(address - mapping.start(), sizeOf(mapping)) < 0
                         ? mappingAddresses.computeIfAbsent(mapping, this::map) + address - mapping.start()
@@ -104,13 +102,13 @@ public final class ImportedProcess {
                 new TableBuilder(outermost.function()).row(0, frame.position()).build(frame.kind(), null);
         profile.countFrame(added);
         code.add(added);
-        return ENTRY_BYTES * code.size();
+        return namedAddresses.add(frame);
     }
 
     /** Those that the profile itself names. */
     int inlinedCountAt(long address) {
-        long at = address / ENTRY_BYTES - 1;
-        return at >= 0 && at < inlinedCounts.size() ? inlinedCounts.get((int) at) : 0;
+        int index = namedAddresses.indexOf(address);
+ return index < 0 ? 0 : inlinedCounts.get(index);
     }
 
     private long map(ImportedFrame.Mapping mapping) {
@@ -178,6 +176,6 @@ public final class ImportedProcess {
     }
 
     public void replayNamedFrames(CodeChanges changes) {
-        for (int at = 0; at < code.size(); at++) changes.load(0, ENTRY_BYTES * (at + 1), ENTRY_BYTES, code.get(at));
+        for (int at = 0; at < code.size(); at++) changes.load(0, MadeUpAddresses.addressAt(at), MadeUpAddresses.ENTRY_BYTES, code.get(at));
     }
 }

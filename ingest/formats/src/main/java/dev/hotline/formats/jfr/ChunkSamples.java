@@ -1,5 +1,6 @@
 package dev.hotline.formats.jfr;
 
+import dev.hotline.formats.imported.MadeUpAddresses;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.hotline.files.bytes.DamagedException;
@@ -177,7 +178,7 @@ final class ChunkSamples {
         }
         if (shared.innermostFirst.length > 0) return shared.innermostFirst;
         Deoptimization at = entry.deoptimization;
-        if (at == null) return new long[] {Frames.NOWHERE};
+        if (at == null) return new long[] {MadeUpAddresses.NOWHERE};
         Frame frame = new Frame(stacks().method(at.methodKey), at.line, at.bytecodeIndex, Frame.Type.COMPILED);
         return new long[] {frames.addressOf(frame, at.compiler)};
     }

@@ -1,5 +1,7 @@
 package dev.hotline.formats.jfr;
 
+import dev.hotline.formats.imported.MadeUpAddresses;
+import static dev.hotline.formats.imported.MadeUpAddresses.NOWHERE;
 import dev.hotline.formats.jfr.Frame.Method;
 import dev.hotline.formats.jfr.Measures.Moment;
 import dev.hotline.model.Limits;
@@ -21,10 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** JFR keeps no addresses, so each distinct physical frame gets one, in a code entry of its own. */
 final class Frames {
-    /** In no code, for a sample with no stack. */
-    static final long NOWHERE = 0;
+    
 
-    private static final long ENTRY_BYTES = 256;
+    
 
     /**
      * How a stack was taken.
@@ -59,7 +60,7 @@ final class Frames {
 
     private final JavaPositions positions;
     private final Consumer<JitChange> loads;
-    private final Map<Key, Long> addresses = new HashMap<>();
+    private final MadeUpAddresses<Key> addresses = new MadeUpAddresses<>();
 
     Frames(ClassFiles classes, boolean infers, Consumer<JitChange> loads) {
         positions = new JavaPositions(classes, infers);
@@ -67,7 +68,7 @@ final class Frames {
     }
 
     int count() {
-        return addresses.size();
+        return addresses.count();
     }
 
     void startChunk(Stacks stacks) {
@@ -150,7 +151,7 @@ final class Frames {
     }
 
     private long addressOf(Key key) {
-        Long known = addresses.get(key);
+        Long known = addresses.of(key);
         if (known != null) return known;
         Position position = positions.of(key.chain, key.kind, key.doubt);
         return load(key, new TableBuilder(position.function()).row(0, position).build(key.kind, key.tier));
@@ -162,17 +163,17 @@ final class Frames {
         if (name.startsWith("unknown") || name.startsWith("break_") || name.equals("no_Java_frame")) return NOWHERE;
         Kind kind = frame.type() == Frame.Type.KERNEL ? Kind.KERNEL : Kind.NATIVE;
         Key key = new Key(List.of(new Frame(method, 0, 0, Frame.Type.OTHER)), kind, null, JavaPositions.Doubt.NONE);
-        Long known = addresses.get(key);
+        Long known = addresses.of(key);
         if (known != null) return known;
         boolean isInLibrary = !method.className().isEmpty() || name.startsWith("/");
         return load(key, VmStubs.named(name, kind == Kind.KERNEL || isInLibrary ? kind : CodeName.kindInHotSpot(name)));
     }
 
     private long load(Key key, Code code) {
-        long address = ENTRY_BYTES * (addresses.size() + 1);
+        
         // A copy, since a part of a stack would keep all of it in memory.
-        addresses.put(new Key(List.copyOf(key.chain), key.kind, key.tier, key.doubt), address);
-        loads.accept(new JitChange.Load(0, address, ENTRY_BYTES, code));
+        long address = addresses.add(new Key(List.copyOf(key.chain), key.kind, key.tier, key.doubt));
+        loads.accept(new JitChange.Load(0, address, MadeUpAddresses.ENTRY_BYTES, code));
         return address;
     }
 }

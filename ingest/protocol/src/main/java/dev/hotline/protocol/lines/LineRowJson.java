@@ -1,5 +1,8 @@
 package dev.hotline.protocol.lines;
 
+import java.util.stream.Collectors;
+import java.util.EnumMap;
+import dev.hotline.model.SiteField;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
@@ -28,7 +31,9 @@ public final class LineRowJson {
     private static final JsonFactory JSON = new JsonFactory();
     static final String LABEL_PREFIX = "label_";
 
-    private record Window(String text, long startMillis) {}
+    private static final Map<String, SiteField> SITE_FIELDS = SiteField.ALL.stream().collect(Collectors.toMap(SiteField::label, field -> field));
+
+private record Window(String text, long startMillis) {}
 
     /** Rows come in long runs of one window, and its time is slow to parse. */
     private static volatile Window lastWindow = new Window(Instant.EPOCH.toString(), 0);
@@ -46,25 +51,7 @@ public final class LineRowJson {
     private long sender;
     private long snapshot;
 
-    private @Nullable String file;
-    private @Nullable Integer line;
-    private @Nullable Integer column;
-    private @Nullable Integer bytecodeIndex;
-    private @Nullable String function;
-    private @Nullable String functionFile;
-    private @Nullable Integer functionLine;
-    private @Nullable Integer functionColumn;
-    private boolean hidden;
-    private boolean inferred;
-    private boolean uncertain;
-    private Kind kind = Kind.UNKNOWN;
-    private @Nullable String tier;
-    private @Nullable String module;
-    private @Nullable String buildId;
-    private @Nullable Long offset;
-    private @Nullable String reason;
-    private long mappingOffset;
-    private @Nullable Long mappingSize;
+    private final Map<SiteField, Object> site = new EnumMap<>(SiteField.class);
 
     private long self;
     private long charged;
@@ -93,8 +80,8 @@ public final class LineRowJson {
                 json.skipChildren();
             }
             BadRecordException.checkFormat(row.format);
-            return new LineRow(row.series(), row.site(), row.counts());
-        } catch (IOException | DateTimeException | ArithmeticException | NumberFormatException e) {
+            return new LineRow(row.series(), SiteField.siteOf(row.site), row.counts());
+        } catch (IOException | DateTimeException | ArithmeticException | IllegalArgumentException e) {
             throw new BadRecordException("it is not a row of counts", e);
         }
     }
@@ -112,25 +99,6 @@ public final class LineRowJson {
             case "secondary" -> secondary = value.getBooleanValue();
             case "sender" -> sender = Long.parseUnsignedLong(value.getText(), 16);
             case "snapshot" -> snapshot = Long.parseUnsignedLong(value.getText(), 16);
-            case "file" -> file = value.getText();
-            case "line" -> line = value.getIntValue();
-            case "column" -> column = value.getIntValue();
-            case "bytecode_index" -> bytecodeIndex = value.getIntValue();
-            case "function" -> function = value.getText();
-            case "function_file" -> functionFile = value.getText();
-            case "function_line" -> functionLine = value.getIntValue();
-            case "function_column" -> functionColumn = value.getIntValue();
-            case "hidden" -> hidden = value.getBooleanValue();
-            case "inferred" -> inferred = value.getBooleanValue();
-            case "uncertain" -> uncertain = value.getBooleanValue();
-            case "kind" -> kind = Kind.ofLabel(value.getText());
-            case "tier" -> tier = value.getText();
-            case "module" -> module = value.getText();
-            case "build_id" -> buildId = value.getText();
-            case "offset" -> offset = Long.parseUnsignedLong(value.getText().replace("0x", ""), 16);
-            case "reason" -> reason = value.getText();
-            case "mapping_offset" -> mappingOffset = value.getLongValue();
-            case "mapping_size" -> mappingSize = value.getLongValue();
             case "self" -> self = value.getLongValue();
             case "charged" -> charged = value.getLongValue();
             case "total" -> total = value.getLongValue();
@@ -144,7 +112,9 @@ public final class LineRowJson {
             case "broken_weight" -> brokenWeight = value.getLongValue();
             case "shed_weight" -> shedWeight = value.getLongValue();
             default -> {
-                if (name.startsWith(LABEL_PREFIX)) labels.put(name.substring(LABEL_PREFIX.length()), value.getText());
+                SiteField field = SITE_FIELDS.get(name);
+ if (field != null) site.put(field, valueOf(field, value));
+ else if (name.startsWith(LABEL_PREFIX)) labels.put(name.substring(LABEL_PREFIX.length()), value.getText());
             }
         }
     }
@@ -164,18 +134,13 @@ public final class LineRowJson {
                 snapshot == 0 ? null : new SnapshotId(sender, snapshot));
     }
 
-    private Site site() throws BadRecordException {
-        SourceFunction in = new SourceFunction(function, functionFile, functionLine, functionColumn);
-        return new Site(
-                new Position(in, file, line, column, bytecodeIndex, hidden, inferred, null),
-                kind,
-                tier,
-                uncertain,
-                module,
-                buildId,
-                offset,
-                BadRecordException.checkedReason(reason),
-                mappingSize == null ? null : new FileMapping(mappingOffset, mappingSize));
+    private static Object valueOf(SiteField field, JsonParser value) throws IOException {
+        return switch (field.type()) {
+            case TEXT -> value.getText();
+            case INT -> value.getIntValue();
+            case LONG -> value.getLongValue();
+            case FLAG -> value.getBooleanValue();
+        };
     }
 
     private Counts counts() {

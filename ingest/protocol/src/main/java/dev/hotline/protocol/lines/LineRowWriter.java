@@ -1,5 +1,6 @@
 package dev.hotline.protocol.lines;
 
+import dev.hotline.model.SiteField;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
@@ -30,25 +31,6 @@ public final class LineRowWriter {
     private static final int MAX_NUMBER_BYTES = 20;
 
     private enum Field {
-        FILE,
-        LINE,
-        COLUMN,
-        BYTECODE_INDEX,
-        FUNCTION,
-        FUNCTION_FILE,
-        FUNCTION_LINE,
-        FUNCTION_COLUMN,
-        KIND,
-        TIER,
-        HIDDEN,
-        INFERRED,
-        UNCERTAIN,
-        MODULE,
-        BUILD_ID,
-        OFFSET,
-        MAPPING_OFFSET,
-        MAPPING_SIZE,
-        REASON,
         SELF,
         CHARGED,
         TOTAL,
@@ -63,8 +45,10 @@ public final class LineRowWriter {
         SHED_WEIGHT;
 
         @SuppressWarnings("ImmutableEnumChecker") // Only read.
-        final byte[] opening = (",\"" + name().toLowerCase(Locale.ROOT) + "\":").getBytes(UTF_8);
+        final byte[] opening = openingOf(name().toLowerCase(Locale.ROOT));
     }
+
+    private static final byte[][] SITE_OPENINGS = SiteField.ALL.stream().map(field -> openingOf(field.label())).toArray(byte[][]::new);
 
     private static final byte[] TRUE = "true".getBytes(UTF_8);
     private static final byte[] END = {'}'};
@@ -113,35 +97,28 @@ public final class LineRowWriter {
         series = next;
     }
 
-    private static String quoted(String text) {
+    private static byte[] openingOf(String name) {
+ return (",\"" + name + "\":").getBytes(UTF_8);
+}
+
+private static String quoted(String text) {
         return '"' + new String(JsonStringEncoder.getInstance().quoteAsString(text)) + '"';
     }
 
     private void writeSite(Site site) {
-        Position position = site.position();
-        SourceFunction function = position.function();
-        text(Field.FILE, position.file());
-        known(Field.LINE, position.line());
-        known(Field.COLUMN, position.column());
-        known(Field.BYTECODE_INDEX, position.bytecodeIndex());
-        text(Field.FUNCTION, function.name());
-        text(Field.FUNCTION_FILE, function.file());
-        known(Field.FUNCTION_LINE, function.line());
-        known(Field.FUNCTION_COLUMN, function.column());
-        text(Field.KIND, site.kind().label());
-        text(Field.TIER, site.tier());
-        flag(Field.HIDDEN, position.hidden());
-        flag(Field.INFERRED, position.inferred());
-        flag(Field.UNCERTAIN, site.uncertain());
-        text(Field.MODULE, site.module());
-        text(Field.BUILD_ID, site.buildId());
-        // As text, since JSON readers round numbers above 2^53.
-        if (site.offset() != null) text(Field.OFFSET, "0x" + Long.toHexString(site.offset()));
-        if (site.mapping() != null) {
-            number(Field.MAPPING_OFFSET, site.mapping().fileOffset());
-            number(Field.MAPPING_SIZE, site.mapping().sizeBytes());
+        for (int at = 0; at < SITE_OPENINGS.length; at++) {
+            Object value = SiteField.ALL.get(at).of(site);
+            if (value instanceof String text && !text.isEmpty()) {
+                append(SITE_OPENINGS[at]);
+                append(quotedTexts.computeIfAbsent(text, plain -> quoted(plain).getBytes(UTF_8)));
+            } else if (value instanceof Number number) {
+                append(SITE_OPENINGS[at]);
+                size = NumberOutput.outputLong(number.longValue(), bytes, size);
+            } else if (value instanceof Boolean isSet && isSet) {
+                append(SITE_OPENINGS[at]);
+                append(TRUE);
+            }
         }
-        if (site.reason() != null) text(Field.REASON, site.reason().label());
     }
 
     private void writeCounts(Counts counts) {
@@ -159,22 +136,6 @@ public final class LineRowWriter {
     private void doubt(Field samples, Field weight, Amount amount) {
         if (amount.samples() != 0) number(samples, amount.samples());
         if (amount.weight() != 0) number(weight, amount.weight());
-    }
-
-    private void text(Field field, @Nullable String value) {
-        if (value == null || value.isEmpty()) return;
-        append(field.opening);
-        append(quotedTexts.computeIfAbsent(value, text -> quoted(text).getBytes(UTF_8)));
-    }
-
-    private void flag(Field field, boolean isSet) {
-        if (!isSet) return;
-        append(field.opening);
-        append(TRUE);
-    }
-
-    private void known(Field field, @Nullable Integer value) {
-        if (value != null) number(field, value);
     }
 
     private void number(Field field, long value) {

@@ -1,5 +1,6 @@
 package dev.hotline.store.profile.export;
 
+import dev.hotline.model.SiteField;
 import dev.hotline.model.Counts;
 import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Position;
@@ -25,9 +26,7 @@ public final class Records {
             long stack,
             int depth,
             boolean inlined) {
-        Position position() {
-            return site.position();
-        }
+        
 
         Number samples(Count count) {
             return event.scale().samples(count.samples(counts));
@@ -39,39 +38,38 @@ public final class Records {
     }
 
     /** The value is text, a number, a boolean, or null for unknown. */
-    public record Column(String name, Function<Item, @Nullable Object> value) {}
+    public record Column(String name, Function<Item, @Nullable Object> value) {
+ static Column of(SiteField field) {
+ return new Column(field.label(), item -> field.of(item.site));
+}
+}
 
     private static final List<Column> OF_ROWS = List.of(
             new Column("event", item -> item.event.name()),
-            new Column("file", item -> item.position().file()),
-            new Column("line", item -> item.position().line()),
-            new Column("column", item -> item.position().column()),
-            new Column("function", item -> item.position().function().name()),
-            new Column("kind", item -> item.site.kind().label()),
+            Column.of(SiteField.FILE),
+            Column.of(SiteField.LINE),
+            Column.of(SiteField.COLUMN),
+            Column.of(SiteField.FUNCTION),
+            Column.of(SiteField.KIND),
             new Column("self", item -> item.samples(Count.SELF)),
             new Column("charged", item -> item.samples(Count.CHARGED)),
             new Column("total", item -> item.samples(Count.TOTAL)),
-            new Column("tier", item -> item.site.tier()),
-            new Column("function_file", item -> item.position().function().file()),
-            new Column("function_line", item -> item.position().function().line()),
-            new Column("function_column", item -> item.position().function().column()),
-            new Column("bytecode_index", item -> item.position().bytecodeIndex()),
-            new Column("inferred", item -> item.position().inferred()),
-            new Column("uncertain", item -> item.site.uncertain()),
-            new Column("module", item -> item.site.module()),
-            new Column("build_id", item -> item.site.buildId()),
-            new Column(
-                    "offset", item -> item.site.offset() == null ? null : "0x" + Long.toHexString(item.site.offset())),
-            new Column(
-                    "reason",
-                    item -> item.site.reason() == null
-                            ? null
-                            : item.site.reason().label()),
+            Column.of(SiteField.TIER),
+            Column.of(SiteField.FUNCTION_FILE),
+            Column.of(SiteField.FUNCTION_LINE),
+            Column.of(SiteField.FUNCTION_COLUMN),
+            Column.of(SiteField.BYTECODE_INDEX),
+            Column.of(SiteField.INFERRED),
+            Column.of(SiteField.UNCERTAIN),
+            Column.of(SiteField.MODULE),
+            Column.of(SiteField.BUILD_ID),
+            Column.of(SiteField.OFFSET),
+            Column.of(SiteField.REASON),
             new Column("unit", item -> item.event.unit()),
             new Column("self_weight", item -> item.weight(Count.SELF)),
             new Column("charged_weight", item -> item.weight(Count.CHARGED)),
             new Column("total_weight", item -> item.weight(Count.TOTAL)),
-            new Column("hidden", item -> item.position().hidden()),
+            Column.of(SiteField.HIDDEN),
             new Column("deopt_reason", Item::deoptReason));
 
     private static final Column MEASURE =
