@@ -19,7 +19,7 @@ public record Counts(
         Amount shed) {
     public static final Counts ZERO = ofShed(Amount.ZERO);
 
-    /** With nothing in doubt. */
+    /** Counts of which none are unconfirmed, broken or shed. */
     public Counts(long self, long charged, long total, long selfWeight, long chargedWeight, long totalWeight) {
         this(self, charged, total, selfWeight, chargedWeight, totalWeight, Amount.ZERO, Amount.ZERO, Amount.ZERO);
     }

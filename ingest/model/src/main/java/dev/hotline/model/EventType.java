@@ -18,7 +18,7 @@ public record EventType(String name, String unit, Measure measure, boolean count
         return new EventType(name, unit, measure, !measure.isOfSnapshots(), false);
     }
 
-    /** As a record has it, where the measure may be missing. */
+    /** The event that a record states. If the record has no measure, that is implied by the name and the unit. */
     public static EventType stated(
             String name, String unit, @Nullable Measure measure, boolean uncounted, boolean secondary) {
         return measure == null ? implied(name, unit) : new EventType(name, unit, measure, !uncounted, secondary);

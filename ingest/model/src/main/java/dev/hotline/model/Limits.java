@@ -23,7 +23,7 @@ public final class Limits {
     /** A binary's table, which travels in chunks of {@link #MAX_TABLE_BYTES}. */
     public static final int MAX_NATIVE_TABLE_BYTES = 1 << 30;
 
-    /** Those that Linux has on x86-64 and AArch64, in bytes. */
+    /** The sizes of a page that Linux has on x86-64 and AArch64, in bytes. */
     public static final List<Long> PAGE_SIZES = List.of(4096L, 16_384L, 65_536L);
 
     public static final int MAX_TEXT_CHARS = 4096;

@@ -1,6 +1,5 @@
 package dev.hotline.model;
 
-
 /** Why a frame has no function. */
 public enum Reason {
     NO_SYMBOLS("no symbols"),

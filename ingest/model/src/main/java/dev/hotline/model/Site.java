@@ -56,7 +56,7 @@ public record Site(
         return (kind.isProgram() || (kind == Kind.UNKNOWN && position.line() != null)) && !position.hidden();
     }
 
-    /** The same for every bytecode of its line. */
+    /** This site without its bytecode index, so that all the sites of a line are equal. */
     public Site wholeLine() {
         Position at = position;
         if (at.bytecodeIndex() == null) return this;

@@ -78,8 +78,10 @@ public enum SiteField {
             case MODULE -> site.module();
             case BUILD_ID -> site.buildId();
             case OFFSET -> site.offset() == null ? null : "0x" + Long.toHexString(site.offset());
-            case MAPPING_OFFSET -> site.mapping() == null ? null : (Long) site.mapping().fileOffset();
-            case MAPPING_SIZE -> site.mapping() == null ? null : (Long) site.mapping().sizeBytes();
+            case MAPPING_OFFSET ->
+                site.mapping() == null ? null : (Long) site.mapping().fileOffset();
+            case MAPPING_SIZE ->
+                site.mapping() == null ? null : (Long) site.mapping().sizeBytes();
             case REASON -> site.reason() == null ? null : site.reason().label();
         };
     }
@@ -111,7 +113,9 @@ public enum SiteField {
                 (Boolean) values.getOrDefault(UNCERTAIN, false),
                 (String) values.get(MODULE),
                 (String) values.get(BUILD_ID),
-                values.get(OFFSET) instanceof String offset ? (Long) Long.parseUnsignedLong(offset.replace("0x", ""), 16) : null,
+                values.get(OFFSET) instanceof String offset
+                        ? (Long) Long.parseUnsignedLong(offset.replace("0x", ""), 16)
+                        : null,
                 values.get(REASON) instanceof String reason ? Reason.ofLabel(reason) : null,
                 values.get(MAPPING_SIZE) instanceof Long sizeBytes
                         ? new FileMapping((Long) values.getOrDefault(MAPPING_OFFSET, 0L), sizeBytes)

@@ -9,7 +9,7 @@ import java.util.Arrays;
 public final class SiteTree {
     private static final int FIRST_SLOTS = 64;
 
-    /** Each node's parent above its frame. */
+    /** Each node's parent in the upper 32 bits, and its frame in the lower. */
     private long[] keys = new long[64];
 
     private long[] samples = new long[64];
@@ -87,7 +87,7 @@ public final class SiteTree {
         return weights[node];
     }
 
-    /** Of all its stacks. */
+    /** The samples and the weight of all its stacks. */
     public Amount sum() {
         return new Amount(
                 Arrays.stream(samples, 0, nodeCount).sum(),

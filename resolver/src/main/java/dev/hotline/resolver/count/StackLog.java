@@ -38,7 +38,7 @@ final class StackLog {
     private long[] samples = {};
     private long[] weights = {};
     private int stackCount;
-    /** Those in the log's chains. */
+    /** How many inlined frames the log's chains stand for. */
     private long inlinedCount;
 
     private long runSamples = 1;

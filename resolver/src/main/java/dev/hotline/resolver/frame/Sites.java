@@ -69,7 +69,7 @@ public final class Sites {
         return chains[index];
     }
 
-    /** Of the chain that starts at {@code innermostIndex}. */
+    /** The index of the outermost frame of the chain that starts at {@code innermostIndex}. */
     public int outermostIndex(int innermostIndex) {
         int index = innermostIndex + 1;
         while ((chains[index] & Frame.INLINED) != 0) index++;
@@ -92,7 +92,7 @@ public final class Sites {
         while ((chains[index++] & Frame.INLINED) != 0);
     }
 
-    /** Of a chain, or else the frame itself. */
+    /** The innermost frame of an inline chain. Any other frame is its own. */
     public int innermostOf(int frame) {
         return Frame.isChain(frame) ? chains[Frame.chainIndex(frame)] : frame;
     }

@@ -61,7 +61,7 @@ public final class TableFrames {
         return page;
     }
 
-    /** For when the service's sites are numbered anew. */
+    /** Drops the cached frames, which are wrong once the service's sites are numbered anew. */
     void forget() {
         pages = NO_PAGES;
     }

@@ -20,7 +20,7 @@ public abstract sealed class Target {
         this.id = id;
     }
 
-    /** Of what its producer has sent for it. */
+    /** The size of what its producer has sent for it. */
     abstract long sizeBytes();
 
     /** Code with a table. */

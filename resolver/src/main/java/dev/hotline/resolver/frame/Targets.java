@@ -130,7 +130,7 @@ public final class Targets {
         return frames;
     }
 
-    /** For when the service's sites are numbered anew. */
+    /** Drops the cached frames, which are wrong once the service's sites are numbered anew. */
     public void forgetFrames() {
         for (Target target : byId) {
             if (target instanceof Target.Compiled code) code.frames.forget();

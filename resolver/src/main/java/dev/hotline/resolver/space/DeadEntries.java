@@ -32,7 +32,7 @@ final class DeadEntries {
         index = null;
     }
 
-    /** It may also have some that ended sooner. */
+    /** The entries that ended after that time, and perhaps some that ended sooner. */
     Layer endedAfter(long timeNanos) {
         if (index != null && indexedAfterNanos <= timeNanos) return index;
         int first = length;

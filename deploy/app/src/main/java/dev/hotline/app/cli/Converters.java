@@ -88,7 +88,7 @@ public final class Converters {
         }
     }
 
-    /** With a closing slash, so that routes lie beneath it. */
+    /** A server's URL. It gets a closing slash, so that routes resolve beneath it. */
     public static final class Server implements ITypeConverter<URI> {
         @Override
         public URI convert(String text) {

@@ -11,7 +11,7 @@ import java.util.List;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** With what help a command reads code. */
+/** The flags that say how a capture's frames get their names: symbols, source maps and inference. */
 public final class CaptureOptions {
     public static final String PATH_HELP =
             "A perf.data, with what runtimes wrote beside it; a JFR, pprof, OTLP, .cpuprofile or folded file; or a folder with them. - reads a file from standard input.";

@@ -24,7 +24,7 @@ final class Grid {
         }
     }
 
-    /** Of a row with the gap that follows it. */
+    /** The width of a row, with the gap that follows it. */
     int width() {
         return widths.stream().mapToInt(width -> width + GAP.length()).sum();
     }

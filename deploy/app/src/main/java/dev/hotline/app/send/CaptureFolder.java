@@ -32,7 +32,7 @@ final class CaptureFolder implements AutoCloseable {
         this.ending = ending;
     }
 
-    /** It is deleted, even if Hotline is killed. */
+    /** A temporary folder, which is deleted even if Hotline is killed. */
     static CaptureFolder scratch() throws IOException {
         Path parent = Path.of(System.getProperty("java.io.tmpdir"));
         ScratchFolder scratch = ScratchFolder.in(parent);

@@ -66,7 +66,7 @@ final class SendingWatch implements AutoCloseable {
         return status.misdatedBy().isZero() ? null : Fault.MISDATED;
     }
 
-    /** For a refusal, which is final. */
+    /** The action runs if Kafka refuses the records, which no retry would cure. */
     @SuppressWarnings("FutureReturnValueIgnored") // Closing the producer reports the cause.
     void onRefusal(Runnable action) {
         refusal.thenRun(action);

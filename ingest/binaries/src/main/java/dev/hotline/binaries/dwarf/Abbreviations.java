@@ -17,7 +17,7 @@ final class Abbreviations {
         final boolean hasChildren;
         /** For each attribute: its {@link Attribute#slot}, its form, and the constant that the form may imply. */
         final int[] fields;
-        /** Or {@link Form#VARIABLE}. */
+        /** The size of its attributes together, or {@link Form#VARIABLE} if that is not fixed. */
         final int sizeBytes;
 
         Shape(int tag, boolean hasChildren, int[] fields, int sizeBytes) {

@@ -102,7 +102,7 @@ public final class SymbolTable {
         return names;
     }
 
-    /** Without its version. */
+    /** The symbol's name, without its version. */
     String nameOf(int index) {
         return withoutVersion(versionedNameOf(index));
     }

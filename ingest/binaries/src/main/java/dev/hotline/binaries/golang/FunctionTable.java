@@ -60,7 +60,7 @@ final class FunctionTable {
         functionsStart = in.u64();
     }
 
-    /** Of any release. */
+    /** Whether the bytes start as a function table of any release of Go does. */
     static boolean startsWithMagic(byte[] bytes) {
         if (bytes.length < Long.BYTES) return false;
         Cursor in = new Cursor(bytes, 0);

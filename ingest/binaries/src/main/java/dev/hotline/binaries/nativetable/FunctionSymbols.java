@@ -81,7 +81,7 @@ public final class FunctionSymbols {
         return sets;
     }
 
-    /** As the file spells it. */
+    /** The name as the file spells it, before it is demangled. */
     public @Nullable String nameAt(int offset) {
         int number = numbers().valueAt(offset);
         return number == Steps.NONE ? null : symbols.get(number - 1).name();

@@ -15,7 +15,7 @@ public final class NativeTableBuilder {
     private final FunctionSymbols symbols;
     private final SymbolRows symbolRows;
     private final SharedCode shared;
-    /** Each described range's start to its end. */
+    /** The ranges of code that have rows already, from each one's start to its end. */
     private final NavigableMap<Integer, Integer> described = new TreeMap<>();
     /** The offset above the position, so that where a gap's row and a real one meet, the real one sorts last. */
     private long[] rows = new long[1024];

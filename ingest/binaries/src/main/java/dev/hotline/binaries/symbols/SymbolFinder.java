@@ -41,7 +41,7 @@ public final class SymbolFinder {
         servers = new Debuginfod(settings, warnings, activity);
     }
 
-    /** For a file that the user has named. */
+    /** Finds the symbols of a file that the user has named. */
     public SymbolFiles find(Path path) throws IOException {
         return find(path, List.of());
     }
@@ -138,7 +138,7 @@ public final class SymbolFinder {
         return null;
     }
 
-    /** For a binary that is known to be the right one. */
+    /** Finds the debug files of a binary that is known to be the right one. */
     public SymbolFiles withDebugFiles(ElfFile binary) {
         return withDebugFiles(binary, List.of());
     }

@@ -4,7 +4,7 @@ package dev.hotline.formats.imported;
 public final class BadProfileException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    /** It is sound as far as it was read, and past a limit. */
+    /** Whether the profile was refused only for passing a limit, and was sound as far as it was read. */
     public final boolean isTooLarge;
 
     public BadProfileException(String cause) {

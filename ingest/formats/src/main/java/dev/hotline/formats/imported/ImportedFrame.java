@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** One physical frame of another profiler's. */
+/** One physical frame of a profile that another profiler wrote. */
 public sealed interface ImportedFrame {
-    /** With the calls that it was inlined into. */
+    /** A frame that the profile names. Its position has the calls that it was inlined into. */
     record Named(Position position, Kind kind) implements ImportedFrame {}
 
     /** An address in a file, for our tables to resolve. */

@@ -58,7 +58,7 @@ public final class ImportedProcess {
     private final ImportedProfile profile;
     private final MadeUpAddresses<ImportedFrame.Named> namedAddresses = new MadeUpAddresses<>();
     private final List<Code> code = new ArrayList<>();
-    /** For each of {@link #code}. */
+    /** For each entry of {@link #code}, how many calls its position was inlined into. */
     private final List<Integer> inlinedCounts = new ArrayList<>();
 
     private final Map<ImportedFrame.Mapping, Long> mappingAddresses = new LinkedHashMap<>();
@@ -105,7 +105,7 @@ public final class ImportedProcess {
         return namedAddresses.add(frame);
     }
 
-    /** Those that the profile itself names. */
+    /** How many inlined calls the profile itself names at the address. */
     int inlinedCountAt(long address) {
         int index = namedAddresses.indexOf(address);
  return index < 0 ? 0 : inlinedCounts.get(index);
@@ -170,7 +170,7 @@ public final class ImportedProcess {
         return entries;
     }
 
-    /** Each with the address at which it starts here. */
+    /** The mappings, each with the made-up address at which it starts. */
     public Map<ImportedFrame.Mapping, Long> mappings() {
         return mappingAddresses;
     }

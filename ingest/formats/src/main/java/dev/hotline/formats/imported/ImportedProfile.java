@@ -24,7 +24,7 @@ public final class ImportedProfile {
     private static final long MAX_CODE_BYTES =
             Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 16);
 
-    /** Each hour of it is an epoch, and sends the code again. */
+    /** The longest time that a profile may span. Each hour of it is an epoch, which sends all the code again. */
     public static final Duration MAX_SPAN = Duration.ofDays(7);
 
     private final LongConsumer heap;

@@ -58,7 +58,7 @@ final class Pairing {
             pair(countAt, at -> names.get(at).equals(counted));
     }
 
-    /** As {@code alloc_objects} counts {@code alloc_space}. */
+    /** Pairs a count with the amount of the same subject, as {@code alloc_objects} counts {@code alloc_space}. */
     private void pairBySubject(int countAt) {
         String subject = COUNT_SUFFIX.matcher(names.get(countAt)).replaceFirst("");
         pair(countAt, at -> isAmount(at) && subjectOfAmount(names.get(at)).equals(subject));
@@ -84,7 +84,7 @@ final class Pairing {
         pair(countAt, at -> types.size() == 2 && isAmount(at));
     }
 
-    /** Of several that fit, it takes the next after the count. */
+    /** Where several amounts fit the count, the next one after it is taken. */
     private void pair(int countAt, IntPredicate fits) {
         if (isPaired[countAt] || !types.get(countAt).isCount()) return;
         for (int step = 1; step < types.size(); step++) {

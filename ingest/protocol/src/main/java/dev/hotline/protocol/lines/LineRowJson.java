@@ -1,29 +1,24 @@
 package dev.hotline.protocol.lines;
 
-import java.util.stream.Collectors;
-import java.util.EnumMap;
-import dev.hotline.model.SiteField;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.hotline.model.Amount;
 import dev.hotline.model.Counts;
 import dev.hotline.model.EventType;
-import dev.hotline.model.FileMapping;
 import dev.hotline.model.LineRow;
 import dev.hotline.model.Series;
-import dev.hotline.model.Site;
+import dev.hotline.model.SiteField;
 import dev.hotline.model.SnapshotId;
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.protocol.code.Kind;
-import dev.hotline.protocol.code.Position;
-import dev.hotline.protocol.code.SourceFunction;
 import dev.hotline.protocol.event.Measure;
 import java.io.IOException;
 import java.time.DateTimeException;
 import java.time.Instant;
+import java.util.EnumMap;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a row of {@code hotline.lines}, as {@link LineRowWriter} writes it. It sets the pace of a history, so it builds no map. */
@@ -31,9 +26,10 @@ public final class LineRowJson {
     private static final JsonFactory JSON = new JsonFactory();
     static final String LABEL_PREFIX = "label_";
 
-    private static final Map<String, SiteField> SITE_FIELDS = SiteField.ALL.stream().collect(Collectors.toMap(SiteField::label, field -> field));
+    private static final Map<String, SiteField> SITE_FIELDS =
+            SiteField.ALL.stream().collect(Collectors.toMap(SiteField::label, field -> field));
 
-private record Window(String text, long startMillis) {}
+    private record Window(String text, long startMillis) {}
 
     /** Rows come in long runs of one window, and its time is slow to parse. */
     private static volatile Window lastWindow = new Window(Instant.EPOCH.toString(), 0);
@@ -113,8 +109,9 @@ private record Window(String text, long startMillis) {}
             case "shed_weight" -> shedWeight = value.getLongValue();
             default -> {
                 SiteField field = SITE_FIELDS.get(name);
- if (field != null) site.put(field, valueOf(field, value));
- else if (name.startsWith(LABEL_PREFIX)) labels.put(name.substring(LABEL_PREFIX.length()), value.getText());
+                if (field != null) site.put(field, valueOf(field, value));
+                else if (name.startsWith(LABEL_PREFIX))
+                    labels.put(name.substring(LABEL_PREFIX.length()), value.getText());
             }
         }
     }

@@ -1,6 +1,5 @@
 package dev.hotline.protocol.lines;
 
-import dev.hotline.model.SiteField;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
@@ -12,8 +11,7 @@ import dev.hotline.model.Limits;
 import dev.hotline.model.LineRow;
 import dev.hotline.model.Series;
 import dev.hotline.model.Site;
-import dev.hotline.protocol.code.Position;
-import dev.hotline.protocol.code.SourceFunction;
+import dev.hotline.model.SiteField;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -48,7 +46,8 @@ public final class LineRowWriter {
         final byte[] opening = openingOf(name().toLowerCase(Locale.ROOT));
     }
 
-    private static final byte[][] SITE_OPENINGS = SiteField.ALL.stream().map(field -> openingOf(field.label())).toArray(byte[][]::new);
+    private static final byte[][] SITE_OPENINGS =
+            SiteField.ALL.stream().map(field -> openingOf(field.label())).toArray(byte[][]::new);
 
     private static final byte[] TRUE = "true".getBytes(UTF_8);
     private static final byte[] END = {'}'};
@@ -98,10 +97,10 @@ public final class LineRowWriter {
     }
 
     private static byte[] openingOf(String name) {
- return (",\"" + name + "\":").getBytes(UTF_8);
-}
+        return (",\"" + name + "\":").getBytes(UTF_8);
+    }
 
-private static String quoted(String text) {
+    private static String quoted(String text) {
         return '"' + new String(JsonStringEncoder.getInstance().quoteAsString(text)) + '"';
     }
 

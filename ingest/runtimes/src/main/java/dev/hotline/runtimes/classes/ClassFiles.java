@@ -42,7 +42,7 @@ public final class ClassFiles implements AutoCloseable {
         return new ClassFiles();
     }
 
-    /** With the answers that the capture keeps. */
+    /** Knows what was read from class files as the capture was made, which the capture keeps. */
     public static ClassFiles ofCapture(Path folder) throws IOException {
         ClassFiles classes = new ClassFiles(entry -> Files.exists(entry) ? entry : folder.resolve(entry));
         Path file = folder.resolve(KEPT_NAME);

@@ -45,7 +45,7 @@ record InlineCall(String name, int statedLine) {
         return calls;
     }
 
-    /** No method's name has a slash or a semicolon. */
+    /** Joins the calls with a slash and a semicolon, which no method's name can hold. */
     static String format(List<InlineCall> calls) {
         return calls.stream().map(call -> call.name + "/" + call.statedLine).collect(Collectors.joining(";"));
     }

@@ -53,7 +53,7 @@ public record JavaMethod(SourceFunction function, boolean hidden) {
         return Limits.clip(path.substring(0, path.lastIndexOf('/') + 1) + sourceFile);
     }
 
-    /** With dots, and the same in every run. */
+    /** The class's name with dots, and without the parts that differ from run to run. */
     public static String classNamed(String className) {
         return (isOfHiddenClass(className) ? HIDDEN_SUFFIX.matcher(className).replaceFirst("") : className)
                 .replace('/', '.');

@@ -10,7 +10,7 @@ import java.util.List;
 
 /** The code in a JVM that has a name and no Java method. */
 public final class VmStubs {
-    /** As JDK 25 and JDK 21 name it. */
+    /** The stub through which a virtual thread's frames return, as JDK 25 and JDK 21 name it. */
     private static final List<Code> RETURN_BARRIERS =
             List.of(named("cont_returnBarrier", Kind.STUB), named("Cont thaw return barrier", Kind.STUB));
 

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds a script's map, checks that the two are what ran, and says why if they cannot be used. */
 final class MapLoader {
-    /** One build can change hundreds of scripts. */
+    /** Warnings are capped, since one build can change hundreds of scripts. */
     private static final int MAX_WARNINGS = 10;
 
     private static final int MAX_SHOWN_URL_CHARS = 200;

@@ -22,7 +22,7 @@ final class IsolateLog {
     private static final long CLOSE_NANOS = 200_000;
 
     private static final long MAX_APART_NANOS = 250_000_000;
-    /** So many pairs at one distance settle it. */
+    /** Once this many pairs lie at one distance, that distance is taken to be right. */
     private static final int ENOUGH_PAIRS = 200;
 
     private static final int MAX_KEPT_PAIRS = 10_000;

@@ -135,7 +135,7 @@ final class SharedTables implements AutoCloseable {
         }
     }
 
-    /** Of those that were read since the last call. */
+    /** Whether the tables that were read since the last call still match their checksums. */
     boolean readTablesAreIntact() {
         readTables.forEach(SharedTable::check);
         readTables.clear();

@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 public final class Upkeep {
     /** Most of an hour's rows have come by then. */
     private static final int SETTLING_MINUTES = 5;
-    /** Of the limit, so that it is not met again at once. */
+    /** The history is cut to this share of its size limit, so that it does not reach the limit again at once. */
     private static final double TARGET_SHARE = 0.9;
 
     private static final Duration RETRY_PAUSE = Duration.ofMillis(20);

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a sample's time went to. */
 public enum Activity {
-    /** With the builtins and libraries that it called. */
+    /** The program's own code, with the builtins and libraries that it called. */
     PROGRAM("program"),
     JIT_COMPILER("JIT compiler"),
     GARBAGE_COLLECTOR("garbage collector"),

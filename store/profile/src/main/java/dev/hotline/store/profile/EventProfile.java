@@ -29,7 +29,7 @@ public final class EventProfile {
     private final Map<Sums.Key, Counts> lines;
     private StackProfile stacks;
 
-    /** It takes the sums over. */
+    /** The sums now belong to this profile, which may change them. */
     public EventProfile(Heading heading, Sums sums, boolean showsHidden) {
         this.heading = heading;
         this.showsHidden = showsHidden;

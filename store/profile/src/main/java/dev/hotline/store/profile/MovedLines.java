@@ -17,7 +17,7 @@ final class MovedLines {
     /** Between the first and the last difference. A diff takes time in the square of this, at the worst. */
     private static final int MAX_COMPARED_LINES = 20_000;
 
-    /** Of one run of edited lines, before times after. */
+    /** The limit for one run of edited lines: its lines before the edit, times its lines after. */
     private static final int MAX_EDITED_PAIRS = 40_000;
 
     /** The share of their tokens that two lines must have in common, to be taken for one line among several edited. */

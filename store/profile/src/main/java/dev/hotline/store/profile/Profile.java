@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class Profile implements CountSink {
     private static final long HOUR_MILLIS = Duration.ofHours(1).toMillis();
 
-    /** As far apart as {@link Blend} needs counts to be. */
+    /** Counts are kept apart by this key, since {@link Blend} may give each key's a factor of its own. */
     private record Key(String service, EventType event, String recordedBy, long hour, long sender, long snapshot) {
         static Key of(Series series) {
             SnapshotId snapshot = series.snapshot();

@@ -68,12 +68,12 @@ public final class Struct {
         return chunk.constant(key.type(), number(key));
     }
 
-    /** Of an event, in Unix time. */
+    /** When an event ended, in Unix time. */
     public long endNanos() {
         return chunk.nanosAt(number("startTime") + (type.has("duration") ? number("duration") : 0));
     }
 
-    /** Of an event. */
+    /** How long an event lasted. */
     public long durationNanos() {
         long startTicks = number("startTime");
         return chunk.nanosAt(startTicks + number("duration")) - chunk.nanosAt(startTicks);

@@ -38,7 +38,7 @@ public final class Ingestion implements AutoCloseable {
     private static final Duration COMMIT_INTERVAL = Duration.ofSeconds(1);
     private static final Duration SURVEY_INTERVAL = Duration.ofSeconds(5);
     private static final Duration UPKEEP_INTERVAL = Duration.ofMinutes(5);
-    /** For an operator to take back a mistaken retention. */
+    /** Counts are dropped only after this long, so that an operator can take back a mistaken retention. */
     private static final Duration DROP_NOTICE = Duration.ofMinutes(1);
 
     private static final int COMMIT_ROWS = 250_000;

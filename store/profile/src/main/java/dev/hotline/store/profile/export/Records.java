@@ -1,9 +1,8 @@
 package dev.hotline.store.profile.export;
 
-import dev.hotline.model.SiteField;
 import dev.hotline.model.Counts;
 import dev.hotline.model.Site;
-import dev.hotline.protocol.code.Position;
+import dev.hotline.model.SiteField;
 import dev.hotline.store.profile.Count;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Row;
@@ -26,7 +25,6 @@ public final class Records {
             long stack,
             int depth,
             boolean inlined) {
-        
 
         Number samples(Count count) {
             return event.scale().samples(count.samples(counts));
@@ -39,10 +37,10 @@ public final class Records {
 
     /** The value is text, a number, a boolean, or null for unknown. */
     public record Column(String name, Function<Item, @Nullable Object> value) {
- static Column of(SiteField field) {
- return new Column(field.label(), item -> field.of(item.site));
-}
-}
+        static Column of(SiteField field) {
+            return new Column(field.label(), item -> field.of(item.site));
+        }
+    }
 
     private static final List<Column> OF_ROWS = List.of(
             new Column("event", item -> item.event.name()),

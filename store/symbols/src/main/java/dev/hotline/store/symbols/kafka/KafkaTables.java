@@ -58,7 +58,7 @@ public final class KafkaTables implements TableSource, AutoCloseable {
         index.catchUp();
     }
 
-    /** For when the topics were made anew. */
+    /** Forgets what was read, which is no longer there once the topics are made anew. */
     public void forget() {
         index.forget();
     }
