@@ -1,6 +1,8 @@
 package dev.hotline.formats.imported;
 
+import java.util.Objects;
 import static dev.hotline.formats.imported.MadeUpAddresses.NOWHERE;
+
 import dev.hotline.model.Limits;
 import dev.hotline.producer.CodeChanges;
 import dev.hotline.producer.Event;
@@ -19,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One process's part of a profile. Named frames get made-up addresses, and each mapping a range of its own above those. */
 public final class ImportedProcess {
-    
+
     private static final int RANGE_BITS = 44;
     static final int HEAP_BYTES_PER_FRAME = 400;
     private static final int HEAP_BYTES_PER_ENTRY = 80;
@@ -84,7 +86,7 @@ public final class ImportedProcess {
 
     public long addressOf(ImportedFrame frame) {
         return switch (frame) {
-            case ImportedFrame.Named named -> namedAddresses.of(named) instanceof Long known ? known : load(named);
+            case ImportedFrame.Named named -> Objects.requireNonNullElseGet(namedAddresses.of(named), () -> load(named));
             case ImportedFrame.InModule(ImportedFrame.Mapping mapping, long address) ->
                 Long.compareUnsigned(address - mapping.start(), sizeOf(mapping)) < 0
                         ? mappingAddresses.computeIfAbsent(mapping, this::map) + address - mapping.start()
@@ -108,7 +110,7 @@ public final class ImportedProcess {
     /** How many inlined calls the profile itself names at the address. */
     int inlinedCountAt(long address) {
         int index = namedAddresses.indexOf(address);
- return index < 0 ? 0 : inlinedCounts.get(index);
+        return index < 0 ? 0 : inlinedCounts.get(index);
     }
 
     private long map(ImportedFrame.Mapping mapping) {
@@ -176,6 +178,7 @@ public final class ImportedProcess {
     }
 
     public void replayNamedFrames(CodeChanges changes) {
-        for (int at = 0; at < code.size(); at++) changes.load(0, MadeUpAddresses.addressAt(at), MadeUpAddresses.ENTRY_BYTES, code.get(at));
+        for (int at = 0; at < code.size(); at++)
+            changes.load(0, MadeUpAddresses.addressAt(at), MadeUpAddresses.ENTRY_BYTES, code.get(at));
     }
 }

@@ -1,9 +1,9 @@
 package dev.hotline.formats.jfr;
 
-import dev.hotline.formats.imported.MadeUpAddresses;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.hotline.files.bytes.DamagedException;
+import dev.hotline.formats.imported.MadeUpAddresses;
 import dev.hotline.formats.jfr.Measures.Measured;
 import dev.hotline.formats.jfr.Measures.Moment;
 import dev.hotline.formats.jfr.chunk.Chunk;

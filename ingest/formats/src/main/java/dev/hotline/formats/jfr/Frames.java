@@ -1,7 +1,8 @@
 package dev.hotline.formats.jfr;
 
-import dev.hotline.formats.imported.MadeUpAddresses;
 import static dev.hotline.formats.imported.MadeUpAddresses.NOWHERE;
+
+import dev.hotline.formats.imported.MadeUpAddresses;
 import dev.hotline.formats.jfr.Frame.Method;
 import dev.hotline.formats.jfr.Measures.Moment;
 import dev.hotline.model.Limits;
@@ -14,18 +15,13 @@ import dev.hotline.runtimes.jitdump.JitChange;
 import dev.hotline.runtimes.names.CodeName;
 import dev.hotline.runtimes.names.VmStubs;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** JFR keeps no addresses, so each distinct physical frame gets one, in a code entry of its own. */
 final class Frames {
-    
-
-    
 
     /**
      * How a stack was taken.
@@ -170,7 +166,7 @@ final class Frames {
     }
 
     private long load(Key key, Code code) {
-        
+
         // A copy, since a part of a stack would keep all of it in memory.
         long address = addresses.add(new Key(List.copyOf(key.chain), key.kind, key.tier, key.doubt));
         loads.accept(new JitChange.Load(0, address, MadeUpAddresses.ENTRY_BYTES, code));

@@ -30,7 +30,7 @@ public final class RuntimeFrames {
 
     /** What is linked into the program's own binary, or comes from a profiler that names no module. */
     private static final Pattern LINKED_IN = Pattern.compile("_start$|__libc_start|start_thread$|_*clone3?$"
-            + "|(?:internal/)?runtime[./]|v8::|node::|Builtins_|" + STANDARD_NAMESPACE);
+            + "|(?:internal/)?runtime[./]|v8::|node::|absl::|Builtins_|" + STANDARD_NAMESPACE);
 
     /** Rust writes a method as {@code <Type as Trait>::name}. It is the program's if the type or the trait is. */
     private static final Pattern STANDARD_RUST_METHOD =
