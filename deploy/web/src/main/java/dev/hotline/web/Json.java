@@ -1,16 +1,12 @@
 package dev.hotline.web;
 
-import java.util.EnumSet;
-import java.util.Set;
-import dev.hotline.model.SiteField;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.hotline.model.Counts;
 import dev.hotline.model.EventType;
 import dev.hotline.model.Site;
-import dev.hotline.protocol.code.Position;
-import dev.hotline.protocol.code.SourceFunction;
+import dev.hotline.model.SiteField;
 import dev.hotline.store.history.Seen;
 import dev.hotline.store.history.Selected;
 import dev.hotline.store.profile.Advice;
@@ -23,17 +19,20 @@ import dev.hotline.store.profile.blend.Heading;
 import dev.hotline.store.profile.blend.Scale;
 import dev.hotline.store.profile.export.SummaryFields;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The parts that several answers have, as {@code openapi.yaml} names them. */
 final class Json {
     /** The API sums a line's bytecodes and folds hidden frames, and a mapping only serves to find late symbols. */
-    static final Set<SiteField> SITE_FIELDS = EnumSet.complementOf(EnumSet.of(SiteField.BYTECODE_INDEX, SiteField.HIDDEN, SiteField.MAPPING_OFFSET, SiteField.MAPPING_SIZE));
+    static final Set<SiteField> SITE_FIELDS = EnumSet.complementOf(
+            EnumSet.of(SiteField.BYTECODE_INDEX, SiteField.HIDDEN, SiteField.MAPPING_OFFSET, SiteField.MAPPING_SIZE));
 
     private Json() {}
 

@@ -1,11 +1,9 @@
 package dev.hotline.web;
 
-import java.util.Objects;
-import java.util.EnumMap;
-import dev.hotline.model.SiteField;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.hotline.model.Site;
+import dev.hotline.model.SiteField;
 import dev.hotline.store.history.Selected;
 import dev.hotline.store.history.Selection;
 import dev.hotline.store.profile.Calls;
@@ -17,10 +15,11 @@ import dev.hotline.store.profile.Row;
 import dev.hotline.store.profile.SplitRow;
 import dev.hotline.store.profile.blend.Scale;
 import java.util.Comparator;
-import java.util.HashMap;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -146,7 +145,10 @@ final class ProfileRoutes {
             String value = switch (field.type()) {
                 case INT, LONG -> parameters.matching(name, "[0-9]*", "a whole number");
                 case FLAG -> parameters.matching(name, "true|false", "true or false");
-                case TEXT -> field == SiteField.OFFSET ? parameters.matching(name, "(0x[0-9a-f]+)?", "an offset such as 0x1f40") : parameters.text(name);
+                case TEXT ->
+                    field == SiteField.OFFSET
+                            ? parameters.matching(name, "(0x[0-9a-f]+)?", "an offset such as 0x1f40")
+                            : parameters.text(name);
             };
             if (value != null) fields.put(field, value);
         }

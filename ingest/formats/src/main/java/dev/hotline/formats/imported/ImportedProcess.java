@@ -1,6 +1,5 @@
 package dev.hotline.formats.imported;
 
-import java.util.Objects;
 import static dev.hotline.formats.imported.MadeUpAddresses.NOWHERE;
 
 import dev.hotline.model.Limits;
@@ -17,6 +16,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One process's part of a profile. Named frames get made-up addresses, and each mapping a range of its own above those. */
@@ -86,7 +86,8 @@ public final class ImportedProcess {
 
     public long addressOf(ImportedFrame frame) {
         return switch (frame) {
-            case ImportedFrame.Named named -> Objects.requireNonNullElseGet(namedAddresses.of(named), () -> load(named));
+            case ImportedFrame.Named named ->
+                Objects.requireNonNullElseGet(namedAddresses.of(named), () -> load(named));
             case ImportedFrame.InModule(ImportedFrame.Mapping mapping, long address) ->
                 Long.compareUnsigned(address - mapping.start(), sizeOf(mapping)) < 0
                         ? mappingAddresses.computeIfAbsent(mapping, this::map) + address - mapping.start()
