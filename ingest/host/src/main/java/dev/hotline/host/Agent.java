@@ -2,10 +2,10 @@ package dev.hotline.host;
 
 import dev.hotline.host.follow.Destination;
 import dev.hotline.host.follow.FilePolicy;
-import dev.hotline.host.follow.Follower;
-import dev.hotline.host.follow.Timeline;
+import dev.hotline.host.follow.LiveRun;
 import dev.hotline.host.jvm.Attacher;
 import dev.hotline.host.jvm.Sampling;
+import dev.hotline.host.linux.HostClock;
 import dev.hotline.host.perf.Sampler;
 import dev.hotline.host.perf.Target;
 import dev.hotline.model.Warning;
@@ -33,18 +33,21 @@ public final class Agent {
     private static final Duration SYMBOLS_PATIENCE_ON_STOP = Duration.ofSeconds(15);
 
     private final Destination destination;
+    private final HostClock clock;
     private final Consumer<Warning> warnings;
     private final CountDownLatch stopped = new CountDownLatch(1);
     private long reportedLost;
     private volatile long lostRecords;
-    private volatile long lastStepNanos = System.nanoTime();
+    private volatile long lastStepNanos;
 
-    public Agent(Destination destination, Consumer<Warning> warnings) {
+    public Agent(Destination destination, HostClock clock, Consumer<Warning> warnings) {
         this.destination = destination;
+        this.clock = clock;
         this.warnings = warnings;
+        lastStepNanos = clock.nowNanos();
     }
 
-    /** With those that they have started already, which perf would leave out. */
+    /** The given processes and the descendants that they have already, which perf would leave out. */
     public static Target processes(List<Long> pids) throws IOException {
         Set<Long> all = new LinkedHashSet<>(pids);
         for (long pid : pids) {
@@ -69,7 +72,7 @@ public final class Agent {
                         path + ": there is no such cgroup. Give its folder, or its path under /sys/fs/cgroup."));
     }
 
-    /** The budget is for each file that it follows. With none, it leaves them all as they are. */
+    /** The budget is for each jitdump or log. With no budget, no file is shrunk or deleted. */
     public void run(
             Target target, Sampling sampling, boolean loadsHotSpotAgent, OptionalLong fileBudgetBytes, Runnable onStart)
             throws IOException, InterruptedException {
@@ -110,42 +113,41 @@ public final class Agent {
         FilePolicy policy = fileBudgetBytes.isEmpty()
                 ? (_, _, _, _) -> {}
                 : new BoundedFiles(fileBudgetBytes.getAsLong(), warnings);
-        Follower follower = new Follower(destination, policy, warnings);
-        Timeline timeline = new Timeline();
-        try (Sampler perf = Sampler.start(target, hertz, timeline, warnings)) {
+        LiveRun run = new LiveRun(destination, policy, clock, warnings);
+        try (Sampler perf = Sampler.start(target, hertz, clock, run.listener(), warnings)) {
             onStart.run();
-            for (long step = 1; timeline.step(perf, follower); step++) {
+            for (long step = 1; run.step(perf); step++) {
                 noteStep();
-                lostRecords = timeline.lostRecords();
+                lostRecords = run.lostRecords();
                 if (stopped.await(STEP_MILLIS, TimeUnit.MILLISECONDS)) perf.stop();
-                if (step % STEPS_PER_REPORT == 0) report(timeline);
+                if (step % STEPS_PER_REPORT == 0) reportLoss(run);
             }
-            follower.finish();
-            report(timeline);
+            run.finish();
+            reportLoss(run);
             String failure = stopped.getCount() > 0 ? perf.failure() : null;
             if (failure != null) throw new IOException(failure);
         }
     }
 
     private void noteStep() {
-        lastStepNanos = System.nanoTime();
+        lastStepNanos = clock.nowNanos();
     }
 
-    private void report(Timeline timeline) {
-        if (timeline.lostRecords() > reportedLost)
+    private void reportLoss(LiveRun run) {
+        if (run.lostRecords() > reportedLost)
             warnings.accept(Warning.of(
                     Warning.Kind.LOSS,
-                    "perf has lost " + timeline.lostRecords()
+                    "perf has lost " + run.lostRecords()
                             + " records in all, which may include mappings. A lower --frequency avoids that."));
-        reportedLost = timeline.lostRecords();
+        reportedLost = run.lostRecords();
     }
 
     /** From any thread. */
     public Duration sinceLastStep() {
-        return Duration.ofNanos(System.nanoTime() - lastStepNanos);
+        return Duration.ofNanos(clock.nowNanos() - lastStepNanos);
     }
 
-    /** From any thread: those that perf has lost. */
+    /** How many records perf has lost. Any thread may ask. */
     public long lostRecords() {
         return lostRecords;
     }

@@ -21,7 +21,7 @@ final class CollectedFiles implements FilePolicy {
     private final Path capture;
     private final RuntimeFlags flags;
     private final Set<HeldFile> askedMaps = new HashSet<>();
-    /** The preload may not have come to these yet. */
+    /** Files that the preload has not marked as Hotline's, though it may still do so. */
     private final Set<HeldFile> unmarked = new HashSet<>();
 
     /** V8 opens its log before its dump, which tells that dump from another runtime's. */
@@ -34,14 +34,14 @@ final class CollectedFiles implements FilePolicy {
         this.flags = flags;
     }
 
-    /** At once, so that the program does not come across it. */
+    /** A file that only the recording asked for loses its name at once, so that the program does not come across it. */
     @Override
     public void found(Proc writer, HeldFile file, Role role) throws IOException {
         switch (role) {
             case JVM_DUMP -> file.unlink();
             case JIT_DUMP, LOG -> {
                 if (role == Role.LOG) pidsWithLogs.add(writer.pid());
-                // The preload knows best, but `node --test` and a Node that is killed at once never run it.
+                // The preload's mark is surest, but `node --test` and a Node that is killed at once never run it.
                 boolean isAsked =
                         (role == Role.LOG || pidsWithLogs.contains(writer.pid())) && flags.aloneAskNode(writer);
                 if (file.isMarked() || (isAsked && !file.isPrivate())) file.unlink();
@@ -76,7 +76,7 @@ final class CollectedFiles implements FilePolicy {
         }
     }
 
-    /** The folder may be open to others while the command runs. Made anew, the file cannot be a link of theirs. */
+    /** Other users may write to the folder while the command runs. A file that is made anew cannot be their link. */
     static OutputStream createPrivate(Path file) throws IOException {
         Files.deleteIfExists(file);
         return Channels.newOutputStream(Files.newByteChannel(

@@ -1,11 +1,11 @@
 package dev.hotline.host;
 
 import dev.hotline.host.follow.Destination;
-import dev.hotline.host.follow.Follower;
-import dev.hotline.host.follow.Timeline;
+import dev.hotline.host.follow.LiveRun;
 import dev.hotline.host.jvm.CaptureFeed;
 import dev.hotline.host.jvm.OutlivingJvms;
 import dev.hotline.host.jvm.Sampling;
+import dev.hotline.host.linux.HostClock;
 import dev.hotline.host.linux.Libc;
 import dev.hotline.host.linux.Proc;
 import dev.hotline.host.linux.Signals;
@@ -33,7 +33,11 @@ import org.jspecify.annotations.Nullable;
  * @param destination where the samples also go while it runs
  */
 public record Recorder(
-        Sampling sampling, Path nodePreload, @Nullable Destination destination, Consumer<Warning> warnings) {
+        Sampling sampling,
+        Path nodePreload,
+        @Nullable Destination destination,
+        HostClock clock,
+        Consumer<Warning> warnings) {
     private static final long STEP_MILLIS = 100;
     /** Once this file has gone, the preload knows that its process has outlived the recording. */
     private static final String RUNNING = "running";
@@ -41,7 +45,7 @@ public record Recorder(
     /** Returns the command's exit status, or 128 plus the signal that ended it. */
     public int record(List<String> command, Map<String, String> environment, Path capture)
             throws IOException, InterruptedException {
-        // perf's own way to run a command would end it at Ctrl-C. So it stops itself until perf has attached.
+        // If perf ran the command, Ctrl-C would end it. So a shell stops itself until perf has attached, then runs it.
         String script = (sampling.usesPerf() ? "kill -STOP $$; " : "") + "exec -- \"$@\"";
         ProcessBuilder builder =
                 new ProcessBuilder(Stream.concat(Stream.of("bash", "-c", script, "hotline"), command.stream())
@@ -76,16 +80,19 @@ public record Recorder(
 
     private int follow(Process child, Path capture, CollectedFiles files) throws IOException, InterruptedException {
         while (child.isAlive() && !Proc.of((int) child.pid()).status("State").contains("T")) Thread.sleep(1);
-        Follower follower = new Follower(destination, files, warnings);
-        Timeline timeline = new Timeline();
+        LiveRun run = new LiveRun(destination, files, clock, warnings);
         try (OutputStream recording =
                         new BufferedOutputStream(CollectedFiles.createPrivate(capture.resolve("perf.data")));
-                Perf perf =
-                        Perf.start(new Target.Processes(List.of(child.pid())), sampling.hertz(), timeline, recording);
+                Perf perf = Perf.start(
+                        new Target.Processes(List.of(child.pid())),
+                        sampling.hertz(),
+                        clock,
+                        run.listener(),
+                        recording);
                 Signals _ = new Signals(child)) {
             Libc.kill(child.pid(), Libc.SIGCONT);
             try {
-                while (timeline.step(perf, follower)) {
+                while (run.step(perf)) {
                     files.takeMarked();
                     if (child.waitFor(STEP_MILLIS, TimeUnit.MILLISECONDS)) perf.stop();
                 }
@@ -96,10 +103,10 @@ public record Recorder(
                 // Whatever has failed here, the command runs to its end.
                 perf.stop();
                 child.waitFor();
-                follower.finish();
+                run.finish();
             }
         }
-        if (follower.hasSampled(JitRuntime.NODE) && !RuntimeFlags.nodeCanWrite()) {
+        if (run.hasSeen(JitRuntime.NODE) && !RuntimeFlags.nodeCanWrite()) {
             warnings.accept(
                     Warning.of(
                             Warning.Kind.SETUP,
@@ -108,7 +115,7 @@ public record Recorder(
         return child.exitValue();
     }
 
-    /** As variables, so that they reach the runtimes that any script or tool starts. */
+    /** Runtimes get their flags through variables, which also reach those that a script or a tool starts. */
     private Map<String, String> variablesOf(RuntimeFlags flags, Path capture) throws IOException {
         Map<String, String> variables = new HashMap<>(flags.callersEnvironment());
         String javaOptions = sampling.javaOptions(capture);

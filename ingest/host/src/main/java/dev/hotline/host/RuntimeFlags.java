@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 record RuntimeFlags(Path nodePreload, List<String> command, Map<String, String> callersEnvironment) {
     private static final String NODE = "NODE_OPTIONS";
     private static final String PYTHON = "PYTHONPERFSUPPORT";
-    /** CPython reads it as 1. No user spells it so, which shows whose it is. */
+    /** CPython reads this as 1. No user spells it so, which shows that the recording has set the variable. */
     private static final String PYTHON_ON = "01";
 
     private static final Pattern NODE_FLAG = Pattern.compile("(?<!\\S)--(perf[-_]prof|prof|log\\S*)(?![\\w-])");
@@ -43,7 +43,7 @@ record RuntimeFlags(Path nodePreload, List<String> command, Map<String, String> 
         return "--perf-prof --interpreted-frames-native-stack --require \"" + preload + "\"";
     }
 
-    /** Of a process that has gone, only the recorded command can tell. */
+    /** Whether only the recording asked Node.js for files. If the process has gone, the command stands in for it. */
     boolean aloneAskNode(Proc process) {
         Map<String, String> own = process.environment();
         String options = (own.isEmpty() ? callersEnvironment : own).getOrDefault(NODE, "");
@@ -59,7 +59,7 @@ record RuntimeFlags(Path nodePreload, List<String> command, Map<String, String> 
                 && !PYTHON_FLAG.matcher(argumentsOf(process)).find();
     }
 
-    /** Every runtime under the command has CPython's variable, whoever asked it for a map. */
+    /** Other runtimes inherit CPython's variable too, so only a map's content shows that the variable caused it. */
     static boolean isPythonsMap(HeldFile map) throws IOException {
         try (InputStream in = Files.newInputStream(map.path())) {
             return new String(in.readNBytes(64), UTF_8).matches("(?s)\\w+ \\w+ py::.*");

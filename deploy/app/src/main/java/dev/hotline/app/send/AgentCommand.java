@@ -13,6 +13,7 @@ import dev.hotline.app.server.HealthOptions;
 import dev.hotline.app.server.Serving;
 import dev.hotline.host.Agent;
 import dev.hotline.host.jvm.Sampling;
+import dev.hotline.host.linux.HostClock;
 import dev.hotline.host.perf.Target;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProducerException;
@@ -123,16 +124,18 @@ public final class AgentCommand implements Subcommand {
         sampling.checkFiles(attaches);
         Access http = health.access();
         FreshWarnings warnings = new FreshWarnings(console);
+        HostClock clock = HostClock.system();
         try (StopSignal stop = StopSignal.forServer()) {
             LiveLink link = LiveLink.open(
                     cluster,
                     labels,
                     reading,
                     HotlineProducer.builder().memoryBudgetBytes(memoryBytes).spread(spread.partitions),
+                    clock,
                     console,
                     warnings);
             HotlineProducer producer = link.destination().producer();
-            Agent agent = new Agent(link.destination(), warnings);
+            Agent agent = new Agent(link.destination(), clock, warnings);
             stop.onRequest(agent::stop);
             stop.onGivingUp(() -> tellOfLoss(producer.status(), console));
             link.watch().onRefusal(agent::stop);

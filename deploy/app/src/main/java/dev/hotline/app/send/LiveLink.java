@@ -6,6 +6,7 @@ import dev.hotline.host.follow.Destination;
 import dev.hotline.host.follow.LiveSymbols;
 import dev.hotline.host.follow.ProcessNames;
 import dev.hotline.host.follow.VmProfileQueue;
+import dev.hotline.host.linux.HostClock;
 import dev.hotline.model.Warning;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.sink.KafkaLink;
@@ -20,12 +21,13 @@ record LiveLink(Destination destination, KafkaLink kafka, SendingWatch watch) im
             LabelOptions labels,
             CaptureOptions reading,
             HotlineProducer.Builder settings,
+            HostClock clock,
             Console console,
             Consumer<Warning> warnings)
             throws IOException {
         ProcessNames names = labels.ofThisHost();
         LiveSymbols symbols =
-                new LiveSymbols(cluster, reading.noSymbols ? null : reading.symbols.settings(console), warnings);
+                new LiveSymbols(cluster, reading.noSymbols ? null : reading.symbols.settings(console), clock, warnings);
         KafkaLink kafka = new KafkaLink(cluster, _ -> {
             symbols.sendAgain();
             console.warn(

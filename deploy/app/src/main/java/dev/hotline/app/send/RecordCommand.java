@@ -11,6 +11,7 @@ import dev.hotline.app.local.Analysis;
 import dev.hotline.app.output.Console;
 import dev.hotline.host.Recorder;
 import dev.hotline.host.jvm.Sampling;
+import dev.hotline.host.linux.HostClock;
 import dev.hotline.host.linux.Proc;
 import dev.hotline.host.linux.Programs;
 import dev.hotline.model.Warning;
@@ -127,8 +128,9 @@ public final class RecordCommand implements Subcommand {
             throws IOException, InterruptedException {
         Path preload = Path.of(System.getProperty("hotline.home", ""), "deploy/node/log-code.cjs");
         FreshWarnings warnings = new FreshWarnings(console);
+        HostClock clock = HostClock.system();
         if (kafka.bootstrap == null)
-            return new Recorder(sampling, preload, null, warnings).record(command, environment, folder);
+            return new Recorder(sampling, preload, null, clock, warnings).record(command, environment, folder);
         kafka.cluster().ensureTopics();
         labels.labels.putIfAbsent(Labels.RECORDED_BY, "record");
         LiveLink link = LiveLink.open(
@@ -136,10 +138,12 @@ public final class RecordCommand implements Subcommand {
                 labels,
                 analysis.reading,
                 HotlineProducer.builder().memoryBudgetBytes(MEMORY_BYTES),
+                clock,
                 console,
                 warnings);
         try {
-            return new Recorder(sampling, preload, link.destination(), warnings).record(command, environment, folder);
+            return new Recorder(sampling, preload, link.destination(), clock, warnings)
+                    .record(command, environment, folder);
         } finally {
             try {
                 link.close();

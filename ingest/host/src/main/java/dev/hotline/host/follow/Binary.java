@@ -4,6 +4,6 @@ import dev.hotline.binaries.elf.ElfFile;
 import dev.hotline.protocol.table.NativeTable;
 import org.jspecify.annotations.Nullable;
 
-/** A file that live processes have mapped, or a part of the kernel. {@code file} is null for that. */
+/** Something whose symbols are sent: a file that is still to be converted, or a table made from the kernel's listing. */
 record Binary(
         String buildId, @Nullable ElfFile file, @Nullable NativeTable table) {}

@@ -75,7 +75,7 @@ final class FileHolders {
         }
     }
 
-    /** For a file whose name another has taken. */
+    /** Lets go of a file that another has replaced under the same name. The policy does not hear of it. */
     void discard(HeldFile file) throws IOException {
         entryOf(file).mayChange = false;
         letGo(file, false);

@@ -17,7 +17,7 @@ public interface FilePolicy {
 
     default void found(Proc writer, HeldFile file, Role role) throws IOException {}
 
-    /** Whether it is to be shrunk, now that so much of it has been read since the last time. */
+    /** Whether the file is to be shrunk, now that this many bytes of it have been read since it last was. */
     default boolean isOverBudget(HeldFile file, Role role, long readBytes) throws IOException {
         return false;
     }
@@ -25,6 +25,6 @@ public interface FilePolicy {
     /** For a dump and its logs: the state of each one's reader, and how far it has read. */
     default void shrink(HeldFile dump, Map<HeldFile, StateWriter> states, Map<HeldFile, Long> readBytes) {}
 
-    /** Its process has ended, or else the profiling has. */
+    /** The file is no longer followed, because its process has ended or because the profiling has. */
     void finished(int pid, HeldFile file, Role role, boolean processEnded) throws IOException;
 }

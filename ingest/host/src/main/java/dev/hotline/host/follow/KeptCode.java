@@ -26,7 +26,7 @@ import java.util.zip.GZIPOutputStream;
 public final class KeptCode {
     /** Goes up whenever any reader's state changes its layout. */
     private static final int VERSION = 2;
-    /** These have the dump's time of birth, which tells it from an earlier one with the same pid. */
+    /** A dump's first bytes hold the time of its creation, which tells it from an earlier dump with the same pid. */
     private static final int IDENTITY_BYTES = 32;
 
     private static final int JVM_IDENTITY_BYTES = 24;
@@ -37,7 +37,7 @@ public final class KeptCode {
 
     private KeptCode() {}
 
-    /** Whole or not at all, so that the agent may be killed at any moment. */
+    /** The file is written whole or not at all, so the agent may be killed at any moment. */
     public static void write(HeldFile dump, Map<HeldFile, StateWriter> states) throws IOException {
         StateWriter all = new StateWriter();
         all.numbers(VERSION);

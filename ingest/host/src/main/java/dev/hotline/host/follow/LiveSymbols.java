@@ -5,31 +5,35 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.hotline.binaries.elf.ElfFile;
-import dev.hotline.binaries.kernel.Kallsyms;
-import dev.hotline.binaries.kernel.ThisBoot;
 import dev.hotline.binaries.symbols.ContentId;
 import dev.hotline.binaries.symbols.Placement;
 import dev.hotline.binaries.symbols.RecordedModule;
 import dev.hotline.binaries.symbols.SymbolFiles;
 import dev.hotline.binaries.symbols.SymbolFinder;
 import dev.hotline.binaries.symbols.SymbolSettings;
+import dev.hotline.binaries.symbols.TableCache;
+import dev.hotline.host.linux.HostClock;
 import dev.hotline.host.linux.Proc;
 import dev.hotline.model.Warning;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.perf.records.ProcessRecords;
+import dev.hotline.perf.records.StackSample;
+import dev.hotline.perf.track.Binaries;
+import dev.hotline.perf.track.Program;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.MappedModule;
-import dev.hotline.protocol.table.NativeTable;
 import dev.hotline.protocol.topics.Cluster;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.SequencedMap;
 import java.util.TreeMap;
@@ -38,32 +42,87 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the files that live processes have mapped, places each mapping, and has the sampled ones' symbols sent. */
-public final class LiveSymbols implements AutoCloseable {
+public final class LiveSymbols implements Binaries, AutoCloseable {
     private static final int MAX_RECENT = 256;
 
     private final @Nullable SymbolQueue queue;
-    /** It asks no server, since samples would wait for the answer. */
+    /** This one asks no server, since every sample would wait for the answer. */
     private final @Nullable SymbolFinder localFinder;
 
-    private final Consumer<Warning> warnings;
-    /** Weakly, so that a file is mapped here only while a process that is followed has it. */
+    private final @Nullable LiveKernel kernel;
+    private final HostClock clock;
+    /** The references are weak, so that a file stays mapped here only while a followed process has it. */
     private final SequencedMap<String, WeakReference<Binary>> recent = new LinkedHashMap<>(16, 0.75f, true);
 
-    private final NavigableMap<Long, KernelPart> kernelParts = new TreeMap<>();
     private volatile OptionalLong deadlineNanos = OptionalLong.empty();
 
-    private record KernelPart(ProcessChange.Mapping placed, Binary binary) {}
+    private record FileKey(MappedModule module, long inode) {}
+
+    /** Keeps each file open for as long as the program is followed, since its path may go before its samples do. */
+    private final class Opened implements OfProgram {
+        private final Program program;
+        private final Map<FileKey, Optional<Binary>> binaries = new HashMap<>();
+
+        Opened(Program program) {
+            this.program = program;
+        }
+
+        @Override
+        public ProcessChange.Mapping place(ProcessChange.Mapping mapping) {
+            Binary binary = binaryOf(mapping);
+            return binary == null ? mapping : placeIn(binary, mapping);
+        }
+
+        /** Every frame is asked about, so that all the binaries are converted without waiting for each other's turn. */
+        @Override
+        public boolean haveSymbolsFor(StackSample sample) {
+            boolean all = true;
+            for (int frame = 0; frame < sample.depth(); frame++) all &= isSettled(binaryAt(sample.address(frame)));
+            return all;
+        }
+
+        private @Nullable Binary binaryAt(long address) {
+            ProcessChange.Mapping mapping = program.code().mappingOf(address);
+            if (mapping != null) return binaryOf(mapping);
+            return kernel == null ? null : kernel.at(address);
+        }
+
+        private @Nullable Binary binaryOf(ProcessChange.Mapping mapping) {
+            return binaries.computeIfAbsent(new FileKey(mapping.module(), mapping.inode()), _ -> {
+                        try {
+                            return Optional.ofNullable(open(mapping, LiveFiles.procOf(program)));
+                        } catch (InvalidPathException notInThisLocale) {
+                            return Optional.empty();
+                        }
+                    })
+                    .orElse(null);
+        }
+    }
 
     /** With no settings it places mappings, and sends nothing. */
-    public LiveSymbols(Cluster cluster, @Nullable SymbolSettings settings, Consumer<Warning> warnings) {
-        this.warnings = warnings;
+    public LiveSymbols(
+            Cluster cluster, @Nullable SymbolSettings settings, HostClock clock, Consumer<Warning> warnings) {
+        this.clock = clock;
         queue = settings == null ? null : new SymbolQueue(cluster, settings, warnings);
         localFinder = settings == null ? null : new SymbolFinder(settings.withoutServers(), null, warnings, _ -> {});
+        kernel = settings == null
+                ? null
+                : new LiveKernel(
+                        requireNonNull(localFinder), new TableCache(settings.cache(), warnings, _ -> {}), warnings);
+    }
+
+    @Override
+    public List<ProcessChange.Mapping> placeKernel(List<ProcessChange.Mapping> mappings) {
+        return kernel == null ? mappings : kernel.place(mappings);
+    }
+
+    @Override
+    public OfProgram of(Program program) {
+        return new Opened(program);
     }
 
     /** Null if the file that was mapped cannot be had. */
-    @Nullable
-    Binary open(ProcessChange.Mapping mapping, Proc proc) {
+    private @Nullable Binary open(ProcessChange.Mapping mapping, Proc proc) {
         String path = mapping.module().path();
         if (path == null) return null;
         if (path.equals("[vdso]"))
@@ -126,7 +185,7 @@ public final class LiveSymbols implements AutoCloseable {
         return binary;
     }
 
-    static ProcessChange.Mapping place(ProcessChange.Mapping mapping, Binary binary) {
+    private static ProcessChange.Mapping placeIn(Binary binary, ProcessChange.Mapping mapping) {
         OptionalLong address =
                 Placement.addressOf(requireNonNull(binary.file()), mapping.moduleOffset(), mapping.sizeBytes());
         MappedModule module =
@@ -134,54 +193,18 @@ public final class LiveSymbols implements AutoCloseable {
         return mapping.of(module, address.orElse(mapping.moduleOffset()));
     }
 
-    /** The same mappings, each with the table that this boot's kallsyms gives it. */
-    List<ProcessChange.Mapping> placeKernel(List<ProcessChange.Mapping> mappings) {
-        if (queue == null || mappings.isEmpty()) return mappings;
-        try {
-            Kallsyms kallsyms = new Kallsyms(ThisBoot.KALLSYMS, warnings);
-            return mappings.stream()
-                    .map(mapping -> placeKernel(mapping, kallsyms))
-                    .toList();
-        } catch (IOException e) {
-            warnings.accept(Warning.of(Warning.Kind.UNNAMED, String.valueOf(e.getMessage())));
-            return mappings;
-        }
-    }
-
-    private ProcessChange.Mapping placeKernel(ProcessChange.Mapping mapping, Kallsyms kallsyms) {
-        NativeTable table = mapping.isKernelItself()
-                ? kallsyms.coreTable(
-                        mapping.address() == kallsyms.textAddress() && kallsyms.countsFromText()
-                                ? mapping.module().buildId()
-                                : null)
-                : kallsyms.moduleTable(String.valueOf(mapping.module().path()), mapping.address(), mapping.sizeBytes());
-        if (table == null) return mapping;
-        String id = table.info().getBuildId();
-        ProcessChange.Mapping placed = mapping.of(
-                new MappedModule(mapping.module().path(), id, Kind.KERNEL),
-                mapping.isKernelItself() ? mapping.address() - kallsyms.textAddress() : 0);
-        kernelParts.put(mapping.address(), new KernelPart(placed, new Binary(id, null, table)));
-        return placed;
-    }
-
-    @Nullable
-    Binary kernelAt(long address) {
-        Map.Entry<Long, KernelPart> part = kernelParts.floorEntry(address);
-        return part == null || part.getValue().placed.lastAddress() < address ? null : part.getValue().binary;
-    }
-
-    boolean isSettled(@Nullable Binary binary) {
+    private boolean isSettled(@Nullable Binary binary) {
         return queue == null || binary == null || queue.isSettled(binary) || isOutOfTime();
     }
 
     private boolean isOutOfTime() {
         OptionalLong deadline = deadlineNanos;
-        return deadline.isPresent() && System.nanoTime() - deadline.getAsLong() >= 0;
+        return deadline.isPresent() && clock.nowNanos() - deadline.getAsLong() >= 0;
     }
 
     /** From any thread: after that time, no sample waits for its symbols. */
     public void waitAtMost(Duration patience) {
-        deadlineNanos = OptionalLong.of(System.nanoTime() + patience.toNanos());
+        deadlineNanos = OptionalLong.of(clock.nowNanos() + patience.toNanos());
     }
 
     /** From any thread, when Kafka no longer has what was sent. */

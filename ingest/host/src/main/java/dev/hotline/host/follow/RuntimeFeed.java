@@ -3,8 +3,10 @@ package dev.hotline.host.follow;
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.host.linux.HeldFile;
+import dev.hotline.host.linux.HostClock;
 import dev.hotline.model.Warning;
-import dev.hotline.perf.capture.LiveCode;
+import dev.hotline.perf.track.LiveCode;
+import dev.hotline.perf.track.Program;
 import dev.hotline.runtimes.classes.ClassFiles;
 import dev.hotline.runtimes.hotspot.JvmDumpReader;
 import dev.hotline.runtimes.jitdump.JitChange;
@@ -33,6 +35,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads what is new in a program's files, and queues it as changes to its code. */
 final class RuntimeFeed {
     private static final long MAX_BYTES_PER_READ = 4 << 20;
+    private static final int CHANGE_BYTES = 256;
+    private static final int MAX_TABLE_ESTIMATE_BYTES = 64 << 10;
 
     private enum MapRead {
         UNCHANGED,
@@ -44,8 +48,8 @@ final class RuntimeFeed {
         void restore(StateReader state) throws IOException;
     }
 
-    /** It waits for its time, when the mappings show whether it is this program's. */
-    private record Queued(long timeNanos, Consumer<LiveCode> change) {}
+    /** A change waits for its time, since only the mappings of that time show whether it applies to this program. */
+    private record Queued(long timeNanos, long heapBytes, Consumer<LiveCode> change) {}
 
     private final WrittenFiles files;
     private final LiveCode code;
@@ -54,6 +58,7 @@ final class RuntimeFeed {
     private final ClassFiles classes;
     private final boolean infers;
     private final FilePolicy policy;
+    private final HostClock clock;
     private final Map<HeldFile, JitDumpReader> dumps = new LinkedHashMap<>();
     private final Map<HeldFile, JvmDumpReader> jvmDumps = new LinkedHashMap<>();
     private final V8Logs logs = new V8Logs();
@@ -65,30 +70,33 @@ final class RuntimeFeed {
 
     private final List<Warning> breaks = new ArrayList<>();
     private boolean followsInherited;
-    /** The dump that the perf map continues. */
+    /** A dump that has broken off, after which the perf map names the new code. */
     private @Nullable JitDumpReader brokenDump;
 
     private @Nullable PerfMapReader map;
     private @Nullable HeldFile mapFile;
     private List<Object> mapVersion = List.of();
     private long completeThroughNanos = Long.MAX_VALUE;
+    private long queuedBytes;
 
-    /** {@code code} starts with all that the program inherited at {@code forkNanos}. */
+    /** The program's code starts with all that it inherited at its fork. */
     RuntimeFeed(
             WrittenFiles files,
-            LiveCode code,
-            long forkNanos,
+            Program program,
             SourceMaps sourceMaps,
             ClassFiles classes,
             boolean infers,
-            FilePolicy policy) {
+            FilePolicy policy,
+            HostClock clock) {
         this.files = files;
-        this.code = code;
-        this.forkNanos = forkNanos;
+
         this.sourceMaps = sourceMaps;
         this.classes = classes;
         this.infers = infers;
         this.policy = policy;
+        this.clock = clock;
+        code = program.code();
+        forkNanos = program.startNanos();
     }
 
     /** Most forks are followed by an exec, so a parent's dump is read only once the child needs it. */
@@ -98,7 +106,7 @@ final class RuntimeFeed {
 
     /** Reads a bounded part. Returns whether there is more. No sample from {@code unsentNanos} on has been sent. */
     boolean readDumps(boolean areFinal, long unsentNanos) throws IOException {
-        long nowNanos = System.nanoTime();
+        long nowNanos = clock.nowNanos();
         boolean isBehind = false;
         completeThroughNanos = Long.MAX_VALUE;
         for (HeldFile file : files.dumps) {
@@ -107,7 +115,7 @@ final class RuntimeFeed {
                 continue;
             }
             JitDumpReader dump = readerOf(file);
-            // A new worker shows first as a dump that grows, and its code must meet its log.
+            // The first sign of a new worker is a dump that grows. Its log must be found before its code is read.
             if (Files.size(file.path()) - dump.readBytes() > 64 << 10
                     || (dump.lacksLog(nowNanos) && !readLogs.isEmpty())) files.findLogs();
             for (HeldFile log : files.logsByName.values()) {
@@ -125,7 +133,7 @@ final class RuntimeFeed {
             }
             isBehind |= dump.isBehind();
             completeThroughNanos = Math.min(completeThroughNanos, dump.completeThrough(nowNanos));
-            // Only at the dump's end has all the code that its logs have told of been given out.
+            // Until the dump is read to its end, the reader may hold back code that only the logs have told of.
             if (!dump.isBehind()) shrink(file, dump);
         }
         if (followsInherited) {
@@ -146,9 +154,17 @@ final class RuntimeFeed {
     }
 
     private void queue(JitChange change, boolean openedDump) {
-        changes.add(new Queued(change.time(), target -> {
+        // The size of a load's table is not at hand here, but it grows with the code's, and is usually less.
+        long tableBytes =
+                change instanceof JitChange.Load load ? Math.clamp(load.sizeBytes(), 0, MAX_TABLE_ESTIMATE_BYTES) : 0;
+        queue(new Queued(change.time(), CHANGE_BYTES + tableBytes, target -> {
             if (target.isChangedBy(change, openedDump, files.ownPid())) target.apply(change);
         }));
+    }
+
+    private void queue(Queued change) {
+        changes.add(change);
+        queuedBytes += change.heapBytes;
     }
 
     private void sortChanges() {
@@ -163,13 +179,13 @@ final class RuntimeFeed {
         boolean isFirstRead = map == null;
         MapRead read = read(requireNonNull(files.map));
         if (read == MapRead.UNCHANGED) return;
-        // The lines that later ones have replaced must not end the dump's own code.
+        // A first read leaves out the lines that later ones have replaced, or they would end the dump's own code.
         for (PerfMapReader.Range range :
                 isFirstRead ? requireNonNull(map).ranges() : requireNonNull(map).newRanges())
-            changes.add(new Queued(sinceNanos, target -> target.loadUnlessKnown(sinceNanos, range)));
+            queue(new Queued(sinceNanos, CHANGE_BYTES, target -> target.loadUnlessKnown(sinceNanos, range)));
     }
 
-    /** A later report may date a change back, so the newest ones wait. */
+    /** The JVM reports code late, and a later report may be dated back. So the reader holds back its newest changes. */
     private boolean readJvmDump(HeldFile file, long nowNanos, boolean isFinal) throws IOException {
         JvmDumpReader dump = jvmReaderOf(file);
         dump.read(MAX_BYTES_PER_READ);
@@ -262,13 +278,13 @@ final class RuntimeFeed {
         return readBytes > 0 && policy.isOverBudget(file, role, unreleasedBytes);
     }
 
-    /** After a failure too, the next attempt waits for another budget's worth. */
+    /** Even if this fails, the next attempt waits until another budget's worth has been read. */
     private void shrink(HeldFile dump, Map<HeldFile, StateWriter> states, Map<HeldFile, Long> readBytes) {
         policy.shrink(dump, states, readBytes);
         releasedBytes.putAll(readBytes);
     }
 
-    /** Only once the dump has had all that it holds, or that code would be loaded again without its rows. */
+    /** A closed log is kept until the dump has shown all its code, which would otherwise be loaded without its rows. */
     void forgetIfMatched(HeldFile closedLog) throws IOException {
         if (!readLogs.contains(closedLog) || !logs.removeIfMatched(closedLog.path())) return;
         readLogs.remove(closedLog);
@@ -304,11 +320,18 @@ final class RuntimeFeed {
     }
 
     void applyThrough(long timeNanos) {
-        while (!changes.isEmpty() && changes.element().timeNanos <= timeNanos)
-            changes.remove().change.accept(code);
+        while (!changes.isEmpty() && changes.element().timeNanos <= timeNanos) {
+            Queued next = changes.remove();
+            queuedBytes -= next.heapBytes;
+            next.change.accept(code);
+        }
     }
 
-    /** For a child, which gets what its parent has not come to yet. */
+    long queuedBytes() {
+        return queuedBytes;
+    }
+
+    /** Applies the queued changes up to that time to a copy of the code, as for a forked child, and keeps them queued. */
     void copyThrough(long timeNanos, LiveCode childsCode) {
         changes.stream()
                 .takeWhile(queued -> queued.timeNanos <= timeNanos)
@@ -320,7 +343,7 @@ final class RuntimeFeed {
         return completeThroughNanos;
     }
 
-    /** Of damage. That a file is cut is usual in a live one, and shows in its samples. */
+    /** Only damage is reported. A live file often ends within a record, which shows as unconfirmed samples. */
     List<Warning> warnings() {
         List<Warning> warnings = new ArrayList<>(logs.warnings());
         dumps.values().forEach(dump -> warnings.addAll(dump.damage()));

@@ -22,7 +22,7 @@ import java.util.function.Consumer;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.RetriableException;
 
-/** Converts and publishes binaries on a thread of its own, each build id once, for as long as an outage lasts. */
+/** Converts and publishes binaries on a thread of its own, each build id once. It keeps trying through an outage. */
 final class SymbolQueue implements AutoCloseable {
     private static final int MAX_REMEMBERED = 50_000;
     private static final int MAX_WAITING = 256;
@@ -68,7 +68,7 @@ final class SymbolQueue implements AutoCloseable {
         try {
             for (Binary next = null; ; ) {
                 if (next == null) next = waiting.take();
-                // Its clients are kept only while there is work, as there seldom is.
+                // There is seldom work, so the publisher's Kafka clients are closed between bursts of it.
                 try (SymbolPublisher publisher = new SymbolPublisher(cluster, warnings)) {
                     for (; next != null; next = waiting.poll(RETRY_PAUSE.toMillis(), TimeUnit.MILLISECONDS)) {
                         publish(next, publisher);

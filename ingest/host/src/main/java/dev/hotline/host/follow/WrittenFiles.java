@@ -28,7 +28,7 @@ final class WrittenFiles {
     private static final Pattern PERF_MAP = Pattern.compile("/tmp/perf-\\d{1,9}\\.map");
 
     final List<HeldFile> dumps = new ArrayList<>();
-    /** Those that were open when it was forked. */
+    /** The dumps that its parent had open when it was forked. */
     final List<HeldFile> inheritedDumps = new ArrayList<>();
 
     final Map<String, HeldFile> logsByName = new LinkedHashMap<>();
@@ -85,7 +85,7 @@ final class WrittenFiles {
         return JvmDumpReader.FILE_NAME.matcher(dump.fileName()).matches();
     }
 
-    /** Returns false if it has gone, or another file has its name. */
+    /** Returns false if the dump has gone, or if another file has taken its name. */
     boolean holdDump(ProcessChange.JitDumpOpened opened) throws IOException {
         learnOfProcess();
         for (HeldFile dump : dumps) {
@@ -128,12 +128,12 @@ final class WrittenFiles {
         return null;
     }
 
-    /** Whoever follows other users' processes may change no file but their own. */
+    /** An agent that runs as root must not be led to change a file that the process's own user could not. */
     private boolean isOwn(HeldFile file) throws IOException {
         return owner == Proc.ANY_OWNER || file.owner() == owner;
     }
 
-    /** Among its open files, and beside its dump, where those of the workers that have ended are. */
+    /** Looks among the process's open files, and beside its dump for the logs of workers that have ended. */
     void findLogs() throws IOException {
         if (dumps.isEmpty()) return;
         HeldFile dump = dumps.getFirst();
@@ -168,7 +168,7 @@ final class WrittenFiles {
         policy.found(proc, log, FilePolicy.Role.LOG);
     }
 
-    /** Those that the process has closed, as it does when a worker ends. */
+    /** The logs that the process has closed, as it does when a worker ends. */
     List<HeldFile> closedLogs() {
         if (logsByName.size() < 2) return List.of();
         Set<Path> open = proc.openFiles().keySet();
@@ -221,7 +221,7 @@ final class WrittenFiles {
                 .flatMap(files -> files);
     }
 
-    /** One file's failure leaves no other held. */
+    /** Lets go of every file, even if some of them fail. */
     void finish(boolean processEnded) throws IOException {
         IOException failure = null;
         for (HeldFile log : List.copyOf(logsByName.values())) {

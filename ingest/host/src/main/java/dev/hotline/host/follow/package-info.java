@@ -1,4 +1,4 @@
-/** Internal: follows running processes, their mappings and their runtimes' files, and sends their samples. */
+/** Internal: gives the tracker what it needs of live processes: their runtimes' files, binaries and labels. */
 @NullMarked
 package dev.hotline.host.follow;
 

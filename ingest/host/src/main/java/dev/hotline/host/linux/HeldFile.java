@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A file that stays at hand after its name, its process and its container have gone. */
 public final class HeldFile implements AutoCloseable {
-    /** A jitdump's header is in it, and its process has it mapped. */
+    /** The first page is never given back, since it holds a jitdump's header and the process has it mapped. */
     private static final int KEPT_BYTES = 4096;
 
     private static final int STICKY = 01000;
@@ -62,7 +62,7 @@ public final class HeldFile implements AutoCloseable {
         return Path.of("/proc/self/fd/" + descriptor);
     }
 
-    /** Likewise. */
+    /** The folder that the file was in. This path too is good only until the file is closed. */
     public Path folder() {
         return Path.of("/proc/self/fd/" + folderDescriptor);
     }
@@ -112,7 +112,7 @@ public final class HeldFile implements AutoCloseable {
         return done || endBytes < 2 * KEPT_BYTES;
     }
 
-    /** Unless another file has taken its name. */
+    /** Deletes the file's name, unless another file has taken it. */
     public void unlink() throws IOException {
         Path entry = folder().resolve(fileName());
         if (Files.isRegularFile(entry, LinkOption.NOFOLLOW_LINKS) && Files.isSameFile(entry, path()))

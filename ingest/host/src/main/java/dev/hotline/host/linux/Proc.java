@@ -21,11 +21,11 @@ import java.util.stream.Stream;
 /**
  * One process in {@code /proc}. It may end at any moment, so whatever cannot be read is empty.
  *
- * @param ancestors whose root stands in for its own once it has gone, the nearest first
+ * @param ancestors the nearest first. Once the process has gone, its paths are looked up under their root.
  */
 public record Proc(int pid, List<Integer> ancestors) {
     public static final int ANY_OWNER = -1;
-    private static final int MAX_ANCESTORS = 4;
+
     private static final int MAX_LINKS = 40;
     private static final String DELETED = " (deleted)";
 
@@ -35,14 +35,6 @@ public record Proc(int pid, List<Integer> ancestors) {
 
     public static Proc self() {
         return of((int) ProcessHandle.current().pid());
-    }
-
-    public Proc child(int childPid) {
-        return new Proc(
-                childPid,
-                Stream.concat(Stream.of(pid), ancestors.stream())
-                        .limit(MAX_ANCESTORS)
-                        .toList());
     }
 
     private static boolean hasRoot(Path folder) {
@@ -119,7 +111,7 @@ public record Proc(int pid, List<Integer> ancestors) {
         return variables;
     }
 
-    /** Its executable mappings, as perf would report them before time began. */
+    /** Its executable mappings, as perf would report them, with the time 0. */
     public List<ProcessChange> mappings() {
         return read("maps")
                 .lines()

@@ -1,5 +1,6 @@
 package dev.hotline.host.perf;
 
+import dev.hotline.host.linux.HostClock;
 import dev.hotline.host.linux.Proc;
 import dev.hotline.model.Warning;
 import dev.hotline.perf.records.PerfStream;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class CgroupSampler implements Sampler {
     private final Target.Cgroup cgroup;
     private final int hertz;
+    private final HostClock clock;
     private final Consumer<Warning> warnings;
     private final Set<Long> covered = new HashSet<>();
     private Set<Long> lastMisplaced = Set.of();
@@ -31,10 +33,12 @@ final class CgroupSampler implements Sampler {
     private long takeOverNanos = Long.MIN_VALUE;
     private boolean isStopped;
 
-    CgroupSampler(Target.Cgroup cgroup, int hertz, PerfStream.Listener listener, Consumer<Warning> warnings)
+    CgroupSampler(
+            Target.Cgroup cgroup, int hertz, HostClock clock, PerfStream.Listener listener, Consumer<Warning> warnings)
             throws IOException {
         this.cgroup = cgroup;
         this.hertz = hertz;
+        this.clock = clock;
         this.warnings = warnings;
         Perf.checkInstalled();
         takeOver(listener);
@@ -46,7 +50,7 @@ final class CgroupSampler implements Sampler {
         if (isStopped) return throughNanos;
         if (throughNanos == ENDED) {
             close();
-            throughNanos = System.nanoTime();
+            throughNanos = clock.nowNanos();
         }
         Set<Long> members = cgroup.members();
         covered.removeIf(
@@ -54,7 +58,8 @@ final class CgroupSampler implements Sampler {
         Set<Long> misplaced = Stream.concat(members.stream(), covered.stream())
                 .filter(pid -> members.contains(pid) != covered.contains(pid))
                 .collect(Collectors.toSet());
-        // A child shows here a moment before its fork does, and a health check is not worth a new perf.
+        // A process must be misplaced in two steps running. A child joins the cgroup a moment before perf reports its
+        // fork, and a brief visitor such as a health check is not worth a new perf.
         if (!Collections.disjoint(misplaced, lastMisplaced) || (perf == null && !members.isEmpty())) {
             try {
                 takeOver(listener);
@@ -80,6 +85,7 @@ final class CgroupSampler implements Sampler {
                     : Perf.start(
                             new Target.Processes(List.copyOf(members)),
                             hertz,
+                            clock,
                             isFirst ? listener : between(ENDED, ENDED, listener),
                             OutputStream.nullOutputStream());
         } catch (IOException e) {
@@ -88,7 +94,7 @@ final class CgroupSampler implements Sampler {
         }
         if (!isFirst)
             members.stream().filter(pid -> !covered.contains(pid)).forEach(pid -> Perf.describe(pid, listener));
-        long nowNanos = System.nanoTime();
+        long nowNanos = clock.nowNanos();
         if (perf != null) perf.drainLast(between(takeOverNanos, nowNanos, listener));
         close();
         perf = next;
@@ -113,6 +119,11 @@ final class CgroupSampler implements Sampler {
             @Override
             public void lost(long recordCount) {
                 listener.lost(recordCount);
+            }
+
+            @Override
+            public boolean wantsSamples() {
+                return listener.wantsSamples();
             }
         };
     }

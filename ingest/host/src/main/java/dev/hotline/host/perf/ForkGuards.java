@@ -64,6 +64,11 @@ final class ForkGuards implements AutoCloseable {
             public void lost(long recordCount) {
                 listener.lost(recordCount);
             }
+
+            @Override
+            public boolean wantsSamples() {
+                return listener.wantsSamples();
+            }
         };
     }
 

@@ -2,11 +2,12 @@ package dev.hotline.host.perf;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.hotline.host.linux.HostClock;
 import dev.hotline.host.linux.Proc;
 import dev.hotline.host.linux.Programs;
 import dev.hotline.perf.records.PerfStream;
 import dev.hotline.perf.records.ProcessChange;
-import dev.hotline.perf.records.StackSample;
+import dev.hotline.perf.track.Timeline;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -26,8 +27,9 @@ public final class Perf implements Sampler {
     private static final byte[] PING = "ping\n".getBytes(UTF_8);
     private static final int MAX_MESSAGE_BYTES = 8192;
     /**
-     * Each is refused before anything is written. An older perf or kernel lacks the first two flags. For a user who may not
-     * sample the kernel, perf leaves out its samples but still asks for its stacks, which a newer kernel denies.
+     * perf refuses a set of flags before it writes anything. An older perf or kernel lacks the first two flags. For a
+     * user who may not sample the kernel, perf leaves out its samples but still asks for its stacks, which a newer
+     * kernel denies.
      */
     private static final List<List<String>> FLAGS_TO_TRY = List.of(
             List.of("--buildid-mmap", "--synth=no"),
@@ -36,13 +38,15 @@ public final class Perf implements Sampler {
             List.of("--user-callchains"));
 
     private final Target.OfPerf target;
+    private final HostClock clock;
     private final Process process;
     private final PerfStream stream;
     private final CompletableFuture<String> messages;
     private final ForkGuards guards = new ForkGuards();
 
-    private Perf(Target.OfPerf target, List<String> command, OutputStream copy) throws IOException {
+    private Perf(Target.OfPerf target, List<String> command, HostClock clock, OutputStream copy) throws IOException {
         this.target = target;
+        this.clock = clock;
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().put("DEBUGINFOD_URLS", "");
         process = builder.start();
@@ -53,12 +57,13 @@ public final class Perf implements Sampler {
     }
 
     /** Returns once it samples. {@code copy} gets the recording as a perf.data. */
-    public static Perf start(Target.OfPerf target, int hertz, PerfStream.Listener listener, OutputStream copy)
+    public static Perf start(
+            Target.OfPerf target, int hertz, HostClock clock, PerfStream.Listener listener, OutputStream copy)
             throws IOException {
         checkInstalled();
         String message = "";
         for (List<String> flags : FLAGS_TO_TRY) {
-            Perf perf = new Perf(target, command(target, hertz, flags), copy);
+            Perf perf = new Perf(target, command(target, hertz, flags), clock, copy);
             if (perf.ask(listener)) {
                 if (target instanceof Target.Processes(List<Long> pids)) {
                     pids.forEach(pid -> perf.guards.guard(pid.intValue()));
@@ -75,18 +80,13 @@ public final class Perf implements Sampler {
     /** Samples a process of its own for a moment, and throws with the cure if that fails. */
     public static void check() throws IOException {
         Process idle = new ProcessBuilder("cat").start();
-        PerfStream.Listener deaf = new PerfStream.Listener() {
-            @Override
-            public void change(ProcessChange change) {}
-
-            @Override
-            public void sample(StackSample sample) {}
-
-            @Override
-            public void lost(long recordCount) {}
-        };
         try {
-            start(new Target.Processes(List.of(idle.pid())), 1, deaf, OutputStream.nullOutputStream())
+            start(
+                            new Target.Processes(List.of(idle.pid())),
+                            1,
+                            HostClock.system(),
+                            Timeline.withoutSamples(),
+                            OutputStream.nullOutputStream())
                     .close();
         } finally {
             idle.destroy();
@@ -112,7 +112,7 @@ public final class Perf implements Sampler {
                 "Linux perf is not on the PATH. Install it: `apt install linux-perf` on Debian, `apt install linux-tools-$(uname -r)` on Ubuntu, or `dnf install perf` on Fedora.");
     }
 
-    /** Commands go to its input, and answers come between its records. In a session of its own, Ctrl-C spares it. */
+    /** perf reads commands from its input, and answers between its records. Its own session keeps Ctrl-C from it. */
     private static List<String> command(Target.OfPerf target, int hertz, List<String> flags) {
         List<String> command = new ArrayList<>(List.of(
                 "setsid",
@@ -170,7 +170,7 @@ public final class Perf implements Sampler {
 
     @Override
     public long drain(PerfStream.Listener listener) throws IOException {
-        long nowNanos = System.nanoTime();
+        long nowNanos = clock.nowNanos();
         // The host's events are each processor's, and no process inherits them.
         PerfStream.Listener noticing = target instanceof Target.Processes ? guards.noticingForks(listener) : listener;
         // perf answers first and empties its buffers next, so only a second answer shows that it has.

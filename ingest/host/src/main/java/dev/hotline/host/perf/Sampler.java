@@ -1,7 +1,9 @@
 package dev.hotline.host.perf;
 
+import dev.hotline.host.linux.HostClock;
 import dev.hotline.model.Warning;
 import dev.hotline.perf.records.PerfStream;
+import dev.hotline.perf.track.Tracker;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.function.Consumer;
@@ -9,14 +11,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A source of perf's records, which hands them over whenever it is asked. For use by one thread. */
 public interface Sampler extends AutoCloseable {
-    /** Once it has ended, nothing more can come. */
-    long ENDED = Long.MAX_VALUE;
+    /** From {@link #drain}, once the sampler has ended and has handed over its last record. */
+    long ENDED = Tracker.ENDED;
 
-    static Sampler start(Target target, int hertz, PerfStream.Listener listener, Consumer<Warning> warnings)
+    static Sampler start(
+            Target target, int hertz, HostClock clock, PerfStream.Listener listener, Consumer<Warning> warnings)
             throws IOException {
         return switch (target) {
-            case Target.Cgroup cgroup -> new CgroupSampler(cgroup, hertz, listener, warnings);
-            case Target.OfPerf direct -> Perf.start(direct, hertz, listener, OutputStream.nullOutputStream());
+            case Target.Cgroup cgroup -> new CgroupSampler(cgroup, hertz, clock, listener, warnings);
+            case Target.OfPerf direct -> Perf.start(direct, hertz, clock, listener, OutputStream.nullOutputStream());
         };
     }
 

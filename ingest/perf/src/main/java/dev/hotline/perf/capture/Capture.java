@@ -102,7 +102,7 @@ public final class Capture {
         if (hasBytecode()) readVmProfiles(isFolder, warnings);
     }
 
-    /** A pipe can be read only once, and a perf.data that perf has left broken deserves that reader's error. */
+    /** A pipe cannot be looked into, and a file named perf.data should get that reader's error even if it is broken. */
     private static boolean isMeantAsPerf(Path file) throws IOException {
         if (!Files.isRegularFile(file) || String.valueOf(file.getFileName()).matches("perf\\.data(\\.old)?"))
             return true;
@@ -248,7 +248,7 @@ public final class Capture {
                         .sum();
     }
 
-    /** How many steps a replay takes. A profile's equal samples are one. */
+    /** How many steps a replay takes. A profile holds equal samples as one entry, which is one step. */
     public long entryCount() {
         return profiles.isEmpty() ? sampleCount() : timesNanos.getCount();
     }

@@ -1,5 +1,6 @@
 package dev.hotline.perf.capture;
 
+import dev.hotline.perf.track.LiveCode;
 import dev.hotline.runtimes.jitdump.JitChange;
 import dev.hotline.runtimes.perfmap.PerfMapReader;
 import java.util.List;
@@ -19,6 +20,8 @@ final class DumpCursor {
             this(changes, completeThroughNanos, Long.MAX_VALUE, List.of());
         }
     }
+
+    static final long AT_END = Long.MAX_VALUE;
 
     private final Dump dump;
     private final int pid;
@@ -42,10 +45,10 @@ final class DumpCursor {
         return child;
     }
 
-    /** {@link Long#MAX_VALUE} at the end. */
+    /** The time of the next change, or {@link #AT_END}. */
     long nextNanos() {
         if (next < dump.changes.size()) return dump.changes.get(next).time();
-        return isPastBreak ? Long.MAX_VALUE : dump.breakNanos;
+        return isPastBreak ? AT_END : dump.breakNanos;
     }
 
     void applyNext(LiveCode code) {
@@ -62,8 +65,13 @@ final class DumpCursor {
         }
     }
 
-    /** Whether a sample at that time may be in code that the dump lacks. */
-    boolean isIncompleteAt(long timeNanos, LiveCode code) {
-        return timeNanos > dump.completeThroughNanos && (usesDump || code.sharesCode());
+    void skipThrough(long timeNanos) {
+        while (next < dump.changes.size() && nextNanos() <= timeNanos) next++;
+        if (next == dump.changes.size() && dump.breakNanos <= timeNanos) isPastBreak = true;
+    }
+
+    /** A forked process lacks nothing by its parent's dump unless it writes to that dump, or shares the JIT's memory. */
+    long completeThroughNanos(LiveCode code) {
+        return usesDump || code.sharesCode() ? dump.completeThroughNanos : Long.MAX_VALUE;
     }
 }

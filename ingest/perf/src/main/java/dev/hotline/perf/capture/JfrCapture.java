@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** One JFR file of a capture. Its times are Unix time's. */
+/** One JFR file of a capture. Its times are Unix times. */
 final class JfrCapture {
     /** JFR does not say what the JVM's command was called. */
     static final String COMMAND = "java";
@@ -50,7 +50,7 @@ final class JfrCapture {
         }
     }
 
-    /** A made-up pid could make two JVMs pass for one, or one for two. */
+    /** A file that states no pid gets no such label, since a made-up pid could merge two JVMs or split one. */
     private static ProcessLabels labelsOf(ProcessLabels given, int statedPid) {
         if (statedPid != 0) return Capture.labelsOfProcess(given, statedPid, COMMAND);
         Map<String, String> all = new HashMap<>(given.labels());

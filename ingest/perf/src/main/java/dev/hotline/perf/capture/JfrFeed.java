@@ -2,6 +2,7 @@ package dev.hotline.perf.capture;
 
 import dev.hotline.formats.jfr.JfrReader;
 import dev.hotline.model.Warning;
+import dev.hotline.perf.track.LiveCode;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProcessLabels;
 import dev.hotline.producer.ProfiledProcess;

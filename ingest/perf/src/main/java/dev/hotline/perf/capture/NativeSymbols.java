@@ -1,5 +1,6 @@
 package dev.hotline.perf.capture;
 
+import dev.hotline.binaries.kernel.ThisBoot;
 import dev.hotline.binaries.symbols.Placement;
 import dev.hotline.binaries.symbols.RecordedModule;
 import dev.hotline.binaries.symbols.SymbolFiles;
@@ -9,6 +10,9 @@ import dev.hotline.model.Warning;
 import dev.hotline.perf.records.PerfData;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.perf.records.ProcessRecords;
+import dev.hotline.perf.track.Binaries;
+import dev.hotline.perf.track.KernelSymbols;
+import dev.hotline.perf.track.Program;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.MappedModule;
 import dev.hotline.protocol.table.NativeTable;
@@ -28,7 +32,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The tables of the files that a recording has samples in, and each mapping's place in its table. */
-final class NativeSymbols {
+final class NativeSymbols implements Binaries {
     private static final long HUGE_PAGE_BYTES = 2 << 20;
 
     record Found(SymbolFiles files, NativeTable table) {}
@@ -38,7 +42,7 @@ final class NativeSymbols {
 
     private final Set<SymbolFiles> files = new LinkedHashSet<>();
 
-    /** With none. */
+    /** For a capture whose symbols are not read. */
     NativeSymbols() {}
 
     NativeSymbols(
@@ -49,7 +53,9 @@ final class NativeSymbols {
             Consumer<Warning> warnings)
             throws IOException {
 
-        KernelSymbols kernel = new KernelSymbols(recording, finder, cache, warnings);
+        KernelSymbols kernel = bootOf(recording)
+                .map(boot -> new KernelSymbols(boot, finder, cache, warnings))
+                .orElse(null);
         Map<RecordedModule, List<ProcessChange.Mapping>> byFile = new LinkedHashMap<>();
         for (ProcessChange change : recording.changes()) {
             if (!(change instanceof ProcessChange.Mapping mapping) || !recording.hasFramesIn(mapping)) continue;
@@ -57,12 +63,12 @@ final class NativeSymbols {
             // Precompiled .NET code is no ELF file. The runtime's jitdump names it.
             if (path == null || (path.endsWith(".dll") && mapping.module().buildId() == null)) continue;
             if (mapping.module().kind() == Kind.KERNEL) {
-                KernelSymbols.Placed table = kernel.tableOf(mapping);
-                if (table != null) use(mapping, table.table(), OptionalLong.of(table.offset()));
+                KernelSymbols.Source source = kernel == null ? null : kernel.sourceOf(mapping);
+                if (source != null) use(mapping, tableOf(source, cache), OptionalLong.of(source.offset()));
                 continue;
             }
             String buildId = mapping.module().buildId();
-            // A 32-bit process has another.
+            // A 32-bit process has another vDSO, whose build id is not known.
             if (buildId == null && path.equals("[vdso]") && mapping.address() >>> Integer.SIZE != 0) buildId = vdsoId;
             byFile.computeIfAbsent(new RecordedModule(path, buildId, mapping.inode(), null), _ -> new ArrayList<>())
                     .add(mapping);
@@ -94,6 +100,22 @@ final class NativeSymbols {
         warnOfHugePages(recording, warnings);
     }
 
+    private static Optional<KernelSymbols.Boot> bootOf(PerfData recording) {
+        boolean isRunning = ThisBoot.recorded(recording.host(), recording.monotonicZero());
+        for (ProcessChange change : recording.changes()) {
+            if (change instanceof ProcessChange.Mapping mapping && mapping.isKernelItself())
+                return Optional.of(new KernelSymbols.Boot(mapping, recording.kernelStartsAtStext(), isRunning));
+        }
+        return Optional.empty();
+    }
+
+    private static NativeTable tableOf(KernelSymbols.Source source, TableCache cache) throws IOException {
+        return switch (source) {
+            case KernelSymbols.Vmlinux vmlinux -> cache.tableOf(vmlinux.files());
+            case KernelSymbols.Listed listed -> listed.table();
+        };
+    }
+
     static Optional<Found> convert(@Nullable SymbolFiles files, TableCache cache, Consumer<Warning> warnings) {
         try {
             return files == null ? Optional.empty() : Optional.of(new Found(files, cache.tableOf(files)));
@@ -118,7 +140,7 @@ final class NativeSymbols {
         placed.put(mapping, mapping.of(module, moduleOffset.orElse(mapping.moduleOffset())));
     }
 
-    /** A program does this by copying its code into anonymous memory at the same address. */
+    /** A program moves its code to huge pages by copying it into anonymous memory at the same address. */
     private static void warnOfHugePages(PerfData recording, Consumer<Warning> warnings) {
         Map<Integer, List<ProcessChange.Mapping>> largeFilesByPid = new HashMap<>();
         Set<String> moved = new TreeSet<>();
@@ -152,7 +174,17 @@ final class NativeSymbols {
         return List.copyOf(tablesByBuildId.values());
     }
 
-    ProcessChange.Mapping placed(ProcessChange.Mapping recorded) {
+    @Override
+    public List<ProcessChange.Mapping> placeKernel(List<ProcessChange.Mapping> mappings) {
+        return mappings.stream().map(this::placed).toList();
+    }
+
+    @Override
+    public OfProgram of(Program program) {
+        return this::placed;
+    }
+
+    private ProcessChange.Mapping placed(ProcessChange.Mapping recorded) {
         return placed.getOrDefault(recorded, recorded);
     }
 

@@ -34,13 +34,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A perf.data file, and beside it the jitdumps and perf maps that its runtimes wrote. */
 final class PerfCapture {
-    /** A recording that perf wrote to a pipe has no build id for it. */
+    /** The capture keeps a copy of the vDSO, since a recording that perf wrote to a pipe has no build id for it. */
     private static final String VDSO_COPY = "vdso";
 
     private final Path folder;
     private final Path recordingPath;
     private final PerfData recording;
-    private final RuntimeFiles runtimeFiles;
+    private final CapturedFiles runtimeFiles;
     private final Consumer<Warning> warnings;
     private NativeSymbols symbols = new NativeSymbols();
     private final Map<String, RecordedFiles.Local> filesUsed = new HashMap<>();
@@ -57,7 +57,7 @@ final class PerfCapture {
                     recordingPath, "this is not a regular file. Save the recording as one: it is read twice.");
         }
         recording = new PerfData(recordingPath, warnings);
-        runtimeFiles = new RuntimeFiles(
+        runtimeFiles = new CapturedFiles(
                 folder,
                 recordingPath,
                 recording,

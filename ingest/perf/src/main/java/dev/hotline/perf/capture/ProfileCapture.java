@@ -32,7 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** A pprof, OTLP, folded or {@code .cpuprofile} file of a capture. Its times are Unix time's. */
+/** A pprof, OTLP, folded or {@code .cpuprofile} file of a capture. Its times are Unix times. */
 final class ProfileCapture {
     private static final int MAX_FILE_BYTES = 1 << 30;
 

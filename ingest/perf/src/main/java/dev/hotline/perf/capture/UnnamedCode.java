@@ -44,7 +44,7 @@ final class UnnamedCode {
     }
 
     /** One for each runtime, about its busiest process. */
-    List<Warning> warnings(Path recordingPath, RuntimeFiles files) {
+    List<Warning> warnings(Path recordingPath, CapturedFiles files) {
         return byPid.values().stream()
                 .filter(process -> !files.hasWarnedOf(process.pid))
                 .sorted(Comparator.comparingLong(process -> -process.samples))
@@ -65,7 +65,7 @@ final class UnnamedCode {
                 .toList();
     }
 
-    private static String causeAndCure(Tally process, RuntimeFiles files) {
+    private static String causeAndCure(Tally process, CapturedFiles files) {
         List<String> maps = mapsThatFit(process, files.perfMaps());
         if (!maps.isEmpty()) {
             return ("no file under its pid names. Its addresses are in %s, but the recording does not show whose that is."
@@ -81,7 +81,7 @@ final class UnnamedCode {
                 .formatted(process.pid, howToRecord);
     }
 
-    /** That is no proof: without address randomization, another run's map fits as well. */
+    /** A fit is only a hint: without address randomization, the map of another run fits as well. */
     private static List<String> mapsThatFit(Tally process, List<Path> perfMaps) {
         List<String> names = new ArrayList<>();
         for (Path file : perfMaps) {

@@ -63,7 +63,7 @@ public final class Upload {
         checkLimits(file.get(), classes, heap);
     }
 
-    /** Those of any posted profile. A few bytes of JFR can stand for a long name or a deep stack. */
+    /** Applies the limits of any posted profile, since a few bytes of JFR can stand for a long name or a deep stack. */
     private static void checkLimits(Chunks file, ClassFiles classes, LongConsumer heap) throws IOException {
         ImportedProfile limits = new ImportedProfile(heap);
         JfrReader reader = new JfrReader(
@@ -105,7 +105,7 @@ public final class Upload {
         return Instant.EPOCH.plusNanos(timesNanos.getMax());
     }
 
-    /** What dates it to end {@code now}, unless it {@code keepsTime}. */
+    /** What to add to its times so that it ends {@code now}, or 0 if it {@code keepsTime}. */
     public long shiftNanos(Instant now, boolean keepsTime) {
         if (sampleCount() == 0) return 0;
         long ageNanos = Capture.nanosOf(now) - timesNanos.getMax();

@@ -1,4 +1,4 @@
-/** Internal: joins a recording with the files that its runtimes wrote, and replays it into a producer. */
+/** Internal: joins a recording with the files that its runtimes wrote, and replays it through the tracker. */
 @NullMarked
 package dev.hotline.perf.capture;
 

@@ -21,6 +21,11 @@ public final class PerfStream {
         void sample(StackSample sample);
 
         void lost(long recordCount);
+
+        /** If not, samples are only copied, and the work of decoding them is saved. */
+        default boolean wantsSamples() {
+            return true;
+        }
     }
 
     private static final int HEADER_BYTES = 16;
@@ -85,6 +90,7 @@ public final class PerfStream {
     }
 
     private void readSample(PerfRecord whole, Listener listener) {
+        if (!listener.wantsSamples()) return;
         PerfEvent event = events.ofSample(whole);
         long unreadableCount = decoder.unreadableWeightCount();
         if (event != null)

@@ -36,7 +36,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds each process's jitdump or perf map in a capture's folder, and checks that it belongs with the recording. */
-final class RuntimeFiles {
+final class CapturedFiles {
     private static final Pattern JIT_DUMP = Pattern.compile("jit-(\\d{1,9})\\.dump");
     private static final Pattern PERF_MAP = Pattern.compile("perf-(\\d{1,9})\\.map");
     private static final long SECOND_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -60,7 +60,7 @@ final class RuntimeFiles {
     private final Set<Integer> pidsWarnedOf = new HashSet<>();
     private boolean hasJvm;
 
-    RuntimeFiles(
+    CapturedFiles(
             Path folder,
             Path recordingPath,
             PerfData recording,
@@ -108,7 +108,7 @@ final class RuntimeFiles {
         warnOfMissingDumps(folder);
     }
 
-    /** A dump's name shows its process's pid inside a container, which that process's map has too. */
+    /** In a container, a process names its perf map by its own pid there. Its dump's name shows which pid that is. */
     private void findContainersMaps() {
         Map<Integer, Path> byNamedPid = Map.copyOf(perfMaps);
         openersByFileName.forEach((fileName, openers) -> {
@@ -138,12 +138,12 @@ final class RuntimeFiles {
         byPid.computeIfAbsent(pid, _ -> new ArrayList<>()).add(dump);
     }
 
-    /** Empty for a process that has a dump. */
+    /** The lines of a process's perf map. A map is not used where there is a dump. */
     List<PerfMapReader.Range> mapOf(int pid) {
         return mapsByPid.getOrDefault(pid, List.of());
     }
 
-    /** All that are in the folder. */
+    /** Every perf map in the folder, whether or not it is used. */
     List<Path> perfMaps() {
         return perfMaps.values().stream().distinct().toList();
     }

@@ -1,14 +1,14 @@
-package dev.hotline.perf.capture;
+package dev.hotline.perf.track;
 
 import dev.hotline.binaries.kernel.Kallsyms;
 import dev.hotline.binaries.kernel.ThisBoot;
+import dev.hotline.binaries.symbols.Quality;
 import dev.hotline.binaries.symbols.RecordedModule;
 import dev.hotline.binaries.symbols.SymbolFiles;
 import dev.hotline.binaries.symbols.SymbolFinder;
 import dev.hotline.binaries.symbols.TableCache;
 import dev.hotline.files.CaptureException;
 import dev.hotline.model.Warning;
-import dev.hotline.perf.records.PerfData;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.protocol.table.NativeTable;
 import java.io.IOException;
@@ -17,77 +17,92 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the symbols of the kernel that a recording was made on, and of its modules. */
-final class KernelSymbols {
-    /** {@code offset} is where in the table the mapping starts. */
-    record Placed(NativeTable table, long offset) {}
+/**
+ * Chooses the symbols of a kernel and its modules, by one rule for a recording and for the running kernel. A {@code
+ * vmlinux} with the kernel's build id comes first, since it may have lines. Next is a kallsyms listing of that very
+ * boot. Last is a listing from another boot of the same build, which names no module.
+ */
+public final class KernelSymbols {
+    /**
+     * One run of a kernel.
+     *
+     * @param core the mapping of the kernel itself
+     * @param startsAtStext whether that mapping starts at {@code _stext}, which may lie after {@code _text}
+     * @param isRunning whether it is the kernel that this host runs now, so that {@code /proc/kallsyms} is its listing
+     */
+    public record Boot(ProcessChange.Mapping core, boolean startsAtStext, boolean isRunning) {}
 
-    private final PerfData recording;
+    /** Where a mapping's symbols come from. */
+    public sealed interface Source {
+        /** Where in the table the mapping starts. */
+        long offset();
+    }
+
+    /** Converting it can take minutes, so the caller decides on which thread that is done. */
+    public record Vmlinux(SymbolFiles files) implements Source {
+        @Override
+        public long offset() {
+            return 0;
+        }
+    }
+
+    /** A table made from a kallsyms listing. */
+    public record Listed(NativeTable table, long offset) implements Source {}
+
+    private final Boot boot;
+    private final ProcessChange.Mapping core;
     private final SymbolFinder finder;
     private final TableCache cache;
     private final Consumer<Warning> warnings;
-    private final ProcessChange.@Nullable Mapping core;
     private boolean searched;
     private boolean hasWarned;
-    /** Of the boot that was recorded. */
     private @Nullable Kallsyms kallsyms;
 
-    KernelSymbols(PerfData recording, SymbolFinder finder, TableCache cache, Consumer<Warning> warnings) {
-        this.recording = recording;
+    public KernelSymbols(Boot boot, SymbolFinder finder, TableCache cache, Consumer<Warning> warnings) {
+        this.boot = boot;
         this.finder = finder;
         this.cache = cache;
         this.warnings = warnings;
-        core = recording.changes().stream()
-                .flatMap(change -> change instanceof ProcessChange.Mapping mapping && mapping.isKernelItself()
-                        ? Stream.of(mapping)
-                        : Stream.empty())
-                .findFirst()
-                .orElse(null);
+        core = boot.core;
     }
 
-    @Nullable
-    Placed tableOf(ProcessChange.Mapping mapping) throws IOException {
-        if (mapping.isKernelItself()) return coreTable(mapping);
-
-        Kallsyms listing = ofRecordedBoot();
+    /** Returns null if the mapping has no symbols. */
+    public @Nullable Source sourceOf(ProcessChange.Mapping mapping) throws IOException {
+        if (mapping.isKernelItself()) return sourceOfCore(mapping);
+        Kallsyms listing = listingOfBoot();
         NativeTable table = listing == null
                 ? null
                 : listing.moduleTable(String.valueOf(mapping.module().path()), mapping.address(), mapping.sizeBytes());
-        return table == null ? null : new Placed(table, 0);
+        return table == null ? null : new Listed(table, 0);
     }
 
-    private @Nullable Placed coreTable(ProcessChange.Mapping mapping) throws IOException {
+    private @Nullable Source sourceOfCore(ProcessChange.Mapping mapping) throws IOException {
         String recordedId = mapping.module().buildId();
         // A table under the kernel's build id counts from _text, and nothing says how far past that _stext lies.
-        String buildId = recording.kernelStartsAtStext() ? null : recordedId;
+        String buildId = boot.startsAtStext ? null : recordedId;
         SymbolFiles vmlinux = buildId == null ? null : finder.find(new RecordedModule("[kernel]", buildId, 0, null));
-        if (vmlinux != null) {
-            NativeTable table = cache.tableOf(vmlinux);
-            if (table.info().getQuality() > 0) return new Placed(table, 0);
-        }
+        if (vmlinux != null && vmlinux.qualityAtBest() > Quality.EXPORTED_SYMBOLS) return new Vmlinux(vmlinux);
         List<String> facts = factsOfListings(mapping, buildId);
         NativeTable cached = cache.find(facts);
-        if (cached != null) return new Placed(cached, 0);
-        Kallsyms listing = ofRecordedBoot();
+        if (cached != null) return new Listed(cached, 0);
+        Kallsyms listing = listingOfBoot();
         if (listing != null) {
-            Placed placed = new Placed(listing.coreTable(buildId), mapping.address() - listing.textAddress());
-            if (placed.offset == 0 && !hasWarned) cache.keep(facts, placed.table);
-            return placed;
+            Listed listed = new Listed(listing.coreTable(buildId), mapping.address() - listing.textAddress());
+            if (listed.offset == 0 && !hasWarned) cache.keep(facts, listed.table);
+            return listed;
         }
-        // One build's own code moves as a whole from boot to boot.
+        // The kernel's own code moves as a whole from boot to boot, so any listing of the same build will do.
         for (Path file : recordedId == null ? List.<Path>of() : finder.kallsymsFiles(recordedId)) {
             listing = read(file, _ -> {});
             if (listing != null)
-                return new Placed(
-                        listing.coreTable(buildId), recording.kernelStartsAtStext() ? listing.stextOffset() : 0);
+                return new Listed(listing.coreTable(buildId), boot.startsAtStext ? listing.stextOffset() : 0);
         }
         return null;
     }
 
-    /** All that the choice of a listing depends on, and its table. Reading one takes a third of a second. */
+    /** The cache's key: all that decides which listing is chosen. Reading a listing takes a third of a second. */
     private List<String> factsOfListings(ProcessChange.Mapping mapping, @Nullable String buildId) throws IOException {
         List<String> facts = new ArrayList<>(List.of(mapping.address() + " " + mapping.sizeBytes() + " " + buildId));
         for (Path file : listings(mapping)) {
@@ -102,7 +117,7 @@ final class KernelSymbols {
 
     private List<Path> listings(ProcessChange.Mapping kernel) {
         List<Path> files = new ArrayList<>(finder.kallsymsFiles());
-        if (ThisBoot.recorded(recording.host(), recording.monotonicZero())) files.add(ThisBoot.KALLSYMS);
+        if (boot.isRunning) files.add(ThisBoot.KALLSYMS);
         String buildId = kernel.module().buildId();
         if (buildId != null) files.addAll(finder.kallsymsFiles(buildId));
         return files;
@@ -113,8 +128,8 @@ final class KernelSymbols {
         warnings.accept(warning);
     }
 
-    private @Nullable Kallsyms ofRecordedBoot() {
-        if (searched || core == null) return kallsyms;
+    private @Nullable Kallsyms listingOfBoot() {
+        if (searched) return kallsyms;
         searched = true;
         List<Path> given = finder.kallsymsFiles();
         for (Path file : listings(core)) {

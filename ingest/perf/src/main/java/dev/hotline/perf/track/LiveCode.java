@@ -1,7 +1,6 @@
-package dev.hotline.perf.capture;
+package dev.hotline.perf.track;
 
 import dev.hotline.perf.records.ProcessChange;
-import dev.hotline.perf.records.StackSample;
 import dev.hotline.producer.CodeChanges;
 import dev.hotline.protocol.code.Code;
 import dev.hotline.protocol.code.Kind;
@@ -20,36 +19,16 @@ import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The code and the mappings that a process has now, kept so that an epoch can open with them. */
+/** The generated code and the mappings that a process has now, kept so that each new epoch can start with them. */
 public final class LiveCode {
+    static final long NO_BARRIER = 0;
+
     private record Loaded(long timeNanos, long address, long sizeBytes, Code code) {}
 
-    private record Mapped(
-            long timeNanos,
-            long address,
-            long lastAddress,
-            MappedModule module,
-            long moduleOffset,
-            long inode,
-            boolean isShared) {
-        Mapped from(long start) {
-            return new Mapped(timeNanos, start, lastAddress, module, moduleOffset + start - address, inode, isShared);
-        }
-
-        Mapped through(long last) {
-            return new Mapped(timeNanos, address, last, module, moduleOffset, inode, isShared);
-        }
-
-        ProcessChange.Mapping toMapping() {
-            return new ProcessChange.Mapping(
-                    timeNanos,
-                    ProcessChange.NO_PID,
-                    address,
-                    lastAddress - address + 1,
-                    module,
-                    moduleOffset,
-                    inode,
-                    isShared);
+    /** The part of a mapping that no later one has covered. */
+    private record Mapped(ProcessChange.Mapping whole, long address, long lastAddress) {
+        boolean isAnonymous() {
+            return whole.module().path() == null;
         }
     }
 
@@ -61,13 +40,12 @@ public final class LiveCode {
     private boolean hadUnsampledCode;
     private boolean hadAnonymousCode;
     private boolean hadSharedCode;
-    /** 0 unless it is a JVM that has virtual threads. */
-    private long returnBarrierAddress;
+    private long returnBarrierAddress = NO_BARRIER;
 
     private @Nullable CodeChanges listener;
 
     /** Kernel code that has no mapping, such as BPF programs, keeps its address as its offset. */
-    public static LiveCode ofKernel() {
+    static LiveCode ofKernel() {
         LiveCode kernel = new LiveCode();
         kernel.map(new ProcessChange.Mapping(
                 0,
@@ -85,8 +63,8 @@ public final class LiveCode {
         listener = changes;
     }
 
-    /** It is asked only as a mapping is reported, so a process that is never sampled has no file opened. */
-    public void placeWith(UnaryOperator<ProcessChange.Mapping> placement) {
+    /** A mapping is placed only when it is reported, so a process that is never sampled has no file opened. */
+    void placeWith(UnaryOperator<ProcessChange.Mapping> placement) {
         placer = placement;
     }
 
@@ -101,13 +79,13 @@ public final class LiveCode {
         return copy;
     }
 
-    /** A perf map's line, which has no time of its own. */
+    /** Loads a perf map's line, which has no time of its own. */
     public void loadUntimed(long sinceNanos, PerfMapReader.Range range) {
         hasUntimedCode = true;
         load(sinceNanos, range.address(), range.sizeBytes(), range.code());
     }
 
-    /** A perf map's line, after a jitdump has broken off. The dump's own entry stays, since it may have lines. */
+    /** Loads a perf map's line after a jitdump has broken off. The dump's own entry stays, since it may have lines. */
     public void loadUnlessKnown(long sinceNanos, PerfMapReader.Range range) {
         Loaded known = loaded.get(range.address());
         if (range.isReused() || known == null || known.sizeBytes != range.sizeBytes())
@@ -115,10 +93,10 @@ public final class LiveCode {
     }
 
     /**
-     * Whether a change from a dump that forked processes share is to this one's code: if it made the change, or
-     * whoever made it, if the memory is shared too.
+     * Forked processes may write to one dump. A change in it applies to this process if this process made it, or if
+     * it lies in memory that they share.
      *
-     * @param ownPid as the process knows itself
+     * @param ownPid the pid that the process knows itself by, which differs in a container
      */
     public boolean isChangedBy(JitChange change, boolean openedDump, int ownPid) {
         return (change.writerPid() == JitChange.OPENER ? openedDump : change.writerPid() == ownPid)
@@ -128,7 +106,7 @@ public final class LiveCode {
     /** Whether the address is in a JIT's memory that a fork leaves shared. */
     public boolean isSharedAt(long address) {
         Mapped mapping = mappingAt(address);
-        return mapping != null && mapping.isShared && mapping.module.path() == null;
+        return mapping != null && mapping.whole.isShared() && mapping.isAnonymous();
     }
 
     /** Whether another process may have put code into this one. */
@@ -160,19 +138,24 @@ public final class LiveCode {
         if (listener != null) listener.unload(timeNanos, 0, Long.MAX_VALUE);
     }
 
-    /** Marks the sample as cut if it skips a virtual thread's outer frames, and goes on with its carrier's. */
-    public void check(StackSample sample) {
-        if (returnBarrierAddress == 0) return;
-        for (int frame = 0; frame < sample.depth(); frame++) {
-            // A return address has been stepped back by a byte.
-            if (sample.address(frame) + 1 == returnBarrierAddress) sample.markCut();
-        }
+    /** Where the stub starts that a virtual thread returns to, or {@link #NO_BARRIER} if this is no JVM with one. */
+    long returnBarrierAddress() {
+        return returnBarrierAddress;
     }
 
-    /** Null outside every mapping. */
+    /** Returns the mapping as perf reported it, or null if the address is in none. */
     public ProcessChange.@Nullable Mapping mappingOf(long address) {
         Mapped mapping = mappingAt(address);
-        return mapping == null ? null : mapping.toMapping();
+        return mapping == null ? null : mapping.whole;
+    }
+
+    /** Whether only a runtime's file could name the address. That is also so for .NET's precompiled code. */
+    boolean mayBeGenerated(long address) {
+        boolean isKernel = address < 0;
+        if (isKernel) return false;
+        Mapped mapping = mappingAt(address);
+        String path = mapping == null ? null : mapping.whole.module().path();
+        return path == null || path.endsWith(".dll");
     }
 
     private void load(long timeNanos, long address, long sizeBytes, Code code) {
@@ -211,36 +194,29 @@ public final class LiveCode {
         Mapped around = mappingAt(first);
         if (anonymous
                 && around != null
-                && around.module.path() == null
-                && around.isShared == mapping.isShared()
+                && around.isAnonymous()
+                && around.whole.isShared() == mapping.isShared()
                 && around.lastAddress >= last) return;
         splitAt(first);
         if (last + 1 > last) splitAt(last + 1);
         NavigableMap<Long, Mapped> covered = mapped.subMap(first, true, last, true);
         // No record tells of an unmapping, but a file in the place of a JIT's memory shows that its code is gone.
         for (Mapped old : covered.values()) {
-            if (anonymous || old.module.path() != null || hasUntimedCode) continue;
+            if (anonymous || !old.isAnonymous() || hasUntimedCode) continue;
             forget(old.address, old.lastAddress);
             if (listener != null) listener.unload(mapping.timeNanos(), old.address, old.lastAddress - old.address + 1);
         }
         covered.clear();
-        Mapped added = new Mapped(
-                mapping.timeNanos(),
-                first,
-                last,
-                mapping.module(),
-                mapping.moduleOffset(),
-                mapping.inode(),
-                mapping.isShared());
+        Mapped added = new Mapped(mapping, first, last);
         mapped.put(first, added);
         if (listener != null) report(added, listener);
     }
 
     private void splitAt(long address) {
-        Mapped whole = mappingAt(address);
-        if (whole == null || whole.address == address) return;
-        mapped.put(whole.address, whole.through(address - 1));
-        mapped.put(address, whole.from(address));
+        Mapped part = mappingAt(address);
+        if (part == null || part.address == address) return;
+        mapped.put(part.address, new Mapped(part.whole, part.address, address - 1));
+        mapped.put(address, new Mapped(part.whole, address, part.lastAddress));
     }
 
     private @Nullable Mapped mappingAt(long address) {
@@ -248,14 +224,14 @@ public final class LiveCode {
         return floor == null || floor.getValue().lastAddress < address ? null : floor.getValue();
     }
 
-    /** Whether the address is in generated code of a process for which no file names any. */
+    /** Whether the address is in generated code, in a process for which no runtime's file has named any code at all. */
     public boolean lacksNamesFor(long address) {
         if (!hadAnonymousCode || hadUnsampledCode || !loaded.isEmpty()) return false;
         Mapped mapping = mappingAt(address);
-        return mapping != null && mapping.module.path() == null;
+        return mapping != null && mapping.isAnonymous();
     }
 
-    /** Only the loaded code, since a later reader has the mappings from the process. */
+    /** Saves only the generated code, since a later agent reads the mappings from the process itself. */
     public void save(StateWriter out) throws IOException {
         out.numbers(loaded.size());
         for (Loaded entry : loaded.values()) {
@@ -277,8 +253,13 @@ public final class LiveCode {
         for (Loaded entry : loaded.values()) changes.load(entry.timeNanos, entry.address, entry.sizeBytes, entry.code);
     }
 
-    private void report(Mapped mapped, CodeChanges changes) {
-        ProcessChange.Mapping placed = placer.apply(mapped.toMapping());
-        changes.map(placed.timeNanos(), placed.address(), placed.sizeBytes(), placed.module(), placed.moduleOffset());
+    private void report(Mapped part, CodeChanges changes) {
+        ProcessChange.Mapping placed = placer.apply(part.whole);
+        changes.map(
+                placed.timeNanos(),
+                part.address,
+                part.lastAddress - part.address + 1,
+                placed.module(),
+                placed.moduleOffset() + part.address - placed.address());
     }
 }

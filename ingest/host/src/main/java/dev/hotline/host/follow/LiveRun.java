@@ -1,0 +1,101 @@
+package dev.hotline.host.follow;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hotline.host.linux.HostClock;
+import dev.hotline.host.linux.Proc;
+import dev.hotline.host.perf.Sampler;
+import dev.hotline.model.Warning;
+import dev.hotline.perf.records.PerfStream;
+import dev.hotline.perf.track.Binaries;
+import dev.hotline.perf.track.Output;
+import dev.hotline.perf.track.Program;
+import dev.hotline.perf.track.Timeline;
+import dev.hotline.perf.track.Tracker;
+import dev.hotline.producer.CodeSource;
+import dev.hotline.producer.ProcessLabels;
+import dev.hotline.producer.ProfiledProcess;
+import dev.hotline.runtimes.names.JitRuntime;
+import java.io.IOException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Gives a running perf's records to a {@link Tracker} that reads this host's files and sends to a destination. */
+public final class LiveRun implements Output {
+    private static final long LAST_STEPS_MILLIS = 100;
+
+    private final @Nullable Destination destination;
+    private final HostClock clock;
+    private final Consumer<Warning> warnings;
+    private final LiveFiles.OnHost files;
+    private final Timeline timeline;
+    private final Tracker tracker;
+
+    /** With no destination it takes no samples, and only looks after the runtimes' files. */
+    public LiveRun(@Nullable Destination destination, FilePolicy policy, HostClock clock, Consumer<Warning> warnings) {
+        this.destination = destination;
+        this.clock = clock;
+        this.warnings = warnings;
+        files = new LiveFiles.OnHost(destination == null ? null : destination.options(), policy, clock, warnings);
+        timeline = destination == null
+                ? Timeline.withoutSamples()
+                : new Timeline(Runtime.getRuntime().maxMemory() / 4);
+        tracker = new Tracker(
+                clock.monotonic(), files, destination == null ? Binaries.NONE : destination.symbols(), this);
+    }
+
+    /** For the records that perf gives as it starts. */
+    public PerfStream.Listener listener() {
+        return timeline;
+    }
+
+    /** Takes what perf has written since the last step. Returns false once perf has ended. */
+    public boolean step(Sampler perf) throws IOException {
+        long throughNanos = perf.drain(timeline);
+        timeline.handOver(throughNanos, tracker);
+        return throughNanos != Sampler.ENDED;
+    }
+
+    /** After perf has ended: waits for the symbols that the last samples need, and lets go of every file. */
+    public void finish() throws InterruptedException {
+        while (tracker.waitingBytes() > 0) {
+            Thread.sleep(LAST_STEPS_MILLIS);
+            tracker.caughtUp(Tracker.ENDED);
+        }
+        tracker.close();
+    }
+
+    public long lostRecords() {
+        return timeline.lostRecords();
+    }
+
+    /** Whether any of the processes has mapped that runtime's binary. */
+    public boolean hasSeen(JitRuntime runtime) {
+        return files.hasSeen(runtime);
+    }
+
+    @Override
+    public ProcessLabels labelsOf(Program program) {
+        Proc proc = LiveFiles.procOf(program);
+        return requireNonNull(destination)
+                .names()
+                .of(
+                        program.pid(),
+                        program.command(),
+                        proc.readOrAncestors(Proc::environment),
+                        proc.readOrAncestors(each -> each.read("cgroup")));
+    }
+
+    @Override
+    public ProfiledProcess open(ProcessLabels labels, CodeSource code) {
+        return requireNonNull(destination).producer().process(labels, code, clock::unixNanosOf);
+    }
+
+    @Override
+    public void failed(Program program, RuntimeException fault) {
+        warnings.accept(Warning.about(
+                Warning.Kind.LOSS,
+                "process " + program.pid(),
+                "its waiting samples are dropped, after a fault in Hotline: " + fault));
+    }
+}

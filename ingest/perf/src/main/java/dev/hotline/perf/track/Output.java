@@ -1,0 +1,32 @@
+package dev.hotline.perf.track;
+
+import dev.hotline.perf.records.StackSample;
+import dev.hotline.producer.CodeSource;
+import dev.hotline.producer.ProcessLabels;
+import dev.hotline.producer.ProfiledProcess;
+
+/** Where a tracker's samples go, and under which labels. */
+public interface Output {
+    /** Asked once for each sample, as it comes. */
+    default boolean wants(StackSample sample, Program program) {
+        return true;
+    }
+
+    /** Names are kept only on request, since a long-lived process may start threads without end. */
+    default boolean wantsThreadNames() {
+        return false;
+    }
+
+    /** Asked once for each program, before its first sample has waited, since a live process may be gone after that. */
+    ProcessLabels labelsOf(Program program);
+
+    ProfiledProcess open(ProcessLabels labels, CodeSource code);
+
+    /** The program's code is still that of the sample's time. */
+    default void sent(StackSample sample, Program program) {}
+
+    /** If this returns, the program's waiting samples are dropped and all other programs go on. */
+    default void failed(Program program, RuntimeException fault) {
+        throw fault;
+    }
+}
