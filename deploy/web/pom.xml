@@ -26,10 +26,6 @@
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>
-    <dependency>
-      <groupId>com.github.ben-manes.caffeine</groupId>
-      <artifactId>caffeine</artifactId>
-    </dependency>
     <!-- Reads PEM keys, which the JDK does only as a preview. -->
     <dependency>
       <groupId>org.bouncycastle</groupId>

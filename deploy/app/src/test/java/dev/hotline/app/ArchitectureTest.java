@@ -37,7 +37,7 @@ class ArchitectureTest {
             host           | model protocol files producer binaries runtimes formats perf
             gateway        | model protocol producer formats perf.capture
             store.code     | model protocol
-            store.profile  | model protocol
+            store.profile  | model protocol files
             store.symbols  | model protocol store.code
             store.history  | model protocol files store.code store.symbols store.profile
             web            | model protocol files store.profile store.history

@@ -14,7 +14,7 @@ import dev.hotline.store.profile.Diff;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Grouping;
 import dev.hotline.store.profile.blend.Views;
-import dev.hotline.web.source.SourceRoots;
+import dev.hotline.store.profile.source.SourceRoots;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -3,7 +3,7 @@ package dev.hotline.web;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.hotline.store.profile.Diff;
 import dev.hotline.store.profile.Grouping;
-import dev.hotline.web.source.SourceRoots;
+import dev.hotline.store.profile.source.SourceRoots;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;

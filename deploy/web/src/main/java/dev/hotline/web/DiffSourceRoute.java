@@ -6,8 +6,8 @@ import dev.hotline.store.profile.Builds;
 import dev.hotline.store.profile.Diff;
 import dev.hotline.store.profile.Grouping;
 import dev.hotline.store.profile.SideBySide;
-import dev.hotline.web.source.SourceFile;
-import dev.hotline.web.source.SourceRoots;
+import dev.hotline.store.profile.source.SourceFile;
+import dev.hotline.store.profile.source.SourceRoots;
 import java.util.List;
 
 /** One file's text on both sides of a diff, line beside line, with the diff's rows in that file. */

@@ -8,8 +8,8 @@ import dev.hotline.store.history.Selection;
 import dev.hotline.store.history.Snapshot;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.FileLine;
-import dev.hotline.web.source.SourceFile;
-import dev.hotline.web.source.SourceRoots;
+import dev.hotline.store.profile.source.SourceFile;
+import dev.hotline.store.profile.source.SourceRoots;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -18,7 +18,7 @@ import dev.hotline.store.profile.Diff;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Grouping;
 import dev.hotline.store.profile.Profile;
-import dev.hotline.web.source.SourceRoots;
+import dev.hotline.store.profile.source.SourceRoots;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,32 +1,26 @@
 package dev.hotline.app.output;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.hotline.files.RecordedFiles;
-import dev.hotline.files.TextFiles;
-import java.io.File;
-import java.io.IOException;
-import java.nio.file.Files;
+import dev.hotline.store.profile.source.RecordedSources;
+import dev.hotline.store.profile.source.SourceFile;
+import dev.hotline.store.profile.source.SourceFinder;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the text of a line, where its file is at hand and has not changed since the profile was taken. */
+/** The source lines that a terminal's report shows, each file read once. */
 public final class SourceText {
-    private static final long MAX_FILE_BYTES = 64 << 20;
-    private static final List<String> JVM_ROOTS =
-            List.of("src/main/java", "src/test/java", "src/main/kotlin", "src/main/scala");
-
     private final RecordedFiles files;
-    private final Map<String, List<String>> linesByFile = new HashMap<>();
+    private final SourceFinder finder;
+    private final Map<String, SourceFile> foundByName = new HashMap<>();
 
     /** A file that lay in {@code recordedFolder}, which ends in a slash, is looked for in {@code localFolder} first. */
     public SourceText(@Nullable String recordedFolder, Path localFolder, Instant recordedAt) {
         files = new RecordedFiles(recordedFolder, localFolder, recordedAt);
+        finder = new RecordedSources(files);
     }
 
     @Nullable
@@ -52,40 +46,14 @@ public final class SourceText {
 
     @Nullable
     String line(String file, int line) {
-        List<String> lines = linesByFile.computeIfAbsent(file, this::read);
-        return line <= lines.size() ? lines.get(line - 1) : null;
+        List<String> lines = linesOf(file);
+        return lines != null && line <= lines.size() ? lines.get(line - 1) : null;
     }
 
     /** Null if it is not at hand. */
     public @Nullable List<String> linesOf(String file) {
-        List<String> lines = linesByFile.computeIfAbsent(file, this::read);
-        return lines.isEmpty() ? null : lines;
-    }
-
-    /** A JVM knows a file only by its package. The usual roots of the working folder and its modules may have it, once. */
-    private RecordedFiles.@Nullable Local inSourceRoots(String file) {
-        File here = new File("").getAbsoluteFile();
-        Stream<File> modules = Stream.of(requireNonNullElse(here.listFiles(File::isDirectory), new File[0]));
-        List<RecordedFiles.Local> found = Stream.concat(
-                        Stream.of(here, new File(here, "src")),
-                        Stream.concat(Stream.of(here), modules)
-                                .flatMap(module -> JVM_ROOTS.stream().map(root -> new File(module, root))))
-                .flatMap(root -> Stream.ofNullable(files.find(new File(root, file).getPath())))
-                .toList();
-        return found.size() == 1 ? found.getFirst() : null;
-    }
-
-    private List<String> read(String file) {
-        RecordedFiles.Local local = file.matches("[^/].*\\.(java|kt|scala|groovy)")
-                ? inSourceRoots(file)
-                : files.find(RecordedFiles.pathOf(file));
-        try {
-            if (local == null || local.isChanged() || Files.size(local.path()) > MAX_FILE_BYTES) return List.of();
-            return TextFiles.decodeLeniently(Files.readAllBytes(local.path()))
-                    .lines()
-                    .toList();
-        } catch (IOException notAtHand) {
-            return List.of();
-        }
+        return foundByName.computeIfAbsent(file, _ -> finder.find(file, null)) instanceof SourceFile.Found found
+                ? found.lines()
+                : null;
     }
 }

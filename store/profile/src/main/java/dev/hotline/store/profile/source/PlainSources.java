@@ -1,17 +1,14 @@
-package dev.hotline.web.source;
+package dev.hotline.store.profile.source;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.hotline.files.TextFiles;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Finds a recorded file among a tree's own files. */
 final class PlainSources {
     private static final ObjectMapper JSON = new ObjectMapper();
-    private static final Pattern PACKAGE = Pattern.compile("(?m)^[ \\t]*+package\\s++([\\p{L}\\p{N}_$.`]++)");
     private static final String MANIFEST = "package.json";
 
     private final SourceLimits limits;
@@ -26,21 +23,12 @@ final class PlainSources {
             Fit fit = Fit.of(name, tree, file);
             if (fit == null) continue;
             Candidate.Text text = () -> TextFiles.decodeLeniently(tree.read(file, limits.fileBytes()));
-            if (name.form() == FileName.Form.JVM && !declaresPackage(text.read(), name)) continue;
+            if (name.form() == FileName.Form.JVM && !name.isDeclaredIn(text.read())) continue;
             if (name.form() == FileName.Form.WEBPACK && !file.startsWith("node_modules/") && isOtherProject(tree, name))
                 continue;
             found.add(new Candidate(tree, fit, tree.describe(file), text));
         }
         return found;
-    }
-
-    /** A path alone does not tell {@code util/List.java} from the end of {@code shop/util/List.java}. */
-    private static boolean declaresPackage(String text, FileName name) {
-        String recorded = String.join(".", name.parts().subList(0, name.parts().size() - 1));
-        Matcher clause = PACKAGE.matcher(text);
-        String declared = clause.find() ? clause.group(1).replace("`", "") : "";
-        // Scala may name a package in several clauses.
-        return recorded.equals(declared) || (name.last().endsWith(".scala") && recorded.startsWith(declared + "."));
     }
 
     /** Webpack's namespace is the package's name, and every package has a {@code src/index.js}. */

@@ -1,4 +1,4 @@
-package dev.hotline.web.source;
+package dev.hotline.store.profile.source;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;

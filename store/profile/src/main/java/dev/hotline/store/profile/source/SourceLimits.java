@@ -1,4 +1,4 @@
-package dev.hotline.web.source;
+package dev.hotline.store.profile.source;
 
 /**
  * How much is read for source text.

@@ -1,4 +1,4 @@
-package dev.hotline.web.source;
+package dev.hotline.store.profile.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.hotline.files.RecordedFiles;
 import dev.hotline.files.TextFiles;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
@@ -121,7 +122,7 @@ final class MapSources {
     private static FileName nameOf(String source) {
         FileName name = FileName.of(source);
         if (name.isUrl() || source.startsWith("file:")) return name;
-        return new FileName(source, name.form(), FileName.partsOf(FileName.unescape(source)), "");
+        return new FileName(source, name.form(), FileName.partsOf(RecordedFiles.unescape(source)), "");
     }
 
     private String textOf(Tree tree, String map, String source, String origin) throws IOException {

@@ -1,4 +1,4 @@
-package dev.hotline.web.source;
+package dev.hotline.store.profile.source;
 
 import java.io.IOException;
 

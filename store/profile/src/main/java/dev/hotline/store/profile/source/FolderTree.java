@@ -1,4 +1,4 @@
-package dev.hotline.web.source;
+package dev.hotline.store.profile.source;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 

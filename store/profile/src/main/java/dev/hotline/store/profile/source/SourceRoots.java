@@ -1,7 +1,6 @@
-package dev.hotline.web.source;
+package dev.hotline.store.profile.source;
 
 import com.github.benmanes.caffeine.cache.Ticker;
-import dev.hotline.store.profile.Builds;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Any thread may call {@link #find}. It blocks on the disk and on git, and every failure is a {@link
  * SourceFile.Missing}. A recorded name is only compared with a root's listing, and never opened.
  */
-public final class SourceRoots {
+public final class SourceRoots implements SourceFinder {
     /** Digits alone are more likely a date or a build's number. */
     private static final Pattern HASH = Pattern.compile("(?=.*[a-fA-F])\\p{XDigit}{7,64}");
 
@@ -53,7 +52,7 @@ public final class SourceRoots {
         maps = new MapSources(limits);
     }
 
-    /** {@code version} is null or empty if the samples have none, or several. */
+    @Override
     public SourceFile find(String recordedFile, @Nullable String version) {
         if (roots.isEmpty())
             return new SourceFile.Missing("There is no source root. Give the source's folder as --source-root.");
@@ -72,14 +71,6 @@ public final class SourceRoots {
             if (git.tracksFolder() && git.commitOf(version) != null) return true;
         }
         return false;
-    }
-
-    /** For a diff. With a version it has only the texts of that commit, and with none those on disk. */
-    public Builds.Texts textsAt(String version) {
-        return file ->
-                find(file, version) instanceof SourceFile.Found found && (version.isEmpty() || found.isOfVersion())
-                        ? found.lines()
-                        : null;
     }
 
     private SourceFile search(FileName name, String version) throws IOException {

@@ -1,8 +1,6 @@
-package dev.hotline.web.source;
+package dev.hotline.store.profile.source;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.net.URLDecoder;
+import dev.hotline.files.RecordedFiles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -31,9 +29,12 @@ record FileName(String text, Form form, List<String> parts, String project) {
     private static final Pattern ABSOLUTE_START = Pattern.compile("([a-zA-Z]:)?[/\\\\]");
     private static final Pattern JVM_FILE = Pattern.compile(".*\\.(java|kt|scala|groovy)");
 
+    private static final Pattern PACKAGE = Pattern.compile("(?m)^[ \\t]*+package\\s++([\\p{L}\\p{N}_$.`]++)");
+
     static FileName of(String text) {
         Matcher file = FILE_URL.matcher(text);
-        if (file.matches()) return new FileName(text, Form.ABSOLUTE, partsOf(unescape(file.group(1))), "");
+        if (file.matches())
+            return new FileName(text, Form.ABSOLUTE, partsOf(RecordedFiles.unescape(file.group(1))), "");
         Matcher webpack = WEBPACK_URL.matcher(text);
         if (webpack.matches()) return new FileName(text, Form.WEBPACK, partsOf(webpack.group(2)), webpack.group(1));
         Form form;
@@ -51,6 +52,15 @@ record FileName(String text, Form form, List<String> parts, String project) {
         return parts.isEmpty() ? "" : parts.getLast();
     }
 
+    /** Whether a JVM's source declares this name's package. A path alone does not tell {@code util/List.java} from the end of {@code shop/util/List.java}. */
+    boolean isDeclaredIn(String source) {
+        String recorded = String.join(".", parts.subList(0, parts.size() - 1));
+        Matcher clause = PACKAGE.matcher(source);
+        String declared = clause.find() ? clause.group(1).replace("`", "") : "";
+        // Scala may name a package in several clauses.
+        return recorded.equals(declared) || (last().endsWith(".scala") && recorded.startsWith(declared + "."));
+    }
+
     static List<String> partsOf(String path) {
         List<String> parts = new ArrayList<>();
         for (String part : path.split("[/\\\\]", -1)) {
@@ -58,14 +68,5 @@ record FileName(String text, Form form, List<String> parts, String project) {
             else if (!part.isEmpty() && !part.equals(".")) parts.add(part);
         }
         return List.copyOf(parts);
-    }
-
-    /** Not by {@link java.net.URI}, which refuses the spaces that Node and bundlers leave as they are. */
-    static String unescape(String url) {
-        try {
-            return URLDecoder.decode(url.replace("+", "%2B"), UTF_8);
-        } catch (IllegalArgumentException plainPercentSign) {
-            return url;
-        }
     }
 }

@@ -1,7 +1,7 @@
-package dev.hotline.web.source;
+package dev.hotline.store.profile.source;
 
-import static dev.hotline.web.source.Folder.reason;
-import static dev.hotline.web.source.Folder.text;
+import static dev.hotline.store.profile.source.Folder.reason;
+import static dev.hotline.store.profile.source.Folder.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
