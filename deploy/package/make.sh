@@ -29,8 +29,9 @@ for module in model protocol producer; do (cd "$classes" && "$JAVA_HOME/bin/jar"
 rm -r "$classes"/dev/hotline/protocol/{lines,stacks,topics/SinkRecords*}
 install -D -m 644 LICENSE "$classes/META-INF/LICENSE"
 "$JAVA_HOME/bin/jar" -cf "$artifact.jar" -C "$classes" .
-"$JAVA_HOME/bin/jar" -cf "$artifact-sources.jar" -C ingest/producer/src/main/java . \
-  -C ingest/protocol/src/main/java dev/hotline/protocol/code -C ingest/model/src/main/java dev/hotline/protocol
+"$JAVA_HOME/bin/jar" -cf "$artifact-sources.jar" -C ingest/producer/src/main/java . -C ingest/model/src/main/java dev/hotline/protocol
+# An update, since both modules describe this package, and a jar may hold each name only once.
+"$JAVA_HOME/bin/jar" -uf "$artifact-sources.jar" -C ingest/protocol/src/main/java dev/hotline/protocol/code
 sed "s/@version@/$version/; s/@kafka.version@/$(in_pom kafka.version)/; s/@protobuf.version@/$(in_pom protobuf.version)/" \
   deploy/package/producer.pom >"$artifact.pom"
 for file in "$artifact"*; do sha1sum <"$file" | cut -c 1-40 >"$file.sha1"; done
