@@ -28,7 +28,8 @@ public final class Demangler {
         try {
             if (scheme == 'R') return RustV0.demangle(symbol);
             return RustLegacy.matches(symbol) ? RustLegacy.demangle(symbol) : CxxParser.demangle(symbol);
-        } catch (UnreadableException _) {
+        } catch (UnreadableException | StackOverflowError _) {
+            // The quick compiler's frames are large, and may fill a small stack before the limit of depth is reached.
             return symbol;
         }
     }
@@ -41,7 +42,7 @@ public final class Demangler {
         if (!symbol.startsWith("_R") || symbol.length() > Budget.MAX_SYMBOL_CHARS) return symbol;
         try {
             return RustV0.definitionOf(symbol);
-        } catch (UnreadableException _) {
+        } catch (UnreadableException | StackOverflowError _) {
             return symbol;
         }
     }
