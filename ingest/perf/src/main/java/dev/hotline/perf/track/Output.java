@@ -22,7 +22,7 @@ public interface Output {
 
     ProfiledProcess open(ProcessLabels labels, CodeSource code);
 
-    /** The program's code is still that of the sample's time. */
+    /** Hears of each sample once it is sent, while the program's code is still that of the sample's time. */
     default void sent(StackSample sample, Program program) {}
 
     /** If this returns, the program's waiting samples are dropped and all other programs go on. */

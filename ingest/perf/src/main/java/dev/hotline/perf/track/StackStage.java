@@ -9,7 +9,8 @@ import dev.hotline.perf.records.StackSample;
 public interface StackStage {
     /**
      * Returns the sample itself, or a new one if the frames change. The program's code is that of the sample's time. A
-     * sample that has to wait is given again later, with its original frames, when more of that code may be known.
+     * sample that has to wait is given again later, with its original frames, when more of that code may be known. The
+     * given object may be reused after the call, so a stage must not keep it.
      */
     StackSample rewrite(StackSample sample, Program program);
 }

@@ -8,7 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Holds a running perf's records, which come one processor at a time, until a tracker can have them in order of time. */
+/** Holds a running perf's records, which come processor by processor, until they can be put in order of time. */
 public final class Timeline implements PerfStream.Listener {
     private static final int IDLE_TASK = 0;
 
@@ -60,7 +60,7 @@ public final class Timeline implements PerfStream.Listener {
         lostRecords += recordCount;
     }
 
-    /** For when every record up to that time has come. Later ones stay here. */
+    /** Gives the tracker the records up to that time, all of which must have come. Later ones stay here. */
     public void handOver(long throughNanos, Tracker tracker) {
         held.sort(Comparator.comparingLong(Held::timeNanos));
         int count = 0;
@@ -75,7 +75,7 @@ public final class Timeline implements PerfStream.Listener {
         tracker.caughtUp(throughNanos);
     }
 
-    /** Those that perf has lost, and the samples that did not fit here. */
+    /** Counts the records that perf has lost, and the samples that did not fit here. */
     public long lostRecords() {
         return lostRecords;
     }

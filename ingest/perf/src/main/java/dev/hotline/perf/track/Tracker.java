@@ -42,7 +42,7 @@ public final class Tracker implements AutoCloseable {
     private final Int2ObjectHashMap<ProgramFeed> feedsByPid = new Int2ObjectHashMap<>();
     private final List<ProcessChange.Mapping> unplacedKernel = new ArrayList<>();
 
-    /** Those that have something to do in the next step. A program that has ended stays here until it is closed. */
+    /** The feeds that the next {@link #caughtUp} must advance. One whose program has ended stays until it is closed. */
     private final Set<ProgramFeed> due = new LinkedHashSet<>();
 
     private final Set<ProgramFeed> mayHaveGone = new LinkedHashSet<>();
