@@ -36,7 +36,6 @@ public final class Agent {
     private final HostClock clock;
     private final Consumer<Warning> warnings;
     private final CountDownLatch stopped = new CountDownLatch(1);
-    private long reportedLost;
     private volatile long lostRecords;
     private volatile long lastStepNanos;
 
@@ -120,10 +119,10 @@ public final class Agent {
                 noteStep();
                 lostRecords = run.lostRecords();
                 if (stopped.await(STEP_MILLIS, TimeUnit.MILLISECONDS)) perf.stop();
-                if (step % STEPS_PER_REPORT == 0) reportLoss(run);
+                if (step % STEPS_PER_REPORT == 0) run.reportLoss();
             }
             run.finish();
-            reportLoss(run);
+            run.reportLoss();
             String failure = stopped.getCount() > 0 ? perf.failure() : null;
             if (failure != null) throw new IOException(failure);
         }
@@ -131,15 +130,6 @@ public final class Agent {
 
     private void noteStep() {
         lastStepNanos = clock.nowNanos();
-    }
-
-    private void reportLoss(LiveRun run) {
-        if (run.lostRecords() > reportedLost)
-            warnings.accept(Warning.of(
-                    Warning.Kind.LOSS,
-                    "perf has lost " + run.lostRecords()
-                            + " records in all, which may include mappings. A lower --frequency avoids that."));
-        reportedLost = run.lostRecords();
     }
 
     /** From any thread. */

@@ -104,6 +104,8 @@ public record Recorder(
                 perf.stop();
                 child.waitFor();
                 run.finish();
+                // The recording has its own warning, but none for what was only lost on the way to Kafka.
+                if (destination != null) run.reportLoss();
             }
         }
         if (run.hasSeen(JitRuntime.NODE) && !RuntimeFlags.nodeCanWrite()) {

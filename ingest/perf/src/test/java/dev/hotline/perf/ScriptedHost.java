@@ -21,6 +21,7 @@ import java.util.Set;
 /** A host whose clock, runtimes and binaries do what a test says. */
 final class ScriptedHost implements RuntimeFiles.Finder, Binaries {
     static final int CODE_BYTES = 16;
+    static final String FAULTY_PATH = "/lib/unplaceable";
 
     long nowNanos;
     boolean hasSymbols = true;
@@ -36,6 +37,10 @@ final class ScriptedHost implements RuntimeFiles.Finder, Binaries {
     final List<String> closed = new ArrayList<>();
 
     final List<String> placedPaths = new ArrayList<>();
+
+    /** The most changes of one dump that were read and not yet applied. */
+    int mostUnapplied;
+
     private final Map<Integer, List<JitChange>> dumpsByPid = new HashMap<>();
 
     void writeLoad(int pid, long timeNanos, long address, String name) {
@@ -61,6 +66,7 @@ final class ScriptedHost implements RuntimeFiles.Finder, Binaries {
         return new OfProgram() {
             @Override
             public ProcessChange.Mapping place(ProcessChange.Mapping mapping) {
+                if (FAULTY_PATH.equals(mapping.module().path())) throw new IllegalStateException("a planted fault");
                 placedPaths.add(String.valueOf(mapping.module().path()));
                 return mapping;
             }
@@ -80,11 +86,6 @@ final class ScriptedHost implements RuntimeFiles.Finder, Binaries {
 
         Dump(Program program) {
             this.program = program;
-        }
-
-        @Override
-        public void prepareForFork(long unsentNanos) {
-            for (boolean hasUnread = true; hasUnread; ) hasUnread = readMore(false, unsentNanos);
         }
 
         @Override
@@ -114,6 +115,7 @@ final class ScriptedHost implements RuntimeFiles.Finder, Binaries {
                 JitChange change = dump.get(readCount++);
                 if (change.time() >= program.startNanos()) unapplied.add(change);
                 completeThroughNanos = change.time();
+                mostUnapplied = Math.max(mostUnapplied, unapplied.size());
             }
             if (readCount < dump.size()) return true;
             completeThroughNanos = flushedThroughNanos.getOrDefault(program.pid(), nowNanos);

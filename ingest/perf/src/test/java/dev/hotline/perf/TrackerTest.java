@@ -446,6 +446,32 @@ class TrackerTest implements Output {
     }
 
     @Test
+    void mappingThatFailsCostsNoOtherProcessItsSamples() throws Exception {
+        exec(1, 1, "faulty");
+        exec(2, 1, "sound");
+        sample(1, 10, LIB);
+        tracker.change(mappingOf(1, 20, 2 * LIB, ScriptedHost.FAULTY_PATH));
+        sample(2, 30, LIB);
+        stepAt(SECOND);
+
+        assertThat(faults).isNotEmpty().containsOnly("1 a planted fault");
+        faults.clear();
+        assertThat(finish().stacks()).isEqualTo(Map.of("/lib/faulty+0", 1L, "/lib/sound+0", 1L));
+    }
+
+    @Test
+    void forkReadsItsParentsDumpAPieceAtATime() throws Exception {
+        exec(1, 1, "parent");
+        host.changesPerRead = 3;
+        for (int load = 0; load < 100; load++) host.writeLoad(1, 2 + load, JIT, "f" + load);
+        tracker.change(new ProcessChange.Fork(200, 2, 1));
+        sample(2, 201, JIT);
+
+        assertThat(finish().stacks()).isEqualTo(Map.of("f99", 1L));
+        assertThat(host.mostUnapplied).isEqualTo(3);
+    }
+
+    @Test
     void virtualThreadIsCutAtABarrierThatIsReportedLate() throws Exception {
         exec(1, 1, "java");
         host.flushedThroughNanos.put(1, 5L);

@@ -121,8 +121,6 @@ final class LiveFiles implements RuntimeFiles {
         if (feed == null) return;
         if (written.map != null) attempt(() -> feed.readMap(unsentNanos));
         if (passesOnFiles()) feed.followInherited();
-        // Even a child that only goes on to exec may be sampled first, with its parent's frames on its stack.
-        for (boolean hasUnread = true; hasUnread; ) hasUnread = readMore(false, unsentNanos);
     }
 
     /** Node.js and the JVM fork only to exec. A child that has to read its own mappings finds the files among those. */

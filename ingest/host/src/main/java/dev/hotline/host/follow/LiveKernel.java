@@ -1,9 +1,6 @@
 package dev.hotline.host.follow;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.hotline.binaries.kernel.ThisBoot;
-import dev.hotline.binaries.symbols.SymbolFiles;
 import dev.hotline.binaries.symbols.SymbolFinder;
 import dev.hotline.binaries.symbols.TableCache;
 import dev.hotline.model.Warning;
@@ -24,7 +21,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The running kernel and its modules, each with the symbols that {@link KernelSymbols} chooses for it. */
+/** The running kernel and its modules, each with the listing that {@link KernelSymbols} chooses for it. */
 final class LiveKernel {
     private record Part(long lastAddress, Binary binary) {}
 
@@ -50,7 +47,7 @@ final class LiveKernel {
         KernelSymbols symbols = new KernelSymbols(boot, finder, cache, warnings);
         try {
             List<ProcessChange.Mapping> placed = new ArrayList<>();
-            for (ProcessChange.Mapping mapping : mappings) placed.add(place(mapping, symbols.sourceOf(mapping)));
+            for (ProcessChange.Mapping mapping : mappings) placed.add(place(mapping, symbols.listedSourceOf(mapping)));
             return placed;
         } catch (IOException e) {
             warnings.accept(Warning.of(Warning.Kind.UNNAMED, String.valueOf(e.getMessage())));
@@ -58,13 +55,9 @@ final class LiveKernel {
         }
     }
 
-    private ProcessChange.Mapping place(ProcessChange.Mapping mapping, KernelSymbols.@Nullable Source source) {
+    private ProcessChange.Mapping place(ProcessChange.Mapping mapping, KernelSymbols.@Nullable Listed source) {
         if (source == null) return mapping;
-        Binary binary = switch (source) {
-            case KernelSymbols.Vmlinux(SymbolFiles files) ->
-                new Binary(requireNonNull(files.binary().buildId()), files.binary(), null);
-            case KernelSymbols.Listed listed -> new Binary(listed.table().info().getBuildId(), null, listed.table());
-        };
+        Binary binary = new Binary(source.table().info().getBuildId(), null, source.table());
         partsByAddress.put(mapping.address(), new Part(mapping.lastAddress(), binary));
         return mapping.of(new MappedModule(mapping.module().path(), binary.buildId(), Kind.KERNEL), source.offset());
     }

@@ -30,6 +30,7 @@ public final class LiveRun implements Output {
     private final LiveFiles.OnHost files;
     private final Timeline timeline;
     private final Tracker tracker;
+    private long reportedLost;
 
     /** With no destination it takes no samples, and only looks after the runtimes' files. */
     public LiveRun(@Nullable Destination destination, FilePolicy policy, HostClock clock, Consumer<Warning> warnings) {
@@ -67,6 +68,16 @@ public final class LiveRun implements Output {
 
     public long lostRecords() {
         return timeline.lostRecords();
+    }
+
+    /** Warns if more records were lost since the last call, by perf or for lack of room to sort them. */
+    public void reportLoss() {
+        if (lostRecords() > reportedLost)
+            warnings.accept(Warning.of(
+                    Warning.Kind.LOSS,
+                    "perf has lost " + lostRecords()
+                            + " records in all, which may include mappings. A lower --frequency avoids that."));
+        reportedLost = lostRecords();
     }
 
     /** Whether any of the processes has mapped that runtime's binary. */

@@ -68,9 +68,18 @@ public final class KernelSymbols {
         core = boot.core;
     }
 
-    /** Returns null if the mapping has no symbols. */
+    /** A {@code vmlinux} if there is one, and else a listing. Returns null if the mapping has no symbols. */
     public @Nullable Source sourceOf(ProcessChange.Mapping mapping) throws IOException {
-        if (mapping.isKernelItself()) return sourceOfCore(mapping);
+        String buildId = mapping.isKernelItself() ? tableIdOf(mapping) : null;
+        SymbolFiles vmlinux = buildId == null ? null : finder.find(new RecordedModule("[kernel]", buildId, 0, null));
+        return vmlinux != null && vmlinux.qualityAtBest() > Quality.EXPORTED_SYMBOLS
+                ? new Vmlinux(vmlinux)
+                : listedSourceOf(mapping);
+    }
+
+    /** From a listing alone, for a reader that cannot wait the minutes that converting a {@code vmlinux} may take. */
+    public @Nullable Listed listedSourceOf(ProcessChange.Mapping mapping) throws IOException {
+        if (mapping.isKernelItself()) return listedCore(mapping);
         Kallsyms listing = listingOfBoot();
         NativeTable table = listing == null
                 ? null
@@ -78,12 +87,14 @@ public final class KernelSymbols {
         return table == null ? null : new Listed(table, 0);
     }
 
-    private @Nullable Source sourceOfCore(ProcessChange.Mapping mapping) throws IOException {
+    /** A table under the kernel's build id counts from {@code _text}, and nothing says how far past that {@code _stext} lies. */
+    private @Nullable String tableIdOf(ProcessChange.Mapping mapping) {
+        return boot.startsAtStext ? null : mapping.module().buildId();
+    }
+
+    private @Nullable Listed listedCore(ProcessChange.Mapping mapping) throws IOException {
         String recordedId = mapping.module().buildId();
-        // A table under the kernel's build id counts from _text, and nothing says how far past that _stext lies.
-        String buildId = boot.startsAtStext ? null : recordedId;
-        SymbolFiles vmlinux = buildId == null ? null : finder.find(new RecordedModule("[kernel]", buildId, 0, null));
-        if (vmlinux != null && vmlinux.qualityAtBest() > Quality.EXPORTED_SYMBOLS) return new Vmlinux(vmlinux);
+        String buildId = tableIdOf(mapping);
         List<String> facts = factsOfListings(mapping, buildId);
         NativeTable cached = cache.find(facts);
         if (cached != null) return new Listed(cached, 0);

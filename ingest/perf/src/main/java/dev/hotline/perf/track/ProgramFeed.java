@@ -31,6 +31,8 @@ final class ProgramFeed {
     private enum Patience {
         /** The files have more to read, which comes next, so the sample waits for its code however old it is. */
         UNREAD_CODE,
+        /** The same, but there is no room to wait for symbols as well. */
+        UNREAD_CODE_ONLY,
         /** The runtime may still write its code. */
         UNWRITTEN_CODE,
         SYMBOLS_ONLY,
@@ -62,7 +64,9 @@ final class ProgramFeed {
     /** The child gets all that this program had at the fork, even what still waits here behind a sample. */
     ProgramFeed forkedAs(ProcessChange.Fork fork) {
         files.prepareForFork(unsentNanos);
+        // Even a child that only goes on to exec may be sampled first, with its parent's frames on its stack.
         if (isUpToDate()) files.applyThrough(fork.timeNanos());
+        else readAndSend(fork.timeNanos(), /* mayWait= */ true, /* isFinal= */ false);
         Program child = program.after(fork);
         backlog.forEachMapping(child.code()::map);
         return new ProgramFeed(child, files.forkedAs(child), shared);
@@ -106,13 +110,18 @@ final class ProgramFeed {
             backlog.clear();
             return;
         }
+        readAndSend(throughNanos, mayWait, isFinal);
+    }
+
+    /** Reads the files a piece at a time and applies each piece, so that a large dump is never in the heap at once. */
+    private void readAndSend(long throughNanos, boolean mayWait, boolean isFinal) {
         for (boolean hasUnread = true; hasUnread; ) {
             hasUnread = files.readMore(isFinal, unsentNanos);
             Patience usual = isFinal ? Patience.SYMBOLS_ONLY : Patience.UNWRITTEN_CODE;
             sendBacklog(throughNanos, hasUnread ? Patience.UNREAD_CODE : mayWait ? usual : Patience.NOTHING);
             // Code piles up behind a sample that waits, since it cannot be applied before that sample is sent.
             if (!shared.budget.hasRoomFor(files.waitingBytes()) && files.waitingBytes() > 0)
-                sendBacklog(throughNanos, Patience.NOTHING);
+                sendBacklog(throughNanos, hasUnread ? Patience.UNREAD_CODE_ONLY : Patience.NOTHING);
         }
     }
 
@@ -157,11 +166,14 @@ final class ProgramFeed {
 
     private boolean mayWaitForCode(StackSample sample, Patience patience) {
         return patience == Patience.UNREAD_CODE
+                || patience == Patience.UNREAD_CODE_ONLY
                 || (patience == Patience.UNWRITTEN_CODE && ageNanos(sample) < CODE_PATIENCE_NANOS);
     }
 
     private boolean mayWaitForSymbols(StackSample sample, Patience patience) {
-        return patience != Patience.NOTHING && ageNanos(sample) < SYMBOLS_PATIENCE_NANOS;
+        return patience != Patience.NOTHING
+                && patience != Patience.UNREAD_CODE_ONLY
+                && ageNanos(sample) < SYMBOLS_PATIENCE_NANOS;
     }
 
     private long ageNanos(StackSample sample) {
@@ -193,7 +205,12 @@ final class ProgramFeed {
     void dropSamples() {
         for (Backlog.Entry next = backlog.first(); next != null; next = backlog.first()) {
             backlog.removeFirst();
-            if (next.mapping() != null) program.code().map(next.mapping());
+            try {
+                if (next.mapping() != null) program.code().map(next.mapping());
+            } catch (RuntimeException again) {
+                // The fault may have been this very mapping's, and must not reach the other programs.
+                shared.output.failed(program, again);
+            }
         }
     }
 

@@ -18,7 +18,7 @@ public interface RuntimeFiles {
         RuntimeFiles ofRunning(Program program);
     }
 
-    /** Reads what a child will inherit. The tracker then copies this program's code for the child. */
+    /** Finds what a child will inherit. The tracker then reads the files, and copies this program's code for the child. */
     default void prepareForFork(long unsentNanos) {}
 
     /** Also gives the child the code from before the fork that has been read for this program and not yet applied. */
