@@ -3,7 +3,9 @@
 : "${home:?}"
 
 # An analysis or the demo is over in seconds, before the optimizing compiler or a concurrent collector could repay its cost.
-short_run_flags=(-XX:TieredStopAtLevel=1 -XX:Tier3BackEdgeThreshold=4000 -XX:+UseSerialGC -XX:MaxTenuringThreshold=0)
+# Nor does the quick compiler repay its cost for a method that runs only a few hundred times.
+short_run_flags=(-XX:TieredStopAtLevel=1 -XX:Tier3InvocationThreshold=1500 -XX:Tier3MinInvocationThreshold=500
+  -XX:Tier3CompileThreshold=6000 -XX:Tier3BackEdgeThreshold=10000 -XX:+UseSerialGC -XX:MaxTenuringThreshold=0)
 
 fail() {
   echo "error: $*" >&2
@@ -68,7 +70,8 @@ launch_hotline() {
       flags+=("${short_run_flags[@]}" -Xlog:disable)
       # At Ctrl-\, which is meant for the command, the JVM would print its threads.
       if [[ $command == record ]]; then flags+=(-XX:+UnlockDiagnosticVMOptions -XX:-DisplayVMOutput); fi
-      if [[ -f $1 ]]; then flags+=("-XX:AOTCache=$1"); fi
+      # The cache's record of its training run would have every method of that run compiled at once.
+      if [[ -f $1 ]]; then flags+=("-XX:AOTCache=$1" -XX:+UnlockDiagnosticVMOptions -XX:-AOTReplayTraining); fi
       ;;
     demo)
       flags+=("${short_run_flags[@]}")

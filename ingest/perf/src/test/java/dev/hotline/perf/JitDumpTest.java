@@ -111,7 +111,7 @@ class JitDumpTest {
                 .writeTo(folder, 1);
 
         List<JitChange> changes = new JitDumpReader(folder.resolve("jit-1.dump"))
-                .readEnded((first, last) -> first <= CODE + 0xFF && CODE + 0xFF <= last);
+                .readEnded(from -> from <= CODE + 0xFF ? CODE + 0xFF : Long.MAX_VALUE);
 
         assertThat(changes)
                 .extracting(change -> change.getClass().getSimpleName())

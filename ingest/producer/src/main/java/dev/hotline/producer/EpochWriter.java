@@ -128,9 +128,9 @@ final class EpochWriter implements CodeChanges {
         return codeLost;
     }
 
-    /** Whether its code went to topics that have since been made anew. */
-    boolean isOrphaned() {
-        return outbox.isOrphaned(route);
+    /** Whether some of its code was lost, or went to topics that have since been made anew. */
+    boolean isUnusable() {
+        return codeLost || outbox.isOrphaned(route);
     }
 
     /** Whether resolvers reject its samples for their dates. */

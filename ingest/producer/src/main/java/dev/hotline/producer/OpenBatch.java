@@ -37,6 +37,12 @@ final class OpenBatch {
                 || (samples.sampleCount() < MAX_SAMPLES && Math.abs(timeNanos - samples.firstNanos()) < MAX_AGE_NANOS);
     }
 
+    /** Null unless the batch already has samples, and room for one at that time. */
+    @Nullable
+    BatchWriter openWriterAt(long timeNanos) {
+        return hasRoomAt(timeNanos) ? samples : null;
+    }
+
     /** Where the next sample goes. */
     BatchWriter writer(long nowNanos) {
         if (samples == null) {

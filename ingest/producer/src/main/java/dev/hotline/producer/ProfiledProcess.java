@@ -127,10 +127,16 @@ public final class ProfiledProcess implements CodeChanges, AutoCloseable {
     /** Returns where the sample goes, or null if it was shed. */
     private @Nullable BatchWriter admit(Event event, long timeNanos, long count, long weight) {
         checkOpen();
-        long nowNanos = producer.nowNanos();
         lastSampleNanos = timeNanos;
-        if (epochIsOver(nowNanos) || timeNanos - epochEndSampleNanos >= 0) closeEpoch();
         OpenBatch batch = batchOf(event);
+        BatchWriter open = batch.openWriterAt(timeNanos);
+        // Reading the clock is much of what a sample costs, and the timer ends an open batch's epoch when it is due.
+        if (open != null && epoch != null && !epoch.isUnusable() && timeNanos - epochEndSampleNanos < 0) {
+            producer.takenSamples.addAndGet(count);
+            return open;
+        }
+        long nowNanos = producer.nowNanos();
+        if (epochIsOver(nowNanos) || timeNanos - epochEndSampleNanos >= 0) closeEpoch();
         if (epoch == null && nowNanos - nextOpeningNanos >= 0) openEpoch(nowNanos);
         producer.takenSamples.addAndGet(count);
         if (epoch == null) {
@@ -184,8 +190,7 @@ public final class ProfiledProcess implements CodeChanges, AutoCloseable {
 
     private boolean epochIsOver(long nowNanos) {
         if (epoch == null) return false;
-        return epoch.codeLost()
-                || epoch.isOrphaned()
+        return epoch.isUnusable()
                 || nowNanos - epochEndNanos >= 0
                 || (epoch.isMisdated() && nowNanos - epochStartNanos >= MISDATED_EPOCH_NANOS);
     }

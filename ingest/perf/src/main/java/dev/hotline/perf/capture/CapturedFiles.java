@@ -89,7 +89,7 @@ final class CapturedFiles {
             }
         }
         infers = options.infers();
-        sampled = options.keepsUnsampledCode() ? SampledCode.ALL : recording::hasFramesIn;
+        sampled = options.keepsUnsampledCode() ? SampledCode.ALL : recording::nextFrameFrom;
         sourceMaps = options.usesSourceMaps()
                 ? new SourceMaps(
                         new RecordedFiles(recordedFolder(), folder, recording.end()).tellingOf(filesUsed), warnings)

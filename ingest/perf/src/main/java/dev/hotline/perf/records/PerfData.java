@@ -158,12 +158,12 @@ public final class PerfData {
 
     /** Whether a frame of any process lies in its range. */
     public boolean hasFramesIn(ProcessChange.Mapping mapping) {
-        return hasFramesIn(mapping.address(), mapping.lastAddress());
+        return survey.sampledAddresses.anyIn(mapping.address(), mapping.lastAddress());
     }
 
-    /** Whether a frame of any process may lie from the first address to the last. */
-    public boolean hasFramesIn(long firstAddress, long lastAddress) {
-        return survey.sampledAddresses.anyIn(firstAddress, lastAddress);
+    /** A user address from this one up, before which no process has a frame, or else {@link Long#MAX_VALUE}. */
+    public long nextFrameFrom(long address) {
+        return survey.sampledAddresses.nextFrom(address);
     }
 
     /** When the recorded host's monotonic clock started, if the recording shows it. */

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * may take an address near a frame for sampled, and never misses a frame.
  */
 final class SampledAddresses {
-    /** Addresses are kept in granules of 16 bytes at first. When there are too many, a granule grows 16-fold. */
+    /** Addresses are kept in granules of 4 bytes at first. When there are too many, a granule grows 16-fold. */
     private static final int GRANULE_STEP_BITS = 4;
 
     private static final int MAX_GRANULES = 1 << 20;
@@ -19,7 +19,7 @@ final class SampledAddresses {
     private final long[] recent = new long[RECENT_SLOTS];
 
     private LongNumbers granules = new LongNumbers(1024);
-    private int granuleBits = GRANULE_STEP_BITS;
+    private int granuleBits = 2;
     private long @Nullable [] sorted;
 
     SampledAddresses() {
@@ -49,9 +49,19 @@ final class SampledAddresses {
 
     /** Add all the addresses first. */
     boolean anyIn(long firstAddress, long lastAddress) {
+        return nextGranuleFrom(firstAddress) <= lastAddress >>> granuleBits;
+    }
+
+    /** For user addresses. Returns {@link Long#MAX_VALUE} if no later one is sampled. */
+    long nextFrom(long address) {
+        long granule = nextGranuleFrom(address);
+        return granule > Long.MAX_VALUE >>> granuleBits ? Long.MAX_VALUE : Math.max(address, granule << granuleBits);
+    }
+
+    private long nextGranuleFrom(long address) {
         if (sorted == null) sorted = granules.sorted();
-        int found = Arrays.binarySearch(sorted, firstAddress >>> granuleBits);
+        int found = Arrays.binarySearch(sorted, address >>> granuleBits);
         int next = found >= 0 ? found : -found - 1;
-        return next < sorted.length && sorted[next] <= lastAddress >>> granuleBits;
+        return next < sorted.length ? sorted[next] : Long.MAX_VALUE;
     }
 }

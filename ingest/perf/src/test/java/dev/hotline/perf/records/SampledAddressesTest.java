@@ -17,6 +17,8 @@ class SampledAddressesTest {
         assertThat(sampled.anyIn(-0x2000, -1)).isTrue();
         assertThat(sampled.anyIn(0, 0x100F)).isFalse();
         assertThat(sampled.anyIn(0x1020, 0x3000)).isFalse();
+        assertThat(LongStream.of(0, 0x1010, 0x1020).map(sampled::nextFrom))
+                .containsExactly(0x1010L, 0x1010L, Long.MAX_VALUE);
     }
 
     @Test

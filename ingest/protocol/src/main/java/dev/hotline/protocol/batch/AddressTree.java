@@ -20,32 +20,41 @@ final class AddressTree {
     private int lastNode;
 
     /** Open addressing, by parent and address. */
-    private int[] branches = new int[16];
+    private int[] branches;
 
     private int branchCount;
 
-    AddressTree(int expectedNodes) {
+    /** The last stack's nodes from the root down. The next stack mostly starts with the same ones. */
+    private int[] path = {Batch.ROOT};
+
+    private int pathDepth;
+
+    AddressTree(int expectedStacks, int expectedNodes) {
+        branches = new int[4 * Integer.highestOneBit(Math.min(expectedStacks, expectedNodes) + 4)];
         addresses = new long[expectedNodes + 2];
         parents = new int[addresses.length];
     }
 
     /** Returns the node of the stack's innermost frame, which is its first. */
     int add(long[] stack, int depth) {
+        if (path.length <= depth) path = Arrays.copyOf(path, 2 * depth);
+        int[] nodes = path;
         long[] known = addresses;
-        int[] above = parents;
-        int last = lastNode;
-        int node = Batch.ROOT;
-        for (int frame = depth - 1; frame >= 0; frame--) {
-            long address = stack[frame];
-            if (node < last && known[node + 1] == address && above[node + 1] == node) {
+        int level = 0;
+        for (int shared = Math.min(depth, pathDepth);
+                level < shared && known[nodes[level + 1]] == stack[depth - 1 - level]; ) level++;
+        pathDepth = depth;
+        for (int node = nodes[level]; level < depth; nodes[++level] = node) {
+            long address = stack[depth - 1 - level];
+            if (node < lastNode && known[node + 1] == address && parents[node + 1] == node) {
                 node++;
                 continue;
             }
             int slot = slotOf(node, address);
-            if (branches[slot] == FREE) return addRun(slot, node, stack, frame);
+            if (branches[slot] == FREE) return addRun(slot, level, stack);
             node = branches[slot];
         }
-        return node;
+        return nodes[depth];
     }
 
     /** The slot of that child, or the free one where it would go. */
@@ -58,16 +67,19 @@ final class AddressTree {
         return slot;
     }
 
-    private int addRun(int freeSlot, int parent, long[] stack, int outermostFrame) {
+    /** Adds the rest of the stack beneath that level of the path. */
+    private int addRun(int freeSlot, int level, long[] stack) {
         int node = lastNode;
-        if (node + outermostFrame + 1 >= addresses.length) {
-            addresses = Arrays.copyOf(addresses, node + node / 2 + outermostFrame + 2);
+        int depth = pathDepth;
+        if (node + depth >= addresses.length) {
+            addresses = Arrays.copyOf(addresses, node + node / 2 + depth + 1);
             parents = Arrays.copyOf(parents, addresses.length);
         }
         branches[freeSlot] = node + 1;
-        for (int frame = outermostFrame, above = parent; frame >= 0; frame--, above = node) {
-            addresses[++node] = stack[frame];
-            parents[node] = above;
+        for (int above = level; above < depth; above++) {
+            addresses[++node] = stack[depth - 1 - above];
+            parents[node] = path[above];
+            path[above + 1] = node;
         }
         lastNode = node;
         if (2 * ++branchCount > branches.length) growBranches();
@@ -94,7 +106,8 @@ final class AddressTree {
     }
 
     long heapBytes() {
-        return (long) (Long.BYTES + Integer.BYTES) * addresses.length + (long) Integer.BYTES * branches.length;
+        return (long) (Long.BYTES + Integer.BYTES) * addresses.length
+                + (long) Integer.BYTES * (branches.length + path.length);
     }
 
     /** Writes the addresses and the nodes. Returns each node's index in the batch, where they are in pre-order. */

@@ -45,7 +45,7 @@ public final class BatchWriter {
     /** It grows past these as needed. */
     public BatchWriter(int expectedSamples, int expectedNodes) {
         rows = new long[expectedSamples * FIELDS];
-        stacks = new AddressTree(expectedNodes);
+        stacks = new AddressTree(expectedSamples, expectedNodes);
     }
 
     /**
@@ -125,7 +125,7 @@ public final class BatchWriter {
     }
 
     private BatchColumns encodeAsOne() {
-        ColumnWriter batch = new ColumnWriter(16 * sampleCount + 4 * nodeCount());
+        ColumnWriter batch = new ColumnWriter(16 * sampleCount + 7 * nodeCount());
         int[] nodePlaces = stacks.writeTo(batch);
         long[] fields = rows;
         int end = sampleCount * FIELDS;

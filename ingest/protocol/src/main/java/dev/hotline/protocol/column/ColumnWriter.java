@@ -13,6 +13,7 @@ import java.util.Arrays;
  */
 public final class ColumnWriter {
     private static final int MAX_VARINT_BYTES = 10;
+    private static final int MAX_INT_VARINT_BYTES = 5;
 
     private byte[] bytes;
     private int size;
@@ -40,7 +41,7 @@ public final class ColumnWriter {
 
     /** As an unsigned varint. */
     public void add(long value) {
-        reserve(MAX_VARINT_BYTES);
+        if (bytes.length - size < MAX_VARINT_BYTES) reserve(MAX_VARINT_BYTES);
         byte[] out = bytes;
         int at = size;
         long left = value;
@@ -53,7 +54,16 @@ public final class ColumnWriter {
     public void column(int field, int[] values, int first, int end, int step) {
         if (first >= end) return;
         int start = open(field);
-        for (int at = first; at < end; at += step) add(values[at] & 0xFFFF_FFFFL);
+        // One check for the whole column, since a call for each value is most of the cost in a short run.
+        reserve(Math.multiplyExact(MAX_INT_VARINT_BYTES, (end - first) / step + 1));
+        byte[] out = bytes;
+        int to = size;
+        for (int at = first; at < end; at += step) {
+            int left = values[at];
+            for (; (left & ~0x7F) != 0; left >>>= 7) out[to++] = (byte) (left | 0x80);
+            out[to++] = (byte) left;
+        }
+        size = to;
         close(start);
     }
 

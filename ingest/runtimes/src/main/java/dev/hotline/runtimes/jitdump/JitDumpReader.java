@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongFunction;
 import org.agrona.collections.LongHashSet;
 import org.jspecify.annotations.Nullable;
 
@@ -124,7 +125,7 @@ public final class JitDumpReader {
         return read(Long.MAX_VALUE);
     }
 
-    /** The whole of a file that will grow no more, with tables only for the code that may have been sampled. */
+    /** The whole of a file that will grow no more, with only the tables and the rows that its samples may need. */
     public List<JitChange> readEnded(SampledCode sampled) throws IOException {
         return read(Long.MAX_VALUE, sampled);
     }
@@ -148,7 +149,7 @@ public final class JitDumpReader {
             unreadBytes = file.sizeBytes() - readBytes;
         }
         if (tables != null)
-            changes.addAll(loads.take(tables, orMoved(sampled), lastTime, !isBehind, maxBytes == Long.MAX_VALUE));
+            changes.addAll(loads.take(tables, unlessMoved(sampled), lastTime, !isBehind, maxBytes == Long.MAX_VALUE));
         List<JitChange> inOrder = changes.stream()
                 .sorted(Comparator.comparingLong(JitChange::time))
                 .toList();
@@ -156,13 +157,13 @@ public final class JitDumpReader {
         return inOrder;
     }
 
-    /** Code that moves may be sampled at its later address. Call this while the changes are only the moves. */
-    private SampledCode orMoved(SampledCode sampled) {
+    /** Call this while the changes are only the moves. Code that moves may be sampled at its later address. */
+    private LongFunction<SampledCode> unlessMoved(SampledCode sampled) {
         LongHashSet moved = new LongHashSet();
         for (JitChange change : changes) {
             if (change instanceof JitChange.Move move) moved.add(move.fromAddress());
         }
-        return (first, last) -> sampled.mayHaveFramesIn(first, last) || moved.contains(first);
+        return codeAddress -> moved.contains(codeAddress) ? SampledCode.ALL : sampled;
     }
 
     private void readHeader(FileWindow file) throws IOException {

@@ -11,6 +11,8 @@ import dev.hotline.runtimes.names.CodeName;
 import dev.hotline.runtimes.sourcemap.SourceMaps;
 import dev.hotline.runtimes.v8.LoggedCode;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a load and its rows into code, undoing what is particular to the dump's writer. */
@@ -36,7 +38,7 @@ final class JitTables {
         inference = infers && header.isV8() ? new Inference() : null;
     }
 
-    /** Show it all the rows at hand before asking for code. */
+    /** Call it with every debug record at hand before asking for code, since they show how their writer writes. */
     void observe(DebugRows rows) {
         for (int offset : rows.offsets) lowestOffset = Math.min(lowestOffset, offset);
         for (int row = 1; row < rows.files.size() && !filesAreTrue; row++) {
@@ -44,7 +46,7 @@ final class JitTables {
         }
     }
 
-    /** Show it all the loads at hand, likewise. */
+    /** Call it with every load at hand before asking for code, since inference draws on them all. */
     void observe(String fullName, CodeName name, @Nullable DebugRows rows) {
         if (inference == null) return;
         inference.addStart(name.function());
@@ -58,13 +60,19 @@ final class JitTables {
         if (!header.claimsTicks()) sourceMaps.compiledAt(timeNanos);
     }
 
-    /** No header field tells. LLVM shifts as V8 does, and then no row of its dump lies below the shift. */
+    /** What the writer added to each row's address. No header says so, but if LLVM added it, no row lies below it. */
     int shiftBytes() {
         if (header.isV8()) return header.is32Bit() ? ELF_32_HEADER_BYTES : ELF_64_HEADER_BYTES;
         return lowestOffset >= ELF_64_HEADER_BYTES ? ELF_64_HEADER_BYTES : 0;
     }
 
-    Code code(String fullName, CodeName name, @Nullable DebugRows rows, @Nullable LoggedCode logged) {
+    /** {@code neededRows} chooses among rows, by their offsets. */
+    Code code(
+            String fullName,
+            CodeName name,
+            @Nullable DebugRows rows,
+            @Nullable LoggedCode logged,
+            Function<int[], BitSet> neededRows) {
         CommonCode.Named common =
                 rows == null && (logged == null || !logged.hasRows()) ? CommonCode.of(fullName) : null;
         if (common != null) return common.withoutLines();
@@ -76,13 +84,15 @@ final class JitTables {
         nameScript(fullName, name, rows, logged);
         // The offsets of V8's baseline code count bytecode, so they say nothing of an address.
         boolean countsBytecode = header.isV8() && name.kind() == Kind.BASELINE;
-        return code(name, rows == null || countsBytecode ? null : stated(fullName, name, rows), logged);
+        StatedRows stated = rows == null || countsBytecode ? null : stated(fullName, name, rows);
+        if (stated != null && inference != null && name.isMaglev()) stated.dropMaglevsFalseLines(name.function());
+        return code(name, stated, logged, neededRows);
     }
 
     /** For code that needs no table: learns from it what {@link #code} would, so that the other tables are the same. */
     void passOver(String fullName, CodeName name, @Nullable DebugRows rows, @Nullable LoggedCode logged) {
         if (rows != null && !header.isV8() && SpiderMonkeyRows.wrote(name, rows)) {
-            code(fullName, name, rows, logged);
+            code(fullName, name, rows, logged, _ -> new BitSet());
             return;
         }
         nameScript(fullName, name, rows, logged);
@@ -98,7 +108,6 @@ final class JitTables {
                 new StatedRows(name.function(), rows, filesOf(fullName, name, rows), hasColumns, shiftBytes());
         if (inference != null && name.kind() == Kind.OPTIMIZED)
             inference.mend(name.function(), stated.positions, filesAreTrue);
-        if (inference != null && name.isMaglev()) stated.dropMaglevsFalseLines(name.function());
         return stated;
     }
 
@@ -108,17 +117,22 @@ final class JitTables {
     }
 
     Code code(LoggedCode logged) {
-        return code(logged.name(), null, logged);
+        return code(logged.name(), null, logged, offsets -> SampledCode.ALL.neededRows(0, offsets));
     }
 
-    private Code code(CodeName name, @Nullable StatedRows stated, @Nullable LoggedCode logged) {
+    private Code code(
+            CodeName name,
+            @Nullable StatedRows stated,
+            @Nullable LoggedCode logged,
+            Function<int[], BitSet> neededRows) {
         TableBuilder table = new TableBuilder(sourceMaps.original(name.function()));
         if (logged != null && logged.hasRows()) {
             logged.forEachRow(
+                    neededRows.apply(logged.offsets()),
                     offset -> ofUnloggedFunction(stated == null ? null : stated.at(offset), name.function()),
                     (position, offset) -> table.row(offset, sourceMaps.original(position)));
         } else if (stated != null) {
-            stated.addTo(table, sourceMaps);
+            stated.addTo(table, neededRows.apply(stated.offsets), sourceMaps);
         }
         return counted(table.build(name.kind(), name.tier()));
     }

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a jitdump's load records into code, with what V8's logs add to them. */
@@ -43,7 +44,8 @@ final class Loads {
     }
 
     /** Call it once all the loads at hand are added, since the rows of each show how to read the others. */
-    List<JitChange> take(JitTables tables, SampledCode sampled, long dumpTime, boolean isDumpsEnd, boolean whole)
+    List<JitChange> take(
+            JitTables tables, LongFunction<SampledCode> sampledOfLoad, long dumpTime, boolean isDumpsEnd, boolean whole)
             throws IOException {
         List<V8Logs.Load> loads = pending.stream()
                 .map(load -> new V8Logs.Load(
@@ -69,7 +71,8 @@ final class Loads {
             LoggedCode code = logged[i];
             if (code != null && code.wasGivenOut()) continue;
             tables.compiledAt(load.time);
-            if (!sampled.mayHaveFramesIn(load.address, load.address + load.sizeBytes - 1)) {
+            SampledCode sampled = sampledOfLoad.apply(load.address);
+            if (sampled.nextFrameFrom(load.address) >= load.address + load.sizeBytes) {
                 tables.passOver(load.name, loads.get(i).name(), load.rows, code);
                 changes.add(new JitChange.Unsampled(load.time, load.address, load.sizeBytes, load.writerPid));
                 continue;
@@ -78,7 +81,12 @@ final class Loads {
                     load.time,
                     load.address,
                     load.sizeBytes,
-                    tables.code(load.name, loads.get(i).name(), load.rows, code),
+                    tables.code(
+                            load.name,
+                            loads.get(i).name(),
+                            load.rows,
+                            code,
+                            offsets -> sampled.neededRows(load.address, offsets)),
                     load.writerPid));
         }
         pending.clear();

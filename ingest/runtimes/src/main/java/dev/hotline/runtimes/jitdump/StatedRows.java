@@ -6,6 +6,7 @@ import dev.hotline.protocol.code.TableBuilder;
 import dev.hotline.protocol.column.LongNumbers;
 import dev.hotline.runtimes.sourcemap.SourceMaps;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +17,7 @@ final class StatedRows {
     /** The distinct ones, which inference may replace. */
     final List<Position> positions = new ArrayList<>();
 
-    private final int[] offsets;
+    final int[] offsets;
     private final int[] positionIndexes;
 
     StatedRows(SourceFunction function, DebugRows rows, @Nullable String[] files, boolean hasColumns, int shiftBytes) {
@@ -75,10 +76,13 @@ final class StatedRows {
         return null;
     }
 
-    void addTo(TableBuilder table, SourceMaps sourceMaps) {
-        Position[] originals = new Position[positions.size()];
-        for (int index = 0; index < originals.length; index++)
-            originals[index] = sourceMaps.original(positions.get(index));
-        for (int row = 0; row < offsets.length; row++) table.row(offsets[row], originals[positionIndexes[row]]);
+    void addTo(TableBuilder table, BitSet neededRows, SourceMaps sourceMaps) {
+        @Nullable Position[] originals = new Position[positions.size()];
+        for (int row = neededRows.nextSetBit(0); row >= 0; row = neededRows.nextSetBit(row + 1)) {
+            int index = positionIndexes[row];
+            Position original = originals[index];
+            if (original == null) originals[index] = original = sourceMaps.original(positions.get(index));
+            table.row(offsets[row], original);
+        }
     }
 }

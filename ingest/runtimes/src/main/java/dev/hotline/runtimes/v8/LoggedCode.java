@@ -7,6 +7,7 @@ import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
 import dev.hotline.runtimes.names.CodeName;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -100,9 +101,17 @@ public final class LoggedCode {
         if (own != null && own.script().name == null) own.script().name = sourceUrl;
     }
 
+    /** Each row's offset in the code. */
+    public int[] offsets() {
+        int[] offsets = new int[rows.length / 3];
+        for (int row = 0; row < offsets.length; row++) offsets[row] = rows[3 * row];
+        return offsets;
+    }
+
     /** {@code otherwise} gives the position at a code offset whose function is not in the log. */
-    public void forEachRow(IntFunction<Position> otherwise, ObjIntConsumer<Position> action) {
+    public void forEachRow(BitSet wantedRows, IntFunction<Position> otherwise, ObjIntConsumer<Position> action) {
         for (int at = 0; at < rows.length; at += 3) {
+            if (!wantedRows.get(at / 3)) continue;
             // Maglev puts the slow paths of the whole function after its last row, and gives them no rows.
             if (at + 3 == rows.length && name.isMaglev()) {
                 action.accept(Position.somewhereIn(requireNonNull(own).function()), rows[at]);

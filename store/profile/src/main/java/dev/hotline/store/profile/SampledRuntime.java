@@ -50,7 +50,8 @@ public enum SampledRuntime {
 
     static boolean isJvmSource(Site site) {
         String file = site.position().file();
-        return file != null && JVM_SUFFIXES.stream().anyMatch(file::endsWith);
+        int dot = file == null ? -1 : file.lastIndexOf('.');
+        return file != null && dot >= 0 && JVM_SUFFIXES.contains(file.substring(dot));
     }
 
     /** A jitdump names V8's handlers by their bytecode, and the binary's symbols as {@code Builtins_AddHandler}. */
