@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Records the benchmarks' four programs into the given folder, unless they are there.
+# record.sh FOLDER [NAME...] records the benchmarks' four programs, or only those named, unless they are in the folder.
 set -euo pipefail
 
 workloads=$(dirname -- "$(realpath -- "$0")")
@@ -8,8 +8,10 @@ mkdir -p "$1"
 cd "$1"
 export DEBUGINFOD_URLS=
 
+wanted=${*:2}
+
 is_missing() {
-  [[ ! -f $1/complete ]] || return 1
+  [[ ! -f $1/complete && " ${wanted:-$1} " == *" $1 "* ]] || return 1
   echo "Recording $1 ..." >&2
   rm -rf "$1"
 }

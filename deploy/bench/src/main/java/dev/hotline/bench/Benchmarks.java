@@ -59,8 +59,11 @@ public final class Benchmarks {
             System.exit(asked ? 0 : 2);
         }
         if (groups.contains("live")) prepare("live.sh", "perf, Node.js and npm");
-        if (!Set.of("store", "native", "live", "jvm", "jfr").containsAll(groups))
+        if (!Set.of("store", "native", "live", "jvm", "jfr", "analyze").containsAll(groups)) {
             prepare("record.sh", "perf, Node.js, npm, micromamba and a C compiler");
+        } else if (groups.contains("analyze")) {
+            prepare("record.sh", "perf, Node.js, npm and micromamba", "typescript", "cpython");
+        }
         if (groups.contains("jvm")) prepare("jvm.sh", "perf and a C compiler");
         if (groups.contains("native")) prepare("native.sh", "Debian's g++, llvm-dev, libc6-dbg and python3.11-dbg");
         ChainedOptionsBuilder options =
@@ -86,10 +89,11 @@ public final class Benchmarks {
         if (groups.contains("recovery")) RecoveryFigures.print();
     }
 
-    private static void prepare(String script, String needs) throws InterruptedException {
+    private static void prepare(String script, String needs, String... onlyWorkloads) throws InterruptedException {
+        String path = Machine.HOME.resolve("deploy/bench/workloads", script).toString();
         try {
-            Machine.run(
-                    Machine.HOME.resolve("deploy/bench/workloads", script).toString(), Machine.WORKLOADS.toString());
+            Machine.run(Stream.concat(Stream.of(path, Machine.WORKLOADS.toString()), Stream.of(onlyWorkloads))
+                    .toArray(String[]::new));
         } catch (IOException e) {
             System.err.println("error: the workloads could not be made, which needs " + needs + ": " + e.getMessage());
             System.exit(1);

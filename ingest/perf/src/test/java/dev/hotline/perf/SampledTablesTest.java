@@ -31,7 +31,6 @@ class SampledTablesTest {
 
     @TestFactory
     Stream<DynamicTest> publicCaptures() {
-        if (!Checkout.hasPublicFiles()) return Checkout.notRun();
         return DynamicTest.stream(
                 Stream.of("node-churn", "node-inlining", "node-latest", "node-latest-real", "node-real"),
                 name -> name,
