@@ -242,7 +242,7 @@ class GatewayTest {
         }
         assertThat(Run.of("export", "--server", api.url(), "--service", "nobody")
                         .err())
-                .contains("400", "it has no samples");
+                .contains("400", "service: the history has none of that name");
     }
 
     @Test
