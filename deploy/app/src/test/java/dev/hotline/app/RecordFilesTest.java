@@ -70,12 +70,16 @@ class RecordFilesTest {
         assumeTrue(shop.run("id -u").equals("0\n"), "only root can change its user");
         Files.writeString(
                 shop.file("drops.js"),
-                "const { scramble } = require('./scramble.js'); process.setuid(65534); for (let i = 1; i < 3e7; i++) scramble(i, i);");
+                "const { scramble } = require('./scramble.js'); process.setuid(65534); console.log('dropped');"
+                        + " for (let i = 1; i < 3e7; i++) scramble(i, i); setTimeout(() => {}, 1000);");
+        // The recorder is held until then, so that it first sees the process as the other user.
+        String command = "sh -c 'kill -STOP $PPID; node drops.js | { read dropped; kill -CONT $PPID; }'";
 
-        assertThat(shop.run("SUDO_UID=4242 " + RECORD + "--output capture node drops.js"))
+        assertThat(shop.run("SUDO_UID=4242 " + RECORD + "--output capture -- " + command))
                 .contains("drops.js");
 
         assertThat(shop.run("find capture -printf '%U\\n' | sort -u")).isEqualTo("4242\n");
+        assertThat(shop.run("ls")).doesNotContain("jit-", "v8.log");
     }
 
     @Test

@@ -27,6 +27,8 @@ final class CollectedFiles implements FilePolicy {
     /** V8 opens its log before its dump, which tells that dump from another runtime's. */
     private final Set<Integer> pidsWithLogs = new HashSet<>();
 
+    private final int ownUser = Proc.of((int) ProcessHandle.current().pid()).owner();
+
     private int logCount;
 
     CollectedFiles(Path capture, RuntimeFlags flags) {
@@ -51,6 +53,11 @@ final class CollectedFiles implements FilePolicy {
                 if (flags.aloneAskPython(writer)) askedMaps.add(file);
             }
         }
+    }
+
+    @Override
+    public boolean processesStartAs(int user) {
+        return user == ownUser;
     }
 
     void takeMarked() throws IOException {

@@ -27,4 +27,9 @@ public interface FilePolicy {
 
     /** The file is no longer followed, because its process has ended or because the profiling has. */
     void finished(int pid, HeldFile file, Role role, boolean processEnded) throws IOException;
+
+    /** Whether every process began as that user, and so may have made that user's files before it gave up its rights. */
+    default boolean processesStartAs(int user) {
+        return false;
+    }
 }

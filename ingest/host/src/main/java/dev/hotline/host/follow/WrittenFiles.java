@@ -130,7 +130,7 @@ final class WrittenFiles {
 
     /** An agent that runs as root must not be led to change a file that the process's own user could not. */
     private boolean isOwn(HeldFile file) throws IOException {
-        return owner == Proc.ANY_OWNER || file.owner() == owner;
+        return owner == Proc.ANY_OWNER || file.owner() == owner || policy.processesStartAs(file.owner());
     }
 
     /** Looks among the process's open files, and beside its dump for the logs of workers that have ended. */
