@@ -56,7 +56,7 @@ final class AnalyzeFigures {
             throws IOException, InterruptedException {
         long sampleCount = new PerfData(capture.resolve("perf.data"), _ -> {}).sampleCount();
         String analyze = "'" + Path.of(Machine.launcher()).toAbsolutePath() + "' analyze . 2>&1";
-        time(capture, String.format(Locale.ROOT, "%s | grep ': %,d samples'", analyze, sampleCount));
+        time(capture, String.format(Locale.ROOT, "%s | grep ' %,d samples of '", analyze, sampleCount));
         time(capture, script);
         List<Timed> ours = new ArrayList<>();
         List<Timed> theirs = new ArrayList<>();
