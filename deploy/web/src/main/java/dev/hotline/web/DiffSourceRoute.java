@@ -44,8 +44,8 @@ record DiffSourceRoute(SourceRoots roots) implements Route {
             if (isFromDisk(after) && before instanceof SourceFile.Found) after = whyNotFromDisk(diff.now);
         }
         ObjectNode json = Json.object();
-        json.set("base", jsonOf(names.base(), before));
-        json.set("selection", jsonOf(names.now(), after));
+        json.set("base", Json.withText(Json.object(), names.base(), before));
+        json.set("selection", Json.withText(Json.object(), names.now(), after));
         json.set(
                 "lines",
                 Json.array(
@@ -58,7 +58,6 @@ record DiffSourceRoute(SourceRoots roots) implements Route {
     }
 
     private static boolean isIn(Diff.Change row, SideBySide.Names names) {
-
         String name = row.samples().longValue() == 0 ? names.base() : names.now();
         return name.equals(row.site().position().file());
     }
@@ -84,18 +83,5 @@ record DiffSourceRoute(SourceRoots roots) implements Route {
 
     private static List<String> linesOf(SourceFile source) {
         return source instanceof SourceFile.Found found ? found.lines() : List.of();
-    }
-
-    private static ObjectNode jsonOf(String file, SourceFile source) {
-        ObjectNode json = Json.object().put("file", file);
-        return switch (source) {
-            case SourceFile.Found found ->
-                json.putPOJO("text", found.lines())
-                        .put("origin", found.origin())
-                        .put("doubt", found.doubt())
-                        .putNull("missing");
-            case SourceFile.Missing missing ->
-                json.putNull("text").putNull("origin").putNull("doubt").put("missing", missing.reason());
-        };
     }
 }

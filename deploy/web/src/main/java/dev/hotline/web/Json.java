@@ -18,6 +18,7 @@ import dev.hotline.store.profile.Summary;
 import dev.hotline.store.profile.blend.Heading;
 import dev.hotline.store.profile.blend.Scale;
 import dev.hotline.store.profile.export.SummaryFields;
+import dev.hotline.store.profile.source.SourceFile;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -119,6 +120,20 @@ final class Json {
         return array(
                 counts.entrySet().stream(),
                 each -> object().put("reason", each.getKey().orElse(null)).put("count", each.getValue()));
+    }
+
+    /** A file's name with its text, or with why there is none. */
+    static ObjectNode withText(ObjectNode json, String file, SourceFile source) {
+        json.put("file", file);
+        return switch (source) {
+            case SourceFile.Found found ->
+                json.putPOJO("text", found.lines())
+                        .put("origin", found.origin())
+                        .put("doubt", found.doubt())
+                        .putNull("missing");
+            case SourceFile.Missing missing ->
+                json.putNull("text").putNull("origin").putNull("doubt").put("missing", missing.reason());
+        };
     }
 
     /** The samples of a total, and their weight. */

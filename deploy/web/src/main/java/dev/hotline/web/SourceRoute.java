@@ -45,16 +45,7 @@ final class SourceRoute implements Route {
                 .filter(row -> file.equals(row.site().position().file())
                         && row.counts().self() > 0));
 
-        ObjectNode json = Json.about(selected, profile).put("file", file);
-        switch (source) {
-            case SourceFile.Found found ->
-                json.putPOJO("text", found.lines())
-                        .put("origin", found.origin())
-                        .put("doubt", found.doubt())
-                        .putNull("missing");
-            case SourceFile.Missing missing ->
-                json.putNull("text").putNull("origin").putNull("doubt").put("missing", missing.reason());
-        }
+        ObjectNode json = Json.withText(Json.about(selected, profile), file, source);
         if (source instanceof SourceFile.Found && lines.lieOutsideText())
             history.notices()
                     .add(
