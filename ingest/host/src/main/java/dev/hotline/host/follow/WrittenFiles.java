@@ -99,7 +99,9 @@ final class WrittenFiles {
         Path name = Path.of(opened.recordedPath());
         Path openAs = proc.openFiles().get(name);
         // A worker that has given up its master's rights still has that one's dump open.
-        HeldFile dump = openAs == null ? holdOwn(name, null) : hold(name, openAs);
+        HeldFile dump = openAs == null ? null : hold(name, openAs);
+        // The process may have ended since its open files were listed.
+        if (dump == null) dump = holdOwn(name, null);
         if (dump == null) return false;
         if (opened.inode() != 0 && (int) dump.inode() != (int) opened.inode()) {
             dump.close();

@@ -158,12 +158,13 @@ public record Proc(int pid, List<Integer> ancestors) {
 
     /** Where an absolute path of the process leads. The kernel would follow an absolute link out of a container. */
     public Path resolve(Path path) {
-        Path root = Stream.concat(Stream.of(this), ancestors.stream().map(Proc::of))
-                .map(Proc::folder)
-                .filter(Proc::hasRoot)
-                .findFirst()
-                .map(folder -> folder.resolve("root"))
-                .orElse(Path.of("/"));
+        for (Path root = root(); ; root = root()) {
+            Path resolved = resolve(path, root);
+            if (Files.isDirectory(root)) return resolved;
+        }
+    }
+
+    private static Path resolve(Path path, Path root) {
         Deque<Path> rest = new ArrayDeque<>();
         path.forEach(rest::add);
         Path at = root;
@@ -181,6 +182,26 @@ public record Proc(int pid, List<Integer> ancestors) {
             }
         }
         return rest.isEmpty() ? at : root;
+    }
+
+    /** A path under {@code /proc} dies with its process, perhaps before it is opened, so our own root is used if it is the same. */
+    private Path root() {
+        return Stream.concat(Stream.of(this), ancestors.stream().map(Proc::of))
+                .map(Proc::folder)
+                .filter(Proc::hasRoot)
+                .findFirst()
+                .filter(folder -> !sharesOurRoot(folder))
+                .map(folder -> folder.resolve("root"))
+                .orElse(Path.of("/"));
+    }
+
+    private static boolean sharesOurRoot(Path folder) {
+        try {
+            return Files.isSameFile(folder.resolve("ns/mnt"), Path.of("/proc/self/ns/mnt"))
+                    && Files.isSameFile(folder.resolve("root"), Path.of("/"));
+        } catch (IOException gone) {
+            return false;
+        }
     }
 
     private static Path targetOf(Path link) {

@@ -20,9 +20,37 @@ class ProcTest {
         Files.createSymbolicLink(folder.resolve("out"), Path.of("/etc/../../usr"));
         Files.createSymbolicLink(folder.resolve("loop"), Path.of("loop"));
         Proc self = Proc.of((int) ProcessHandle.current().pid());
-        Path root = Path.of("/proc/" + self.pid() + "/root");
+        Path root = Path.of("/");
         assertThat(self.resolve(folder.resolve("out/lib"))).isEqualTo(root.resolve("usr/lib"));
         assertThat(self.resolve(folder.resolve("loop"))).isEqualTo(root);
+    }
+
+    @Test
+    @Live
+    void absoluteLinkDoesNotLeadOutOfAContainer() throws Exception {
+        Files.createSymbolicLink(folder.resolve("out"), Path.of("/etc/../../usr"));
+        Process child =
+                new ProcessBuilder("unshare", "--map-root-user", "--mount", "sh", "-c", "echo in; exec cat").start();
+        try {
+            assumeTrue("in".equals(child.inputReader().readLine()), "this user may not make a namespace");
+
+            assertThat(Proc.of((int) child.pid()).resolve(folder.resolve("out/lib")))
+                    .isEqualTo(Path.of("/proc/" + child.pid() + "/root/usr/lib"));
+        } finally {
+            child.destroyForcibly().waitFor();
+        }
+    }
+
+    @Test
+    @Live
+    void resolvedPathOutlivesItsProcess() throws Exception {
+        Path dump = Files.writeString(folder.resolve("jit-1.dump"), "code");
+        Process child = new ProcessBuilder("cat").start();
+
+        Path resolved = Proc.of((int) child.pid()).resolve(dump);
+        child.destroyForcibly().waitFor();
+
+        assertThat(resolved).hasContent("code");
     }
 
     @Test
