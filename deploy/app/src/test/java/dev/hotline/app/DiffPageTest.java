@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -64,6 +65,16 @@ class DiffPageTest {
                 browser.publish(folder.resolve(program.name()).resolve(version), program.name(), version);
         }
         browser.awaitSamples(SHOP, 6000);
+        for (EditedProgram program : EditedProgram.values()) {
+            int sampleCount = 0;
+            try (HotlineProducer producer = HotlineProducer.builder().blocking().connect(browser.bootstrap())) {
+                for (String version : List.of("v2", "v3"))
+                    sampleCount += program.replayAs(
+                            version, folder.resolve(program.name()).resolve("v2"), producer);
+            }
+            browser.awaitSamples("service=" + program.replayed(), sampleCount);
+            browser.awaitStacks("service=" + program.replayed());
+        }
     }
 
     private static void choose(String picker, String option) {
@@ -112,15 +123,28 @@ class DiffPageTest {
         }
     }
 
-    /** A runtime's start-up takes a share that varies with the machine's load, so only the program's rows are judged. */
+    /** Two runs differ by chance, and now and then by more than noise, so here both sides have the samples of one. */
     @ParameterizedTest
     @EnumSource
     void unchangedCodeOnMovedLinesGivesNoFinding(EditedProgram program) {
+        browser.open("service=" + program.replayed() + "&view=diff&version=v3&base_version=v2");
+
+        assertThat(page.locator("tbody tr")
+                        .getByText("was line " + program.slowerLine)
+                        .first())
+                .isVisible();
+        assertThat(page.locator("tbody tr:not(.noise)")).hasCount(0);
+        Assertions.assertThat(page.locator("tbody .change").allTextContents()).containsOnly("0");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void unchangedCodeOnMovedLinesIsPairedBetweenTwoRuns(EditedProgram program) {
         compareFromTheStartPage(program, "v2", "v3");
 
         Locator own = page.locator("tbody tr[title*='" + program.file + ":" + (program.slowerLine + 2) + "']");
         assertThat(own.getByText("was line " + program.slowerLine).first()).isVisible();
-        assertThat(page.locator("tbody tr:not(.noise)[title*='" + program.file + "']"))
+        assertThat(page.locator("tbody tr[title*='" + program.file + "']:has-text('edited line')"))
                 .hasCount(0);
         assertThat(page.locator("tbody tr[title*='" + program.file + "']:has-text('work'):has-text('whole function')"))
                 .hasCount(0);

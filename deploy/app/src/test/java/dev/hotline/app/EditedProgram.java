@@ -2,10 +2,23 @@ package dev.hotline.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hotline.producer.Event;
+import dev.hotline.producer.HotlineProducer;
+import dev.hotline.producer.ProcessLabels;
+import dev.hotline.producer.ProfiledProcess;
+import dev.hotline.producer.Sample;
+import dev.hotline.protocol.code.Code;
+import dev.hotline.protocol.code.Kind;
+import dev.hotline.protocol.code.Position;
+import dev.hotline.protocol.code.SourceFunction;
+import dev.hotline.protocol.code.TableBuilder;
 import dev.hotline.testkit.Workshop;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 
@@ -94,6 +107,56 @@ enum EditedProgram {
                 recorder.finish().succeeded();
             }
         }
+    }
+
+    /** The service that {@link #replayAs} sends to. */
+    String replayed() {
+        return name() + "-replayed";
+    }
+
+    /** Sends the program's own samples in a capture of v2, each on the line that has its text in that version. Returns their number. */
+    int replayAs(String version, Path capture, HotlineProducer producer) {
+        List<String> recorded = textOf("v2").lines().toList();
+        List<String> wanted = textOf(version).lines().toList();
+        // Comments are all that v3 adds, so the lines of code keep their order.
+        Function<String, Integer> moved = line -> line.isEmpty()
+                ? null
+                : linesOfCode(wanted).get(linesOfCode(recorded).indexOf(Integer.valueOf(line)));
+        Function<String, Integer> same = column -> column.isEmpty() ? null : Integer.valueOf(column);
+        long nowNanos = System.nanoTime();
+        int sampleCount = 0;
+        for (Map<String, String> row :
+                Run.of("analyze", capture, "--no-symbols", "--format", "tsv").rows()) {
+            int charged = Integer.parseInt(row.get("charged"));
+            if (charged == 0
+                    || !row.get("file").endsWith(file)
+                    || !row.get("function").endsWith("work")) continue;
+            SourceFunction function = new SourceFunction(
+                    row.get("function"),
+                    row.get("file"),
+                    moved.apply(row.get("function_line")),
+                    same.apply(row.get("function_column")));
+            TableBuilder table = new TableBuilder(function);
+            table.row(
+                    0,
+                    Position.at(
+                            function, row.get("file"), moved.apply(row.get("line")), same.apply(row.get("column"))));
+            Code code = table.build(Kind.OPTIMIZED, "");
+            try (ProfiledProcess process = producer.process(
+                    new ProcessLabels(replayed(), version, Map.of()), epoch -> epoch.load(nowNanos, 0x1000, 1, code))) {
+                for (int count = 0; count < charged; count++)
+                    process.sample(Sample.of(new Event("cpu-clock", "nanoseconds"), nowNanos + 1, 1_000_000, 0x1000));
+            }
+            sampleCount += charged;
+        }
+        return sampleCount;
+    }
+
+    private static List<Integer> linesOfCode(List<String> text) {
+        return IntStream.rangeClosed(1, text.size())
+                .filter(line -> !text.get(line - 1).strip().startsWith("//"))
+                .boxed()
+                .toList();
     }
 
     /** Returns the command that runs it. */
