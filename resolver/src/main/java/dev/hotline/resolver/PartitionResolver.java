@@ -1,6 +1,5 @@
 package dev.hotline.resolver;
 
-import dev.hotline.model.Limits;
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.batch.Batch;
@@ -76,13 +75,14 @@ public final class PartitionResolver implements AutoCloseable {
         batch.decode(record);
         BatchHeader header = batch.header();
         checkTime(batch, kafkaTimeMillis);
-        closeEpochsOpenedBefore(kafkaTimeMillis - Limits.EPOCH_LIMIT_MILLIS);
+        long earliestOpeningMillis = earliestOpeningFor(kafkaTimeMillis);
+        closeEpochsOpenedBefore(earliestOpeningMillis);
 
         Service service = service(header.getEpoch());
         EpochId id = new EpochId(header.getEpoch());
         EpochCode epoch = epochs.get(id);
         AddressSpace space = null;
-        if (epoch != null && epoch.isFor(service, kafkaTimeMillis)) {
+        if (epoch != null && epoch.isFor(service, earliestOpeningMillis)) {
             queuedChanges -= epoch.applyThrough(header.getCodeSequence(), header.getCodeOffset());
             if (epoch.hasApplied(header.getCodeSequence())) space = epoch.space();
         }
@@ -91,6 +91,11 @@ public final class PartitionResolver implements AutoCloseable {
         frameCount += batch.frameCount();
         if (header.getClosesEpoch()) closeEpoch(id);
         return true;
+    }
+
+    /** A batch of that Kafka time can use no epoch that opened before the result. */
+    public long earliestOpeningFor(long kafkaTimeMillis) {
+        return kafkaTimeMillis - resolver.quotas.epochMillis();
     }
 
     /** A count in the future would outlast the history's retention, and show in no query of the present. */

@@ -22,7 +22,7 @@ class QuotasTest {
 
     private final Resolver resolver = new Resolver(
             TableStore.inHeap(64 << 20),
-            new ResolverSettings(Set.of(), 100, new Quotas(1 << 20, 3, 2, 4, AHEAD_MILLIS)));
+            new ResolverSettings(Set.of(), 100, new Quotas(1 << 20, 3, 2, 4, AHEAD_MILLIS, Quotas.NONE.epochMillis())));
     private final PartitionResolver partition = resolver.newPartition();
 
     private static byte[] code(String service, String host, long epoch, long sequence, String function) {

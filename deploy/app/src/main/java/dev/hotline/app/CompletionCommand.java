@@ -17,7 +17,7 @@ final class CompletionCommand implements Subcommand {
     @Override
     public void run(Console console) throws IOException {
         console.out()
-                .append(AutoComplete.bash("hotline", Hotline.commandLine(List.of(), Map.of())))
+                .append(AutoComplete.bash("hotline", Hotline.commandLine(List.of(), Hotline.commands(), Map.of())))
                 .flush();
     }
 }

@@ -66,14 +66,12 @@ final class DemoCommand implements Subcommand {
         Path home = Path.of(System.getProperty("hotline.home", ""));
         Capture capture = new Capture(home.resolve(CAPTURE), JitOptions.DEFAULT, console::warn);
         Profile profile = new Profile();
-        try (ResultPage page = showsPage ? new ResultPage(web, capture, profile, console) : null) {
-            if (!sendThroughKafka(
-                    capture, page == null ? profile : page, () -> isWhole(profile, capture.sampleCount()), console))
-                return;
-            console.say("");
-            report.print(profile, Captures.sourcesOf(capture), /* soughtSymbols= */ true, console);
-            if (page != null) page.serve();
-        }
+        ResultPage page = showsPage ? new ResultPage(web, capture, profile, console) : null;
+        if (!sendThroughKafka(
+                capture, page == null ? profile : page, () -> isWhole(profile, capture.sampleCount()), console)) return;
+        console.say("");
+        report.print(profile, Captures.sourcesOf(capture), /* soughtSymbols= */ true, console);
+        if (page != null) page.serve();
     }
 
     /** Returns false if it was stopped. */

@@ -27,6 +27,7 @@ import dev.hotline.app.server.ServeCommand;
 import dev.hotline.app.server.UpCommand;
 import dev.hotline.app.setup.DoctorCommand;
 import dev.hotline.app.setup.TopicsCommand;
+import dev.hotline.model.Limits;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -39,7 +40,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -84,6 +84,11 @@ public final class Hotline {
     LogFormat logFormat = LogFormat.TEXT;
 
     public static void main(String[] arguments) {
+        runAndExit(List.of(arguments), commands());
+    }
+
+    /** Runs one of these commands with this process's streams and variables. */
+    public static void runAndExit(List<String> arguments, Map<String, Supplier<Object>> commands) {
         // The launcher knows which streams are terminals, and Java does not.
         int columns = Integer.getInteger("hotline.columns", 0);
         OutputStream out = new FileOutputStream(FileDescriptor.out);
@@ -96,12 +101,12 @@ public final class Hotline {
                 columns,
                 Boolean.getBoolean("hotline.errIsTerminal"),
                 columns > 0 && System.getenv("NO_COLOR") == null);
-        System.exit(run(List.of(arguments), console));
+        System.exit(run(arguments, commands, console));
     }
 
     /** Returns the exit status. */
-    static int run(List<String> arguments, Console console) {
-        CommandLine commandLine = commandLine(arguments, console.environment());
+    static int run(List<String> arguments, Map<String, Supplier<Object>> commands, Console console) {
+        CommandLine commandLine = commandLine(arguments, commands, console.environment());
         CommandLine.ParseResult parsed;
         try {
             parsed = commandLine.parseArgs(arguments.toArray(String[]::new));
@@ -144,7 +149,7 @@ public final class Hotline {
         }
     }
 
-    static CommandLine commandLine(List<String> arguments, Map<String, String> environment) {
+    static Map<String, Supplier<Object>> commands() {
         Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
         commands.put("demo", DemoCommand::new);
         commands.put("record", RecordCommand::new);
@@ -152,7 +157,7 @@ public final class Hotline {
         commands.put("diff", DiffCommand::new);
         commands.put("up", UpCommand::new);
         commands.put("broker", BrokerCommand::new);
-        commands.put("resolver", ResolverCommand::new);
+        commands.put("resolver", () -> new ResolverCommand(Limits.EPOCH_LIMIT));
         commands.put("serve", ServeCommand::new);
         commands.put("agent", AgentCommand::new);
         commands.put("publish", PublishCommand::new);
@@ -164,11 +169,16 @@ public final class Hotline {
         commands.put("rejected", RejectedCommand::new);
         commands.put("doctor", DoctorCommand::new);
         commands.put("completion", CompletionCommand::new);
+        return commands;
+    }
+
+    static CommandLine commandLine(
+            List<String> arguments, Map<String, Supplier<Object>> commands, Map<String, String> environment) {
         // Reading a command's annotations is slow, so only the one that is asked for is read.
-        if (!arguments.isEmpty() && commands.containsKey(arguments.getFirst()))
-            commands.keySet().retainAll(Set.of(arguments.getFirst()));
+        Supplier<Object> asked = arguments.isEmpty() ? null : commands.get(arguments.getFirst());
         CommandLine commandLine = new CommandLine(new Hotline());
-        commands.values().forEach(command -> commandLine.addSubcommand(command.get()));
+        if (asked != null) commandLine.addSubcommand(asked.get());
+        else commands.values().forEach(command -> commandLine.addSubcommand(command.get()));
         styleSubcommandsOf(commandLine);
         // What follows the program's name is the program's.
         commandLine

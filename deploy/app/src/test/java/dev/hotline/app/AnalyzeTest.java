@@ -74,6 +74,7 @@ class AnalyzeTest {
 
         Hotline.run(
                 List.of("analyze", Run.DEMO.toString(), "--no-symbols"),
+                Hotline.commands(),
                 new Console(
                         Map.of(),
                         Reader.nullReader(),

@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.protobuf.ByteString;
 import dev.hotline.broker.EmbeddedBroker;
 import dev.hotline.model.EventType;
+import dev.hotline.model.HostClock;
 import dev.hotline.model.Series;
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.lines.LineRowJson;
@@ -169,6 +170,7 @@ class CompatibilityTest {
                 TableStore.inHeap(64 << 20),
                 new ResolverSettings(Set.of(), ResolverSettings.ALL_STACKS),
                 Duration.ofMillis(100),
+                HostClock.system(),
                 new SimpleMeterRegistry(),
                 _ -> {});
         Thread thread = Thread.ofPlatform().start(resolver::run);

@@ -21,10 +21,8 @@ import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
 import dev.hotline.protocol.code.TableBuilder;
-import dev.hotline.store.history.History;
-import dev.hotline.store.history.LateSymbols;
+import dev.hotline.store.history.HeldCounts;
 import dev.hotline.store.profile.source.SourceRoots;
-import dev.hotline.store.symbols.TablesAtHand;
 import dev.hotline.testkit.Live;
 import dev.hotline.web.WebServer;
 import dev.hotline.web.listen.Access;
@@ -32,6 +30,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
@@ -170,14 +169,10 @@ class LivePageTest {
 
     @Test
     void tokenAsThePasswordInTheAddressWorksAndAWrongOneIsCalledWrong() throws IOException {
-        try (History history = History.inMemory();
-                WebServer server = new WebServer(
+        try (WebServer server = new WebServer(
                         new Access("127.0.0.1", 0, TOKEN, /* isForOwner= */ false, Set.of(), null),
                         new WebServer.Content(
-                                history,
-                                new LateSymbols(new TablesAtHand(List.of())),
-                                new SourceRoots(List.of()),
-                                List::of),
+                                new HeldCounts(), new SourceRoots(List.of()), InstantSource.system(), List::of),
                         _ -> {},
                         _ -> {});
                 BrowserContext guarded = page.context().browser().newContext()) {

@@ -70,7 +70,7 @@ record Run(int status, String out, String err) {
         environment.putAll(variables);
         Console console = new Console(
                 environment, new StringReader(input), out, bytes, new PrintStream(err, true, UTF_8), 0, false, false);
-        int status = Hotline.run(Stream.of(arguments).map(Object::toString).toList(), console);
+        int status = Hotline.run(Stream.of(arguments).map(Object::toString).toList(), Hotline.commands(), console);
         return new Run(status, out.toString(), err.toString(UTF_8));
     }
 

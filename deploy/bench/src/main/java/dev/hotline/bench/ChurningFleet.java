@@ -18,6 +18,9 @@ import java.util.stream.IntStream;
 
 /** Processes that start, recompile their code and exit in real time, through the real client. One of each service never exits. */
 public final class ChurningFleet {
+    /** Epochs then last about half a minute, so a short run sees many of them end. */
+    private static final Duration EPOCH_LIMIT = Duration.ofSeconds(37);
+
     private static final int SERVICES = 12;
     private static final int LIVE_PROCESSES = 96;
     private static final int ENTRIES = 300;
@@ -54,8 +57,11 @@ public final class ChurningFleet {
     public void run(RecordSink sink) throws InterruptedException {
         long startNanos = System.nanoTime();
         long wallStartNanos = TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis());
-        try (HotlineProducer producer =
-                HotlineProducer.builder().blocking().spread(2).writeTo(sink)) {
+        try (HotlineProducer producer = HotlineProducer.builder()
+                .blocking()
+                .spread(2)
+                .epochLimit(EPOCH_LIMIT)
+                .writeTo(sink)) {
             IntFunction<SimulatedProcess> start = slot -> new SimulatedProcess(
                     builds.get(slot % SERVICES),
                     producer,

@@ -4,11 +4,10 @@ import static dev.hotline.web.listen.Listener.fail;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.hotline.model.Warning;
-import dev.hotline.store.history.History;
 import dev.hotline.store.history.HistoryException;
-import dev.hotline.store.history.LateSymbols;
 import dev.hotline.store.history.QueryLimitException;
 import dev.hotline.store.history.Snapshot;
+import dev.hotline.store.history.Snapshots;
 import dev.hotline.store.profile.source.SourceRoots;
 import dev.hotline.web.listen.Access;
 import dev.hotline.web.listen.Listener;
@@ -21,7 +20,7 @@ import io.javalin.http.HttpStatus;
 import io.javalin.http.staticfiles.Location;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -50,7 +49,8 @@ public final class WebServer implements AutoCloseable {
             "Cache-Control", "no-cache");
 
     /** {@code notices} gives what every answer should say now, such as that Kafka is out of reach. */
-    public record Content(History history, LateSymbols symbols, SourceRoots sources, Supplier<List<String>> notices) {}
+    public record Content(
+            Snapshots history, SourceRoots sources, InstantSource clock, Supplier<List<String>> notices) {}
 
     private final Content content;
     private final Consumer<Warning> warnings;
@@ -127,7 +127,8 @@ public final class WebServer implements AutoCloseable {
     }
 
     private void answer(Route route, Context context) throws IOException, InterruptedException {
-        Parameters parameters = new Parameters(context.queryParamMap(), Instant.now());
+        Parameters parameters =
+                new Parameters(context.queryParamMap(), content.clock().instant());
         Route.Query query = route.read(parameters);
         run(
                 parameters,
@@ -137,7 +138,8 @@ public final class WebServer implements AutoCloseable {
     }
 
     private void export(Context context) throws IOException, InterruptedException {
-        Parameters parameters = new Parameters(context.queryParamMap(), Instant.now());
+        Parameters parameters =
+                new Parameters(context.queryParamMap(), content.clock().instant());
         Export export = Export.read(parameters);
         run(parameters, context, history -> {
             export.answer(history, context);
@@ -156,7 +158,7 @@ public final class WebServer implements AutoCloseable {
                     null);
             return;
         }
-        try (Snapshot history = content.history().snapshot(content.symbols(), parameters.bookmark())) {
+        try (Snapshot history = content.history().open(parameters.bookmark())) {
             history.notices().addAll(content.notices().get());
             answer.give(history);
         } finally {

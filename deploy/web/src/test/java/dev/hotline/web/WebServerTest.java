@@ -35,6 +35,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -97,9 +98,9 @@ class WebServerTest {
 
     private static WebServer.Content content(Path root) throws IOException {
         return new WebServer.Content(
-                history,
-                new LateSymbols(new TablesAtHand(List.of())),
+                history.snapshots(new LateSymbols(new TablesAtHand(List.of()))),
                 new SourceRoots(List.of(root)),
+                InstantSource.system(),
                 () -> List.of("Kafka is away."));
     }
 

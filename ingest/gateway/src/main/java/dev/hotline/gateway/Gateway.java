@@ -16,6 +16,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -37,6 +38,7 @@ public final class Gateway implements AutoCloseable {
     private final Bodies bodies;
     private final BooleanSupplier kafkaAnswers;
     private final Supplier<Instant> keptFrom;
+    private final InstantSource clock;
     private final MeterRegistry registry;
     private final Counter repeats;
     private final PostWriter writer;
@@ -53,11 +55,13 @@ public final class Gateway implements AutoCloseable {
             int maxBytes,
             BooleanSupplier kafkaAnswers,
             Supplier<Instant> keptFrom,
+            InstantSource clock,
             MeterRegistry registry,
             Consumer<Warning> warnings) {
         this.cluster = cluster;
         this.kafkaAnswers = kafkaAnswers;
         this.keptFrom = keptFrom;
+        this.clock = clock;
         this.registry = registry;
         bodies = new Bodies(maxBytes);
         writer = new PostWriter(cluster, warnings);
@@ -121,8 +125,8 @@ public final class Gateway implements AutoCloseable {
         bodies.checkHeaders(context, isOtlp);
         if (!requests.tryAcquire(MAX_WAIT.toSeconds(), TimeUnit.SECONDS)) throw Refusal.busy();
         try (HeapBudget.Claim claim = heap.new Claim()) {
-            PostedProfile post =
-                    new PostedProfile(context, answers, query, bodies.read(context, claim::take), claim::take);
+            PostedProfile post = new PostedProfile(
+                    context, answers, query, bodies.read(context, claim::take), clock.instant(), claim::take);
             post.checkAge(keptFrom);
             if (!kafkaAnswers.getAsBoolean())
                 throw new Refusal(

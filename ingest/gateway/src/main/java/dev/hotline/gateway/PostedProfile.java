@@ -29,6 +29,7 @@ final class PostedProfile implements PostWriter.Post {
     private final Context context;
     private final Answers answers;
     private final LongConsumer heap;
+    private final Instant now;
     private final Upload upload;
     private final Naming naming;
     private final long shiftNanos;
@@ -36,15 +37,16 @@ final class PostedProfile implements PostWriter.Post {
     private final List<String> notices = new ArrayList<>();
     private boolean isRepeat;
 
-    PostedProfile(Context context, Answers answers, IngestQuery query, byte[] body, LongConsumer heap)
+    PostedProfile(Context context, Answers answers, IngestQuery query, byte[] body, Instant now, LongConsumer heap)
             throws IOException {
         this.context = context;
         this.answers = answers;
         this.heap = heap;
+        this.now = now;
         boolean isOtlp = answers == Answers.OTLP;
         if (body.length == 0 && !isOtlp)
             throw new BadProfileException("it is empty. With curl, send a file by --data-binary @FILE");
-        Instant now = Instant.now();
+
         upload = new Upload(body, now, heap);
         if (!isOtlp && !query.naming().serviceIsChosen() && !upload.namesServices())
             throw new Refusal("service", "it is required, since the profile names none.");
@@ -64,7 +66,7 @@ final class PostedProfile implements PostWriter.Post {
     void checkAge(Supplier<Instant> history) {
         if (upload.sampleCount() == 0) return;
         Instant start = upload.start().plusNanos(shiftNanos);
-        if (start.isAfter(Instant.now().minus(ALWAYS_KEPT))) return;
+        if (start.isAfter(now.minus(ALWAYS_KEPT))) return;
         Instant keptFrom = history.get();
         Instant end = upload.end().plusNanos(shiftNanos);
         if (end.isBefore(keptFrom))

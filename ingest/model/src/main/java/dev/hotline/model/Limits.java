@@ -36,9 +36,8 @@ public final class Limits {
     /** A sample weighs less than 2 to this power, so that a batch's sum fits a long. */
     public static final int MAX_WEIGHT_BITS = 47;
 
-    /** How long after its opening, in Kafka time, an epoch's batches are still resolved. The soak test shortens it. */
-    public static final long EPOCH_LIMIT_MILLIS =
-            Long.getLong("hotline.soak.epochLimitMillis", Duration.ofMinutes(75).toMillis());
+    /** How long after its opening, in Kafka time, an epoch's batches are still resolved. */
+    public static final Duration EPOCH_LIMIT = Duration.ofMinutes(75);
 
     /** How far a sample's time may lie ahead of its record's Kafka time. */
     public static final Duration MAX_AHEAD = Duration.ofMinutes(10);

@@ -25,4 +25,14 @@ public record Series(
     public Series(long windowStartMillis, String service, String version, Map<String, String> labels, EventType type) {
         this(windowStartMillis, service, version, labels, type, null);
     }
+
+    /** Who took its snapshot, or 0 if it has none. */
+    public long sender() {
+        return snapshot == null ? 0 : snapshot.sender();
+    }
+
+    /** What is the same in all its windows, and in all the snapshots of its sender. */
+    public Series timeless() {
+        return new Series(0, service, version, labels, type, new SnapshotId(sender(), 0));
+    }
 }

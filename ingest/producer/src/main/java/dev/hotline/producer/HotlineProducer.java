@@ -2,6 +2,7 @@ package dev.hotline.producer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.hotline.model.Limits;
 import dev.hotline.producer.sink.KafkaLink;
 import dev.hotline.producer.sink.RecordSink;
 import dev.hotline.producer.sink.SinkSource;
@@ -56,6 +57,7 @@ public final class HotlineProducer implements AutoCloseable {
     final Object lock = new Object();
     final AtomicLong takenSamples = new AtomicLong();
     final AtomicLong shedSamples = new AtomicLong();
+    final Duration epochLimit;
 
     private final Outbox outbox;
     private final LongSupplier clockNanos;
@@ -77,6 +79,7 @@ public final class HotlineProducer implements AutoCloseable {
         outbox = new Outbox(sinks, builder.memoryBudgetBytes - heapBudgetBytes, builder.blocking);
         clockNanos = builder.clockNanos;
         spread = builder.spread;
+        epochLimit = builder.epochLimit;
         closeTimeout = builder.blocking ? FOR_EVER : LIVE_CLOSE_TIMEOUT;
         timer.scheduleWithFixedDelay(this::sendWhatIsDue, TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS);
     }
@@ -190,6 +193,7 @@ public final class HotlineProducer implements AutoCloseable {
         private String topicPrefix = Cluster.DEFAULT_TOPIC_PREFIX;
         private Map<String, String> kafkaProperties = Map.of();
         private LongSupplier clockNanos = System::nanoTime;
+        private Duration epochLimit = Limits.EPOCH_LIMIT;
 
         private Builder() {}
 
@@ -224,6 +228,12 @@ public final class HotlineProducer implements AutoCloseable {
         /** Any of Kafka's client properties, such as those for TLS and SASL. */
         public Builder kafkaProperties(Map<String, String> properties) {
             kafkaProperties = Map.copyOf(properties);
+            return this;
+        }
+
+        /** Internal, and free to change: epochs end well before this age, past which a resolver would drop their code. */
+        public Builder epochLimit(Duration limit) {
+            epochLimit = limit;
             return this;
         }
 

@@ -29,8 +29,6 @@ import org.jspecify.annotations.Nullable;
  * and fails.
  */
 public final class ProfiledProcess implements CodeChanges, AutoCloseable {
-    private static final long MIN_EPOCH_NANOS = TimeUnit.MILLISECONDS.toNanos(Limits.EPOCH_LIMIT_MILLIS) * 50 / 75;
-    private static final long MAX_EPOCH_NANOS = TimeUnit.MILLISECONDS.toNanos(Limits.EPOCH_LIMIT_MILLIS) * 60 / 75;
     /** An epoch's dates are fixed as it opens, so only a new one learns that the host's clock has been set. */
     private static final long MISDATED_EPOCH_NANOS = TimeUnit.MINUTES.toNanos(1);
     /** A resolver keeps dead entries until their epoch ends. An epoch with this many changes is mostly those. */
@@ -201,7 +199,8 @@ public final class ProfiledProcess implements CodeChanges, AutoCloseable {
         opened.sendCode();
         epoch = opened;
         // At random, so that a fleet that started together does not replay together.
-        long lifeNanos = ThreadLocalRandom.current().nextLong(MIN_EPOCH_NANOS, MAX_EPOCH_NANOS);
+        long limitNanos = producer.epochLimit.toNanos();
+        long lifeNanos = ThreadLocalRandom.current().nextLong(limitNanos / 3 * 2, limitNanos / 5 * 4);
         epochStartNanos = nowNanos;
         epochEndNanos = nowNanos + lifeNanos;
         epochEndSampleNanos = lastSampleNanos + lifeNanos;

@@ -52,8 +52,8 @@ public final class EpochCode {
         return appliedSequence + queue.size() + 1;
     }
 
-    public boolean isFor(Service batchService, long batchTimeMillis) {
-        return batchService.equals(service) && batchTimeMillis - openedAtMillis <= Limits.EPOCH_LIMIT_MILLIS;
+    public boolean isFor(Service batchService, long earliestOpeningMillis) {
+        return batchService.equals(service) && openedAtMillis >= earliestOpeningMillis;
     }
 
     /** The tables enter the store now, so that what waits is small and known to be good. */

@@ -2,6 +2,7 @@ package dev.hotline.resolver.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hotline.model.HostClock;
 import dev.hotline.model.Warning;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
@@ -32,17 +33,20 @@ final class BatchFeed implements AutoCloseable {
     private static final int FETCH_BYTES = 1 << 20;
 
     private final Cluster cluster;
+    private final HostClock clock;
     private final ResolverMetrics metrics;
     private final Consumer<Warning> warnings;
     private final KafkaConsumer<byte[], byte[]> consumer;
 
     /** Kafka's time is at least this far ahead of {@link #steadyMillis}, by the last batch that was read. It runs on when they stop. */
-    private long kafkaMinusSteadyMillis = -steadyMillis();
+    private long kafkaMinusSteadyMillis;
 
     private boolean warnedOfProducersTimes;
 
-    BatchFeed(Cluster cluster, ResolverMetrics metrics, Consumer<Warning> warnings) {
+    BatchFeed(Cluster cluster, HostClock clock, ResolverMetrics metrics, Consumer<Warning> warnings) {
         this.cluster = cluster;
+        this.clock = clock;
+        kafkaMinusSteadyMillis = -steadyMillis();
         this.metrics = metrics;
         this.warnings = warnings;
         consumer = cluster.newConsumer(
@@ -147,8 +151,8 @@ final class BatchFeed implements AutoCloseable {
         return steadyMillis() + kafkaMinusSteadyMillis;
     }
 
-    private static long steadyMillis() {
-        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+    private long steadyMillis() {
+        return TimeUnit.NANOSECONDS.toMillis(clock.nowNanos());
     }
 
     /** NaN until a fetch has shown where the partition ends. After a transaction, the client's idea of that can be behind. */

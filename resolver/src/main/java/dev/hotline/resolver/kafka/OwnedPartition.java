@@ -2,7 +2,6 @@ package dev.hotline.resolver.kafka;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.hotline.model.Limits;
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.batch.Batch;
 import dev.hotline.resolver.PartitionResolver;
@@ -75,7 +74,8 @@ final class OwnedPartition implements AutoCloseable {
     /** The Kafka time from which code must be read for the next batch, or {@link #NOT_SET} if it already is. */
     long earlierCodeStartMillis() {
         if (waitingBatches.isEmpty()) return NOT_SET;
-        long neededMillis = Math.max(0, waitingBatches.getFirst().timestamp() - Limits.EPOCH_LIMIT_MILLIS);
+        long neededMillis = Math.max(
+                0, resolver.earliestOpeningFor(waitingBatches.getFirst().timestamp()));
         return codeStartMillis == NOT_SET || neededMillis < codeStartMillis ? neededMillis : NOT_SET;
     }
 

@@ -2,7 +2,7 @@ package dev.hotline.resolver.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hotline.model.Limits;
+import dev.hotline.model.HostClock;
 import dev.hotline.model.Warning;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
@@ -50,9 +50,6 @@ public final class ResolverLoop {
     private static final Duration RETRY_PAUSE = Duration.ofMillis(500);
     private static final long FIRST_FLUSH_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long STORE_REFRESH_NANOS = TimeUnit.SECONDS.toNanos(2);
-    /** How far the clocks of this host and of the brokers may differ at no cost: a minute. */
-    private static final long CLOCK_MARGIN_MILLIS = Limits.EPOCH_LIMIT_MILLIS / 75;
-
     private static final int WARNINGS_PER_FLUSH = 3;
     /** Past this, the next partition has a transaction of its own, so that few records are held at once. */
     private static final int RECORDS_PER_TRANSACTION = 100_000;
@@ -62,7 +59,12 @@ public final class ResolverLoop {
     private final KafkaTables nativeTables;
     private final Symbols symbols;
     private final Resolver resolver;
+    private final HostClock clock;
     private final long flushNanos;
+    private final long epochMillis;
+    /** How far the clocks of this host and of the brokers may differ at no cost: a minute, at the usual limit. */
+    private final long clockMarginMillis;
+
     private final ResolverMetrics metrics;
     private final Consumer<Warning> warnings;
     private final Map<Topic, Integer> partitionCounts;
@@ -76,8 +78,8 @@ public final class ResolverLoop {
     private @Nullable Flush postponed;
 
     private int postponedGeneration;
-    private long flushDeadlineNanos = System.nanoTime();
-    private long storeRefreshNanos = System.nanoTime();
+    private long flushDeadlineNanos;
+    private long storeRefreshNanos;
 
     private boolean flushSoon;
     /** A new partition's backlog is flushed once it is counted, and does not wait out a whole interval. */
@@ -86,7 +88,7 @@ public final class ResolverLoop {
     private boolean busy;
     private volatile boolean stopping;
     private volatile boolean isMember;
-    private volatile long lastStepNanos = System.nanoTime();
+    private volatile long lastStepNanos;
 
     /** Makes the topics if they are missing, and throws {@link KafkaException} if no broker answers. */
     public ResolverLoop(
@@ -94,20 +96,27 @@ public final class ResolverLoop {
             TableStore store,
             ResolverSettings settings,
             Duration flushInterval,
+            HostClock clock,
             MeterRegistry registry,
             Consumer<Warning> warnings) {
         this.cluster = cluster;
         this.store = store;
         this.warnings = warnings;
 
+        this.clock = clock;
         flushNanos = flushInterval.toNanos();
+        epochMillis = settings.quotas().epochMillis();
+        clockMarginMillis = epochMillis / 75;
+        lastStepNanos = clock.nowNanos();
+        flushDeadlineNanos = lastStepNanos;
+        storeRefreshNanos = lastStepNanos;
         partitionCounts = cluster.ensureTopics();
         topicIds = TopicIds.asOfNow(cluster);
         metrics = new ResolverMetrics(registry, store);
         nativeTables = new KafkaTables(cluster, warnings);
         symbols = new Symbols(store, nativeTables, warnings);
         resolver = new Resolver(store, symbols, settings);
-        batches = new BatchFeed(cluster, metrics, warnings);
+        batches = new BatchFeed(cluster, clock, metrics, warnings);
         code = new CodeFeed(cluster);
         committer = new Committer(cluster);
     }
@@ -141,7 +150,7 @@ public final class ResolverLoop {
 
     /** From any thread. */
     public Duration sinceLastStep() {
-        return Duration.ofNanos(System.nanoTime() - lastStepNanos);
+        return Duration.ofNanos(clock.nowNanos() - lastStepNanos);
     }
 
     private void recovering(Runnable work) {
@@ -182,7 +191,7 @@ public final class ResolverLoop {
     }
 
     private void step() {
-        lastStepNanos = System.nanoTime();
+        lastStepNanos = clock.nowNanos();
         committer.connect();
         fetchBatches();
         busy = false;
@@ -190,7 +199,7 @@ public final class ResolverLoop {
             busy |= owned.containsKey(partition) && countBatches(partition);
         busy |= code.poll(this::isIdle);
 
-        long nowNanos = System.nanoTime();
+        long nowNanos = clock.nowNanos();
         if (catchingUp && owned.values().stream().allMatch(this::isIdle)) {
             catchingUp = false;
             flushSoon |= owned.values().stream().anyMatch(OwnedPartition::hasUncommitted);
@@ -211,7 +220,7 @@ public final class ResolverLoop {
     }
 
     private void closeAgedEpochs() {
-        long openedMillis = batches.kafkaMillis() - Limits.EPOCH_LIMIT_MILLIS - CLOCK_MARGIN_MILLIS;
+        long openedMillis = batches.kafkaMillis() - epochMillis - clockMarginMillis;
         owned.forEach((partition, state) -> {
             if (isIdle(state)) state.closeEpochsOpenedBefore(openedMillis, () -> batches.endOffset(partition));
         });
@@ -262,13 +271,13 @@ public final class ResolverLoop {
             flush();
             drop(partition);
             adopt(partition);
-            code.start(owner(partition), Math.max(0, neededMillis - CLOCK_MARGIN_MILLIS));
+            code.start(owner(partition), Math.max(0, neededMillis - clockMarginMillis));
             return true;
         }
         if (neededMillis != OwnedPartition.NOT_SET) {
-            code.start(state, Math.max(0, neededMillis - CLOCK_MARGIN_MILLIS));
+            code.start(state, Math.max(0, neededMillis - clockMarginMillis));
         } else if (!state.readsCode() && isIdle(state)) {
-            code.start(state, System.currentTimeMillis() - Limits.EPOCH_LIMIT_MILLIS - CLOCK_MARGIN_MILLIS);
+            code.start(state, clock.wall().millis() - epochMillis - clockMarginMillis);
         }
         boolean hadBatches = state.waitingBatchCount() > 0;
         long roomRows = roomRows(state);
@@ -291,15 +300,15 @@ public final class ResolverLoop {
     }
 
     private void flush() {
-        flushDeadlineNanos = System.nanoTime() + flushNanos;
+        flushDeadlineNanos = clock.nowNanos() + flushNanos;
         if (postponed != null && batches.membership().generationId() != postponedGeneration)
-            commit(postponed, System.nanoTime());
+            commit(postponed, clock.nowNanos());
         for (Iterator<OwnedPartition> left = owned.values().iterator(); postponed == null && left.hasNext(); )
             commitSome(left);
     }
 
     private void commitSome(Iterator<OwnedPartition> partitions) {
-        long startNanos = System.nanoTime();
+        long startNanos = clock.nowNanos();
         Flush flush = new Flush(cluster, partitionCounts);
         while (partitions.hasNext() && flush.records.size() < RECORDS_PER_TRANSACTION)
             partitions.next().flushInto(flush);
@@ -328,7 +337,7 @@ public final class ResolverLoop {
         }
         postponed = null;
         flushSoon = false;
-        metrics.committed(flush, System.nanoTime() - startNanos);
+        metrics.committed(flush, clock.nowNanos() - startNanos);
         flush.rejections.stream()
                 .limit(WARNINGS_PER_FLUSH)
                 .map(rejection -> Warning.of(Warning.Kind.DAMAGE, rejection.describe()))

@@ -151,13 +151,13 @@ public final class ClusterCheck {
         Long samplesMillis = retentionsMillis.get(Topic.SAMPLES);
         Long codeMillis = retentionsMillis.get(Topic.CODE);
         if (samplesMillis == null || codeMillis == null) return;
-        if (codeMillis != Long.MAX_VALUE && codeMillis - Limits.EPOCH_LIMIT_MILLIS < samplesMillis)
+        if (codeMillis != Long.MAX_VALUE && codeMillis - Limits.EPOCH_LIMIT.toMillis() < samplesMillis)
             findings.add(Finding.problem(code
                     + " does not outlast the samples by an epoch, so old batches would lose their code. "
                     + cure(
                             code,
                             TopicConfig.RETENTION_MS_CONFIG,
-                            samplesMillis == Long.MAX_VALUE ? -1 : samplesMillis + 2 * Limits.EPOCH_LIMIT_MILLIS)));
+                            samplesMillis == Long.MAX_VALUE ? -1 : samplesMillis + 2 * Limits.EPOCH_LIMIT.toMillis())));
     }
 
     private void checkResolvers() {

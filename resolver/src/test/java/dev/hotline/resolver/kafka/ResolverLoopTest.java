@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.hotline.broker.EmbeddedBroker;
+import dev.hotline.model.HostClock;
 import dev.hotline.model.Limits;
 import dev.hotline.protocol.table.NativeTable;
 import dev.hotline.protocol.topics.Cluster;
@@ -76,6 +77,7 @@ class ResolverLoopTest {
                 TableStore.inHeap(16 << 20),
                 new ResolverSettings(Set.of(), 100),
                 flushInterval,
+                HostClock.system(),
                 registry,
                 warning -> warnings.add(warning.toString()));
         final CompletableFuture<Void> done = CompletableFuture.runAsync(loop::run, task -> new Thread(task).start());

@@ -51,16 +51,15 @@ public final class AnalyzeCommand implements Subcommand {
         analysis.report.check(console);
         Capture capture = analysis.reading.open(path, console);
         Profile profile = analysis.report.newProfile();
-        try (ResultPage page = showsPage ? new ResultPage(web, capture, profile, console) : null) {
-            analysis.resolve(
-                    capture,
-                    Captures.serviceOf(capture),
-                    showsPage || analysis.report.needsExactStacks(),
-                    page == null ? profile : page,
-                    console);
-            if (event != null) Captures.eventOf(profile, event, path);
-            analysis.print(profile, capture, console);
-            if (page != null) page.serve();
-        }
+        ResultPage page = showsPage ? new ResultPage(web, capture, profile, console) : null;
+        analysis.resolve(
+                capture,
+                Captures.serviceOf(capture),
+                showsPage || analysis.report.needsExactStacks(),
+                page == null ? profile : page,
+                console);
+        if (event != null) Captures.eventOf(profile, event, path);
+        analysis.print(profile, capture, console);
+        if (page != null) page.serve();
     }
 }

@@ -10,30 +10,26 @@ import dev.hotline.model.Series;
 import dev.hotline.perf.capture.Capture;
 import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.wire.MethodProfile;
-import dev.hotline.store.history.History;
-import dev.hotline.store.history.HistoryWriter;
-import dev.hotline.store.history.LateSymbols;
+import dev.hotline.store.history.HeldCounts;
 import dev.hotline.store.history.Seen;
 import dev.hotline.store.history.Snapshot;
 import dev.hotline.store.profile.source.SourceRoots;
-import dev.hotline.store.symbols.TablesAtHand;
 import dev.hotline.web.WebServer;
 import dev.hotline.web.listen.Access;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.time.InstantSource;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
-/** The page for one capture's result, from a history in memory. It takes the counts on their way to another sink. */
-public final class ResultPage implements CountSink, AutoCloseable {
+/** The page for one capture's result. It takes the counts on their way to another sink. */
+public final class ResultPage implements CountSink {
     private final Access access;
     private final Console console;
     private final CountSink other;
     private final SourceRoots sources;
-    private final History history;
-    private final HistoryWriter writer;
+    private final HeldCounts counts = new HeldCounts();
 
     public ResultPage(WebOptions options, Capture capture, CountSink other, Console console) throws IOException {
         access = options.access(0);
@@ -41,47 +37,47 @@ public final class ResultPage implements CountSink, AutoCloseable {
         this.other = other;
         sources =
                 new SourceRoots(options.sourceRoots.isEmpty() ? Captures.sourceRootsOf(capture) : options.sourceRoots);
-        history = History.inMemory();
-        writer = history.writer(console::warn);
     }
 
     @Override
     public void line(LineRow row) {
         other.line(row);
-        writer.line(row);
+        counts.line(row);
     }
 
     @Override
     public void stacks(Series series, MergedStacks stacks) {
         other.stacks(series, stacks);
-        writer.stacks(series, stacks);
+        counts.stacks(series, stacks);
     }
 
     @Override
     public void coverage(Series series, List<Coverage> processes) {
         other.coverage(series, processes);
-        writer.coverage(series, processes);
+        counts.coverage(series, processes);
     }
 
     @Override
     public void vmProfile(MethodProfile snapshot) {
         other.vmProfile(snapshot);
-        writer.vmProfile(snapshot);
+        counts.vmProfile(snapshot);
     }
 
     /** Until the process is told to stop. */
     public void serve() throws IOException {
-        writer.commit(Map.of());
-        LateSymbols none = new LateSymbols(new TablesAtHand(List.of()));
+
         List<Seen> services;
-        try (Snapshot snapshot = history.snapshot(none)) {
+        try (Snapshot snapshot = counts.open(null)) {
             services = snapshot.services();
         }
         if (services.isEmpty()) throw new IOException("there are no samples to show on a page.");
         Seen service = services.getFirst();
         try (StopSignal stop = new StopSignal();
                 WebServer server = new WebServer(
-                        access, new WebServer.Content(history, none, sources, List::of), _ -> {}, console::warn)) {
+                        access,
+                        new WebServer.Content(counts, sources, InstantSource.system(), List::of),
+                        _ -> {},
+                        console::warn)) {
             String url = server.url() + "?service=" + URLEncoder.encode(service.name(), StandardCharsets.UTF_8)
                     + "&from=" + service.first() + "&to=" + service.last();
             console.say("The page is at " + url + " until Ctrl-C.");
@@ -100,13 +96,6 @@ public final class ResultPage implements CountSink, AutoCloseable {
                     .start();
         } catch (IOException e) {
             console.say("Open it in a browser.");
-        }
-    }
-
-    @Override
-    public void close() {
-        try (history) {
-            writer.close();
         }
     }
 }

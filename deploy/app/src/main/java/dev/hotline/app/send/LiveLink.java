@@ -6,7 +6,7 @@ import dev.hotline.host.follow.Destination;
 import dev.hotline.host.follow.LiveSymbols;
 import dev.hotline.host.follow.ProcessNames;
 import dev.hotline.host.follow.VmProfileQueue;
-import dev.hotline.host.linux.HostClock;
+import dev.hotline.model.HostClock;
 import dev.hotline.model.Warning;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.sink.KafkaLink;

@@ -1,6 +1,7 @@
 package dev.hotline.app.server;
 
 import dev.hotline.app.output.Console;
+import dev.hotline.model.HostClock;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.resolver.kafka.ResolverLoop;
 import dev.hotline.resolver.settings.ResolverSettings;
@@ -21,7 +22,7 @@ public final class BackgroundResolver implements AutoCloseable {
             Duration flushInterval,
             MeterRegistry registry,
             Console console) {
-        loop = new ResolverLoop(cluster, store, settings, flushInterval, registry, console::warn);
+        loop = new ResolverLoop(cluster, store, settings, flushInterval, HostClock.system(), registry, console::warn);
         run = CompletableFuture.runAsync(loop::run, task -> new Thread(task, "resolver").start());
     }
 

@@ -6,6 +6,7 @@ import dev.hotline.app.cli.KafkaOptions;
 import dev.hotline.app.cli.StopSignal;
 import dev.hotline.app.cli.Subcommand;
 import dev.hotline.app.output.Console;
+import dev.hotline.model.HostClock;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
 import dev.hotline.resolver.kafka.ResolverLoop;
@@ -47,6 +48,12 @@ public final class ResolverCommand implements Subcommand {
             description = "How often counts are committed. Default: ${DEFAULT-VALUE}; 60s suits a large fleet.")
     Duration flushInterval = Duration.ZERO;
 
+    private final Duration epochLimit;
+
+    public ResolverCommand(Duration epochLimit) {
+        this.epochLimit = epochLimit;
+    }
+
     @Override
     public void run(Console console) throws IOException {
         Cluster cluster = kafka.cluster();
@@ -58,7 +65,13 @@ public final class ResolverCommand implements Subcommand {
             ResolverStart start = new ResolverStart(
                     cluster,
                     () -> new ResolverLoop(
-                            cluster, store, resolving.settings(), flushInterval, registry, console::warn),
+                            cluster,
+                            store,
+                            resolving.settings(epochLimit),
+                            flushInterval,
+                            HostClock.system(),
+                            registry,
+                            console::warn),
                     new FreshWarnings(console));
             Health routes =
                     new Health(start::sinceLastStep, () -> readiness.whyNot(start.isWorking()), registry::scrape);

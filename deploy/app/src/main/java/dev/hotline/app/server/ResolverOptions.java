@@ -6,6 +6,7 @@ import dev.hotline.resolver.settings.Quotas;
 import dev.hotline.resolver.settings.ResolverSettings;
 import dev.hotline.store.code.TableStore;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
 import picocli.CommandLine.Mixin;
@@ -45,7 +46,7 @@ final class ResolverOptions {
         return TableStore.shared(store.folder, store.sizeBytes, TableStore.halfTheHeapBytes(), console::warn);
     }
 
-    ResolverSettings settings() {
-        return new ResolverSettings(keptLabels, stackBudget, Quotas.forFleet(serviceBytes));
+    ResolverSettings settings(Duration epochLimit) {
+        return new ResolverSettings(keptLabels, stackBudget, Quotas.forFleet(serviceBytes, epochLimit));
     }
 }

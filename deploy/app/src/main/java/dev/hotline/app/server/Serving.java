@@ -17,7 +17,6 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.time.InstantSource;
 import java.util.function.BiConsumer;
 
@@ -43,27 +42,25 @@ public final class Serving {
     /** Until it is stopped. {@code onReady} gets the page's URL and a way to stop it. */
     void run(Cluster cluster, Path folder, Console console, BiConsumer<String, Runnable> onReady)
             throws IOException, InterruptedException {
+        InstantSource clock = InstantSource.system();
         SourceRoots sources = new SourceRoots(options.web.sourceRoots);
         try (History history = History.open(folder, options.memoryBytes);
                 KafkaTables symbols = new KafkaTables(cluster.impatient(), console::warn);
                 Ingestion ingestion = new Ingestion(
-                        cluster.impatient(),
-                        history,
-                        options.retention(),
-                        InstantSource.system(),
-                        registry,
-                        console::warn);
+                        cluster.impatient(), history, options.retention(), clock, registry, console::warn);
                 Gateway gateway = new Gateway(
                         cluster,
                         options.maxProfileBytes,
                         ingestion::kafkaAnswers,
-                        () -> history.keptFrom(options.retention(), Instant.now()),
+                        () -> history.keptFrom(options.retention(), clock.instant()),
+                        clock,
                         registry,
                         console::warn);
                 Readiness readiness = new Readiness(cluster);
                 WebServer server = new WebServer(
                         access,
-                        new WebServer.Content(history, new LateSymbols(symbols), sources, ingestion::notices),
+                        new WebServer.Content(
+                                history.snapshots(new LateSymbols(symbols)), sources, clock, ingestion::notices),
                         config -> {
                             gateway.mount(config);
                             new Health(

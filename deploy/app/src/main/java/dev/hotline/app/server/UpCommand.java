@@ -6,6 +6,7 @@ import dev.hotline.app.cli.Subcommand;
 import dev.hotline.app.output.Console;
 import dev.hotline.broker.EmbeddedBroker;
 import dev.hotline.files.DataFolder;
+import dev.hotline.model.Limits;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.store.code.TableStore;
 import java.io.IOException;
@@ -65,7 +66,7 @@ public final class UpCommand implements Subcommand {
             Cluster cluster = Cluster.at(broker.bootstrap());
 
             try (BackgroundResolver resolver = new BackgroundResolver(
-                    cluster, store, resolving.settings(), flushInterval, serving.registry, console)) {
+                    cluster, store, resolving.settings(Limits.EPOCH_LIMIT), flushInterval, serving.registry, console)) {
                 serving.run(cluster, dataFolder, console, (url, stop) -> {
                     signal.onRequest(stop);
                     resolver.onEnd(stop);

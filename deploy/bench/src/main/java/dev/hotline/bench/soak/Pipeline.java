@@ -26,10 +26,9 @@ import org.apache.kafka.common.config.TopicConfig;
 /** Brokers, topics, resolvers and their store, and the ways to break them. */
 final class Pipeline implements AutoCloseable {
     static final int FIRST_PARTITIONS = 4;
-    static final String EPOCH_LIMIT_PROPERTY = "hotline.soak.epochLimitMillis";
 
     /** Three times the fleet's epochs, so that a batch may wait out a broker's outage. */
-    private static final Duration EPOCH_LIMIT = Duration.ofSeconds(90);
+    static final Duration EPOCH_LIMIT = Duration.ofSeconds(90);
 
     static final Duration SAMPLES_RETENTION = Duration.ofMinutes(4);
     static final Duration CODE_RETENTION = Duration.ofMinutes(6);
@@ -52,12 +51,7 @@ final class Pipeline implements AutoCloseable {
         cluster = Cluster.at(brokers.bootstrap());
         store = new StoreFiles(storeFolder);
         resolvers = new Resolvers(
-                folder,
-                cluster,
-                store,
-                List.of(
-                        "-D" + EPOCH_LIMIT_PROPERTY + "=" + EPOCH_LIMIT.toMillis(),
-                        "-D" + TransactionTrap.BREAKS_TRANSACTIONS + "=" + breaksTransactions));
+                folder, cluster, store, List.of("-D" + TransactionTrap.BREAKS_TRANSACTIONS + "=" + breaksTransactions));
     }
 
     void start() throws IOException, InterruptedException {

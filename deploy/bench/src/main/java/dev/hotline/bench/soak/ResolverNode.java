@@ -1,11 +1,13 @@
 package dev.hotline.bench.soak;
 
 import dev.hotline.app.Hotline;
+import dev.hotline.app.server.ResolverCommand;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import net.openhft.chronicle.map.ChronicleMap;
@@ -45,7 +47,9 @@ final class ResolverNode {
                 }
             }
         });
-        Hotline.main(Arrays.copyOfRange(arguments, 1, arguments.length));
+        Hotline.runAndExit(
+                List.of(arguments).subList(1, arguments.length),
+                Map.of("resolver", () -> new ResolverCommand(Pipeline.EPOCH_LIMIT)));
     }
 
     /** Tries until it has them: the catalog may be replaced at any moment. */

@@ -5,7 +5,6 @@ import dev.hotline.bench.ChurningFleet;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -41,7 +40,6 @@ public final class Soak implements Callable<Integer> {
 
     static final Path HOME = Path.of(System.getProperty("hotline.home", ""));
 
-    private static final Duration FLEETS_EPOCH_LIMIT = Duration.ofSeconds(37);
     private static final Path SHARED_MEMORY = Path.of("/dev/shm");
     private static final long START_NANOS = System.nanoTime();
 
@@ -100,7 +98,7 @@ public final class Soak implements Callable<Integer> {
     private final List<String> failures = new ArrayList<>();
 
     public static void main(String[] arguments) {
-        System.setProperty(Pipeline.EPOCH_LIMIT_PROPERTY, Long.toString(FLEETS_EPOCH_LIMIT.toMillis()));
+
         System.exit(new CommandLine(new Soak())
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .execute(arguments));

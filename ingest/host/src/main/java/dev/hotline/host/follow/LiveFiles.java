@@ -2,8 +2,8 @@ package dev.hotline.host.follow;
 
 import dev.hotline.files.RecordedFiles;
 import dev.hotline.host.linux.HeldFile;
-import dev.hotline.host.linux.HostClock;
 import dev.hotline.host.linux.Proc;
+import dev.hotline.model.HostClock;
 import dev.hotline.model.Warning;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.perf.track.Program;

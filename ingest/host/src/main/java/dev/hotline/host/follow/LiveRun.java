@@ -2,9 +2,9 @@ package dev.hotline.host.follow;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hotline.host.linux.HostClock;
 import dev.hotline.host.linux.Proc;
 import dev.hotline.host.perf.Sampler;
+import dev.hotline.model.HostClock;
 import dev.hotline.model.Warning;
 import dev.hotline.perf.records.PerfStream;
 import dev.hotline.perf.track.Binaries;

@@ -3,7 +3,7 @@ package dev.hotline.host.follow;
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.host.linux.HeldFile;
-import dev.hotline.host.linux.HostClock;
+import dev.hotline.model.HostClock;
 import dev.hotline.model.Warning;
 import dev.hotline.perf.track.LiveCode;
 import dev.hotline.perf.track.Program;

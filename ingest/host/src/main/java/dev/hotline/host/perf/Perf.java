@@ -2,9 +2,9 @@ package dev.hotline.host.perf;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.hotline.host.linux.HostClock;
 import dev.hotline.host.linux.Proc;
 import dev.hotline.host.linux.Programs;
+import dev.hotline.model.HostClock;
 import dev.hotline.perf.records.PerfStream;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.perf.track.Timeline;

@@ -1,6 +1,6 @@
 package dev.hotline.host.perf;
 
-import dev.hotline.host.linux.HostClock;
+import dev.hotline.model.HostClock;
 import dev.hotline.model.Warning;
 import dev.hotline.perf.records.PerfStream;
 import dev.hotline.perf.track.Tracker;

@@ -2,7 +2,7 @@ package dev.hotline.host.follow;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hotline.host.linux.HostClock;
+import dev.hotline.model.HostClock;
 import dev.hotline.model.Warning;
 import dev.hotline.perf.capture.Capture;
 import dev.hotline.perf.records.PerfData;

@@ -95,7 +95,11 @@ public final class History implements AutoCloseable {
 
     /** What was committed when the bookmark was taken. Where that is gone, it gives what there is now, with a notice. */
     public Snapshot snapshot(LateSymbols symbols, @Nullable Bookmark bookmark) {
-        return new Snapshot(root, sites, symbols, openingId, bookmark);
+        return new Snapshot(notices -> new StoredHoldings(root, sites, symbols, openingId, bookmark, notices));
+    }
+
+    public Snapshots snapshots(LateSymbols symbols) {
+        return bookmark -> snapshot(symbols, bookmark);
     }
 
     @Override

@@ -219,9 +219,7 @@ public final class HistoryWriter implements CountSink, AutoCloseable {
         int day = Minutes.down(minute, Minutes.DAY);
         Book book = books.computeIfAbsent(
                 new BookKey(series.service(), day), _ -> new Book(nextId++, new HashMap<>(), new HashMap<>()));
-        long sender = series.snapshot() == null ? 0 : series.snapshot().sender();
-        Series timeless = new Series(
-                0, series.service(), series.version(), series.labels(), series.type(), new SnapshotId(sender, 0));
+        Series timeless = series.timeless();
         Integer id = book.seriesIds.get(timeless);
         if (id == null) {
             id = nextId++;
@@ -233,7 +231,7 @@ public final class HistoryWriter implements CountSink, AutoCloseable {
             all.append(event.name()).append(event.unit()).append(event.measure().label());
             all.append(!event.counted())
                     .append(event.secondary())
-                    .append(sender)
+                    .append(series.sender())
                     .endRow();
         }
         window = new Window(book, id, minute, series);

@@ -1,6 +1,5 @@
 package dev.hotline.store.history;
 
-import com.google.protobuf.InvalidProtocolBufferException;
 import dev.hotline.model.EventType;
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.wire.MethodProfile;
@@ -12,7 +11,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -21,26 +19,23 @@ public final class Selected {
     /** A JVM writes its last snapshot after its last sample. */
     private static final int VM_PROFILE_DELAY_MINUTES = 1;
 
-    private final Sql sql;
     private final Selection selection;
-    private final Span span;
-    private final StoredView view;
+    private final Holdings.Range range;
+    private final @Nullable EventType event;
     private final List<StoredSeries> series;
-    private final Supplier<ProfileReader> readers;
+    private final Holdings.View view;
 
     Selected(
-            Sql sql,
             Selection selection,
-            Span span,
-            StoredView view,
+            Holdings.Range range,
+            @Nullable EventType event,
             List<StoredSeries> series,
-            Supplier<ProfileReader> readers) {
-        this.sql = sql;
+            Holdings.View view) {
         this.selection = selection;
-        this.span = span;
-        this.view = view;
+        this.range = range;
+        this.event = event;
         this.series = series;
-        this.readers = readers;
+        this.view = view;
     }
 
     public String service() {
@@ -48,21 +43,21 @@ public final class Selected {
     }
 
     public Instant from() {
-        return Minutes.startOf(span.from());
+        return Minutes.startOf(range.fromMinute());
     }
 
     public Instant to() {
-        return Minutes.startOf(span.to());
+        return Minutes.startOf(range.toMinute());
     }
 
     /** Null if nothing matches. */
     public @Nullable Heading heading() {
-        return series.isEmpty() ? null : view.heading;
+        return series.isEmpty() ? null : view.heading();
     }
 
     /** The one of {@link Snapshot.Choices#events} that was chosen, or null. */
     public @Nullable EventType view() {
-        return series.isEmpty() ? null : view.view;
+        return event;
     }
 
     /** The oldest first. */
@@ -93,45 +88,29 @@ public final class Selected {
 
     /** With stacks, as the totals of functions and files need. */
     public EventProfile profile() {
-        return read(true);
+        return view.profile(true);
     }
 
     /** With stacks only if {@link EventProfile#lines} needs them. */
     public EventProfile profileForLines() {
-        return read(false);
-    }
-
-    private EventProfile read(boolean needsStacks) {
-        return readers.get().read(view, span, needsStacks);
+        return view.profile(false);
     }
 
     /** A row for each position, series and window. Frames that had no symbols keep their build id and offset. */
     public void writeParquet(Path file) {
-        ParquetRows.write(sql, span, view, file);
+        view.writeParquet(file);
     }
 
     public List<Timeline.Step> timeline() {
-        return Timeline.of(sql, span, view);
+        return Timeline.of(range, view);
     }
 
     /** Of the methods of a file, the sum of each JVM's last snapshot in the time range. */
     public List<MethodProfile> vmProfiles(String file) {
         VmProfiles sum = new VmProfiles();
-        sql.forEach(
-                "SELECT arg_max(record, unix_millis) FROM "
-                        + span.part("vm_profiles", span.from(), span.to() + VM_PROFILE_DELAY_MINUTES)
-                        + " AND service = ? AND file = ? GROUP BY version, labels, method",
-                row -> {
-                    try {
-                        MethodProfile method = MethodProfile.parseFrom(row.getBytes(1));
-                        if (selection.has(method.getVersion(), Labels.fromWire(method.getLabelsList())))
-                            sum.add(method);
-                    } catch (InvalidProtocolBufferException e) {
-                        throw new HistoryException(e);
-                    }
-                },
-                selection.service(),
-                file);
+        range.forEachVmProfile(file, range.toMinute() + VM_PROFILE_DELAY_MINUTES, method -> {
+            if (selection.has(method.getVersion(), Labels.fromWire(method.getLabelsList()))) sum.add(method);
+        });
         return sum.methods();
     }
 }

@@ -16,76 +16,37 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The history as it was at one moment, for one query on one thread. */
+/** The counts as they were at one moment, for one query on one thread. */
 public final class Snapshot implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofSeconds(30);
-
-    private static final String MAY_DIFFER =
-            " These counts are the latest, and may differ from those beside them until you refresh.";
 
     /** The default event comes first. */
     public record Choices(List<EventType> events, List<Seen> versions, SortedMap<String, SortedSet<String>> labels) {}
 
-    private final Sql sql;
-    /** Sites are looked up while rows stream from the other connection. */
-    private final Sql siteSql;
-
-    private final SitePages sites;
-    private final LateSymbols symbols;
     private final Set<String> notices = new LinkedHashSet<>();
+    private final Holdings holdings;
 
-    private final long openingId;
-    private final @Nullable Bookmark bookmark;
-
-    Snapshot(Sql root, SitePages sites, LateSymbols symbols, long openingId, @Nullable Bookmark bookmark) {
-        this.openingId = openingId;
-        this.bookmark = bookmark;
-        this.sites = sites;
-        this.symbols = symbols;
-        sql = root.another(PATIENCE);
-        siteSql = root.another(PATIENCE);
-        sql.begin();
+    /** {@code opener} gets the set to add its notices to. */
+    Snapshot(Function<Set<String>, Holdings> opener) {
+        holdings = opener.apply(notices);
     }
 
     /** For reading this snapshot again. */
     public Bookmark bookmark(Instant now) {
-        return new Bookmark(openingId, now.truncatedTo(ChronoUnit.MILLIS), state());
-    }
-
-    /** How far the rows that are read had been written and rolled up. */
-    private State state() {
-        if (bookmark == null) return State.read(sql);
-        if (bookmark.openingId == openingId) return bookmark.state;
-        notices.add("The server has restarted since the snapshot was taken, or another one answers." + MAY_DIFFER);
-        return State.read(sql);
-    }
-
-    private Span spanOf(Selection selection) {
-        Span span = Span.of(selection.from(), selection.to(), state());
-        if (bookmark == null) return span;
-        State latest = State.read(sql);
-        if (span.isStillKept(sql, latest)) return span;
-        notices.add("The history has dropped a part of this time range since the snapshot was taken." + MAY_DIFFER);
-        return Span.of(selection.from(), selection.to(), latest);
+        return holdings.bookmark(now.truncatedTo(ChronoUnit.MILLIS));
     }
 
     /** By name. */
     public List<Seen> services() {
-        return sql.list(
-                """
-                SELECT service, min(first), max(last) FROM series
-                JOIN (SELECT series, min(minute) AS first, max(minute) AS last FROM totals WHERE batch <= ?
-                  GROUP BY series) ON id = series
-                GROUP BY service ORDER BY service""",
-                row -> new Seen(row.getString(1), Minutes.startOf(row.getInt(2)), Minutes.startOf(row.getInt(3) + 1)),
-                state().batch());
+        return holdings.services();
     }
 
     /** All that the selection's service has in its time range. */
     public Choices choices(Selection selection) {
-        List<StoredSeries> all = StoredSeries.allOf(sql, selection.service(), spanOf(selection));
+        List<StoredSeries> all = holdings.rangeOf(selection).series();
         SortedMap<String, SortedSet<String>> labels = new TreeMap<>();
         all.forEach(series -> series.labels()
                 .forEach((name, value) ->
@@ -96,8 +57,8 @@ public final class Snapshot implements AutoCloseable {
     }
 
     public Selected select(Selection selection) {
-        Span span = spanOf(selection);
-        List<StoredSeries> all = StoredSeries.allOf(sql, selection.service(), span);
+        Holdings.Range range = holdings.rangeOf(selection);
+        List<StoredSeries> all = range.series();
         selection.labels().forEach((name, value) -> {
             if (!value.isEmpty()
                     && !all.isEmpty()
@@ -109,27 +70,12 @@ public final class Snapshot implements AutoCloseable {
                 .filter(series -> selection.has(series.version().name(), series.labels()))
                 .toList();
         EventType event = viewOf(selection, matching);
-        if (event != null
-                && (span.from() != Minutes.at(selection.from()) || span.to() != Minutes.atOrAfter(selection.to()))) {
-            notices.add("Before " + Minutes.startOf(span.state().minutesFrom())
-                    + " the history has only whole hours, so the time range is widened.");
-        }
         List<StoredSeries> selected = matching.stream()
                 .filter(series -> event != null && Views.takesIn(event, series.event()))
                 .toList();
-        StoredView view = new StoredView(
-                sql, span, selection.service(), requireNonNullElse(event, EventType.implied("", "")), selected, all);
-        notices.addAll(view.heading.notes());
-        return new Selected(
-                sql,
-                selection,
-                span,
-                view,
-                selected,
-                () -> new ProfileReader(
-                        sql,
-                        (book, id) -> sites.get(siteSql, book, id),
-                        found -> symbols.chainsOf(found, notices::add)));
+        Holdings.View view = range.view(requireNonNullElse(event, EventType.implied("", "")), selected);
+        notices.addAll(view.heading().notes());
+        return new Selected(selection, range, event, selected, view);
     }
 
     /** Where counts of one name have changed their measure, as with an upgrade, it is that of the newest. */
@@ -168,8 +114,6 @@ public final class Snapshot implements AutoCloseable {
 
     @Override
     public void close() {
-        try (sql) {
-            siteSql.close();
-        }
+        holdings.close();
     }
 }

@@ -1,6 +1,9 @@
 package dev.hotline.store.history;
 
+import dev.hotline.model.Counts;
 import dev.hotline.model.EventType;
+import dev.hotline.model.LineRow;
+import dev.hotline.model.Series;
 import dev.hotline.protocol.event.Measure;
 import java.util.Collection;
 import java.util.Comparator;
@@ -60,6 +63,27 @@ record StoredSeries(
             throw new QueryLimitException("The time range has more than " + MAX_COUNT
                     + " combinations of day, version, event, sender and labels.");
         return all;
+    }
+
+    /** The windows are all of one series. */
+    static StoredSeries of(List<HeldWindow> windows) {
+        Series series = windows.getFirst().series;
+        List<Counts> counts = windows.stream()
+                .flatMap(window -> window.lines.stream())
+                .map(LineRow::counts)
+                .toList();
+        return new StoredSeries(
+                windows.getFirst().seriesId,
+                windows.stream()
+                        .map(window -> window.seenAs(series.version()))
+                        .reduce(Seen::and)
+                        .orElseThrow(),
+                series.labels(),
+                series.type(),
+                series.sender(),
+                counts.stream().mapToDouble(Counts::self).sum(),
+                counts.stream().mapToDouble(Counts::selfWeight).sum(),
+                /* longestPeriodNanos= */ 0);
     }
 
     /** The oldest first. Within a minute that goes by the series' ids, which are given in the order of arrival. */

@@ -88,7 +88,7 @@ class MeasuresTest {
         }
     }
 
-    /** Gives {@code check} the view from memory, from the minutes, and from the hours. */
+    /** Gives {@code check} the view from a profile, from held counts, from the minutes, and from the hours. */
     private void inEveryStore(
             Map<String, String> labels,
             Consumer<CountSink> more,
@@ -99,6 +99,16 @@ class MeasuresTest {
         write(profile, series -> series.labels().entrySet().containsAll(labels.entrySet()));
         more.accept(profile);
         check.accept(profile.events().getFirst());
+        Selection all =
+                new Selection("s", START, Instant.ofEpochMilli(millisAt(MINUTES)), null, null, null, null, labels);
+        HeldCounts held = new HeldCounts();
+        write(held, _ -> true);
+        more.accept(held);
+        try (Snapshot snapshot = held.open(null)) {
+            check.accept(snapshot.select(all).profile());
+            checkTimeline.accept(snapshot.select(all).timeline());
+        }
+
         try (History history = History.inMemory();
                 HistoryWriter writer = history.writer(warning -> Assertions.fail(warning.toString()))) {
             write(writer, _ -> true);
@@ -111,8 +121,7 @@ class MeasuresTest {
                                     warning -> Assertions.fail(warning.toString()))
                             .run(START.plus(Duration.ofDays(1)));
                 try (Snapshot snapshot = history.snapshot(NO_SYMBOLS)) {
-                    Selected selected = snapshot.select(new Selection(
-                            "s", START, Instant.ofEpochMilli(millisAt(MINUTES)), null, null, null, null, labels));
+                    Selected selected = snapshot.select(all);
                     check.accept(selected.profile());
                     checkTimeline.accept(selected.timeline());
                 }

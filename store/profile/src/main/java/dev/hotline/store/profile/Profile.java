@@ -180,7 +180,8 @@ public final class Profile implements CountSink {
         return Views.of(piles.keySet().stream().map(Key::event).toList());
     }
 
-    private EventProfile viewOf(EventType view) {
+    /** For one of {@link #choices}. */
+    public EventProfile viewOf(EventType view) {
         Map<Pile, Part> parts = new LinkedHashMap<>();
         Map<Overlaps.Cell, List<Coverage>> coverage = new HashMap<>();
         piles.forEach((key, ofKey) -> {

@@ -1,4 +1,4 @@
-package dev.hotline.host.linux;
+package dev.hotline.model;
 
 import java.time.Duration;
 import java.time.Instant;
@@ -9,7 +9,7 @@ import java.util.function.LongSupplier;
  * This host's two clocks.
  *
  * @param monotonic CLOCK_MONOTONIC in nanoseconds, by which perf and the runtimes time their records
- * @param wall by which files are dated
+ * @param wall by which files and requests are dated
  */
 public record HostClock(LongSupplier monotonic, InstantSource wall) {
     public static HostClock system() {
