@@ -123,7 +123,7 @@ class DiffPageTest {
         }
     }
 
-    /** Two runs differ by chance, and now and then by more than noise, so here both sides have the samples of one. */
+    /** Two runs differ by chance, and now and then by more than noise, so here both sides have one run's samples, and a few more. */
     @ParameterizedTest
     @EnumSource
     void unchangedCodeOnMovedLinesGivesNoFinding(EditedProgram program) {
@@ -134,7 +134,8 @@ class DiffPageTest {
                         .first())
                 .isVisible();
         assertThat(page.locator("tbody tr:not(.noise)")).hasCount(0);
-        Assertions.assertThat(page.locator("tbody .change").allTextContents()).containsOnly("0");
+        Assertions.assertThat(page.locator("tbody .change").allTextContents())
+                .anyMatch(change -> change.startsWith("+"));
     }
 
     @ParameterizedTest

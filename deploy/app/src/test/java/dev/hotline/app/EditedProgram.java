@@ -136,6 +136,8 @@ enum EditedProgram {
                     row.get("file"),
                     moved.apply(row.get("function_line")),
                     same.apply(row.get("function_column")));
+            // The first row is the hottest. No bound on noise is as narrow as these few samples.
+            if (version.equals("v3") && sampleCount == 0) charged += 3;
             TableBuilder table = new TableBuilder(function);
             table.row(
                     0,

@@ -233,6 +233,9 @@ public final class HotlineProducer implements AutoCloseable {
 
         /** Internal, and free to change: epochs end well before this age, past which a resolver would drop their code. */
         public Builder epochLimit(Duration limit) {
+            if (limit.toSeconds() < 1 || limit.compareTo(Limits.EPOCH_LIMIT) > 0)
+                throw new IllegalArgumentException(
+                        "the limit is " + limit + "; expected 1 second to " + Limits.EPOCH_LIMIT);
             epochLimit = limit;
             return this;
         }

@@ -11,7 +11,7 @@ import java.time.Duration;
  */
 public record Quotas(
         long serviceCodeBytes, int serviceEpochs, int hostServices, int services, long aheadMillis, long epochMillis) {
-    /** Only the limit of the record format. */
+    /** No quota, though an epoch still ends at the record format's limit. */
     public static final Quotas NONE = new Quotas(
             Long.MAX_VALUE,
             Integer.MAX_VALUE,

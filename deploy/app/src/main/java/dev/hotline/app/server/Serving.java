@@ -3,6 +3,7 @@ package dev.hotline.app.server;
 import dev.hotline.app.cli.Version;
 import dev.hotline.app.output.Console;
 import dev.hotline.gateway.Gateway;
+import dev.hotline.model.HostClock;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.store.history.History;
 import dev.hotline.store.history.LateSymbols;
@@ -47,7 +48,12 @@ public final class Serving {
         try (History history = History.open(folder, options.memoryBytes);
                 KafkaTables symbols = new KafkaTables(cluster.impatient(), console::warn);
                 Ingestion ingestion = new Ingestion(
-                        cluster.impatient(), history, options.retention(), clock, registry, console::warn);
+                        cluster.impatient(),
+                        history,
+                        options.retention(),
+                        HostClock.system(),
+                        registry,
+                        console::warn);
                 Gateway gateway = new Gateway(
                         cluster,
                         options.maxProfileBytes,

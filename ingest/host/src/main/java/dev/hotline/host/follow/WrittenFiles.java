@@ -120,7 +120,10 @@ final class WrittenFiles {
 
     private @Nullable HeldFile hold(Path name, @Nullable Path openAs) {
         if (!name.isAbsolute() || name.getParent() == null) return null;
-        return HeldFile.open(openAs != null ? openAs : proc.resolve(name), proc.resolve(name.getParent()), name);
+        Path path = openAs != null ? openAs : proc.resolve(name);
+        HeldFile file = HeldFile.open(path, proc.resolve(name.getParent()), name);
+        // A path into a container dies with its process. Another process there may then lead to the file.
+        return file == null && openAs == null && !path.equals(proc.resolve(name)) ? hold(name, null) : file;
     }
 
     private @Nullable HeldFile holdOwn(Path name, @Nullable Path openAs) throws IOException {

@@ -26,7 +26,7 @@ public final class HeldFile implements AutoCloseable {
 
     /** Null unless it is a regular file. {@code name} is its path for its process, and {@code folder} leads to that one's folder. */
     public static @Nullable HeldFile open(Path file, Path folder, Path name) {
-        // The folder comes first. If both paths die with their process in between, the caller then learns of it.
+        // Both paths may die with their process at any moment. In the other order, a file could be held with no folder.
         int folderDescriptor = Libc.open(folder, Libc.PATH_ONLY);
         HeldFile held = new HeldFile(Libc.open(file, Libc.PATH_ONLY), folderDescriptor, name);
         if (Files.isRegularFile(held.path())) return held;

@@ -160,11 +160,12 @@ public record Proc(int pid, List<Integer> ancestors) {
     public Path resolve(Path path) {
         for (Path root = root(); ; root = root()) {
             Path resolved = resolve(path, root);
+            // If the root went with its process meanwhile, links were missed, so the next root is tried.
             if (Files.isDirectory(root)) return resolved;
         }
     }
 
-    private static Path resolve(Path path, Path root) {
+    static Path resolve(Path path, Path root) {
         Deque<Path> rest = new ArrayDeque<>();
         path.forEach(rest::add);
         Path at = root;

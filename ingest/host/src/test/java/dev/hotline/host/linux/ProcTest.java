@@ -19,10 +19,9 @@ class ProcTest {
     void absoluteLinkStaysWithinTheProcesssRoot() throws IOException {
         Files.createSymbolicLink(folder.resolve("out"), Path.of("/etc/../../usr"));
         Files.createSymbolicLink(folder.resolve("loop"), Path.of("loop"));
-        Proc self = Proc.of((int) ProcessHandle.current().pid());
-        Path root = Path.of("/");
-        assertThat(self.resolve(folder.resolve("out/lib"))).isEqualTo(root.resolve("usr/lib"));
-        assertThat(self.resolve(folder.resolve("loop"))).isEqualTo(root);
+
+        assertThat(Proc.resolve(Path.of("/out/lib"), folder)).isEqualTo(folder.resolve("usr/lib"));
+        assertThat(Proc.resolve(Path.of("/loop"), folder)).isEqualTo(folder);
     }
 
     @Test

@@ -1,8 +1,13 @@
 package dev.hotline.store.history;
 
+import dev.hotline.model.Amount;
 import dev.hotline.model.EventType;
+import dev.hotline.model.Series;
+import dev.hotline.model.SiteStacks;
+import dev.hotline.store.profile.Count;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Profile;
+import dev.hotline.store.profile.blend.Factor;
 import dev.hotline.store.profile.blend.Heading;
 import dev.hotline.store.profile.blend.Views;
 import dev.hotline.store.symbols.TablesAtHand;
@@ -10,10 +15,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -58,24 +65,45 @@ final class HeldView implements Holdings.View {
 
     @Override
     public EventProfile profile(boolean needsStacks) {
-        return sum(windows, /* withStacks= */ true).viewOf(event);
+        boolean hasBytecodes = windows.stream()
+                .flatMap(window -> window.lines.stream())
+                .anyMatch(row -> row.site().position().bytecodeIndex() != null);
+        boolean hasEstimates =
+                windows.stream().flatMap(window -> window.trees.stream()).anyMatch(SiteStacks::downSampled);
+        return needsStacks || hasBytecodes || hasEstimates
+                ? sum(windows, /* withStacks= */ true).viewOf(event)
+                : viewOfLines;
     }
 
     @Override
     public Map<Integer, List<Number>> steps(int stepMinutes) {
+        Function<Series, @Nullable Factor> factors = linesAlone.factorsOf(event);
         Map<Integer, List<Number>> steps = new HashMap<>();
         windows.stream()
-                .filter(window ->
-                        heading().events().contains(window.series.type().name()))
                 .collect(Collectors.groupingBy(window -> window.minute() / stepMinutes))
                 .forEach((step, inStep) -> {
-                    boolean isReported = event.measure().isOfSnapshots()
-                            || inStep.stream().anyMatch(window -> selectedIds.contains(window.seriesId));
-                    EventProfile view = sum(inStep, /* withStacks= */ false).viewOf(event);
-                    if (isReported)
-                        steps.put(step, Timeline.shown(view.summary().all(), view.scale()));
+                    List<Number> numbers = event.measure().isOfSnapshots() ? heightOf(inStep) : sumOf(inStep, factors);
+                    if (numbers != null) steps.put(step, numbers);
                 });
         return steps;
+    }
+
+    private List<Number> heightOf(List<HeldWindow> inStep) {
+        EventProfile view = sum(inStep, /* withStacks= */ false).viewOf(event);
+        return Timeline.shown(view.summary().all(), view.scale());
+    }
+
+    /** The factors are the whole view's, so that a sampler which it leaves out is in no step either. */
+    private @Nullable List<Number> sumOf(List<HeldWindow> inStep, Function<Series, @Nullable Factor> factors) {
+        List<Amount> amounts = new ArrayList<>();
+        for (HeldWindow window : inStep) {
+            Factor factor = selectedIds.contains(window.seriesId) ? factors.apply(window.series) : null;
+            if (factor != null) window.lines.forEach(row -> amounts.add(factor.times(Count.SELF.of(row.counts()))));
+        }
+        return amounts.stream()
+                .reduce(Amount::plus)
+                .map(sum -> Timeline.shown(sum, heading().scale()))
+                .orElse(null);
     }
 
     /** DuckDB is the only writer of Parquet that Hotline has, so this one format goes through a history. */

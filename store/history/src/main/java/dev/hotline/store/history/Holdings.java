@@ -25,7 +25,7 @@ interface Holdings extends AutoCloseable {
         /** {@code selected} are some of {@link #series}, and the event takes them all in. */
         View view(EventType event, List<StoredSeries> selected);
 
-        /** Gives at least each JVM's last snapshot of each method in that file. */
+        /** Gives at least each JVM's last snapshot of each method in that file, up to a minute that may lie past the range. */
         void forEachVmProfile(String file, int toMinute, Consumer<MethodProfile> action);
     }
 

@@ -65,7 +65,7 @@ record StoredSeries(
         return all;
     }
 
-    /** The windows are all of one series. */
+    /** The windows are all of one series. Its longest period stays unknown, since {@link HeldView} finds that itself. */
     static StoredSeries of(List<HeldWindow> windows) {
         Series series = windows.getFirst().series;
         List<Counts> counts = windows.stream()

@@ -381,6 +381,10 @@ class MeasuresTest {
             cover.accept(agent, "1");
             if (hour < 3) cover.accept(other, hour == 1 ? "2" : "1");
         }
+        // It is alone in this minute, but is left out of the whole hour.
+        Series alone = series(125, EventType.implied("cpu", "nanoseconds"), Map.of(), null);
+        plant(alone, 1, 500);
+        cover.accept(alone, "1");
         inEveryStore(
                 Map.of(),
                 sink -> coverage.forEach((series, stretch) -> sink.coverage(series, List.of(stretch))),

@@ -29,6 +29,7 @@ import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Any number of rows and trees, over all their windows and labels, from which the views of their events are made. */
@@ -59,6 +60,8 @@ public final class Profile implements CountSink {
         /** No site's sum is larger. */
         Amount bound = Amount.ZERO;
     }
+
+    private record Blended(Blend blend, Map<Pile, Part> parts) {}
 
     private final Map<Key, List<Pile>> piles = new LinkedHashMap<>();
     private final Map<Key, Map<Long, Map<Map<String, String>, Coverage>>> coverageByWindow = new HashMap<>();
@@ -180,8 +183,29 @@ public final class Profile implements CountSink {
         return Views.of(piles.keySet().stream().map(Key::event).toList());
     }
 
-    /** For one of {@link #choices}. */
+    /** It is empty if the view takes in none of the counts. */
     public EventProfile viewOf(EventType view) {
+        Blended blended = blend(view);
+        Sums sum = new Sums();
+        for (Map.Entry<Pile, Part> part : blended.parts.entrySet()) {
+            Factor factor = blended.blend.factorOf(part.getValue());
+            if (blended.parts.size() == 1 && Factor.ONE.equals(factor)) sum = part.getKey().sums;
+            else if (factor != null) sum.add(part.getKey().sums, factor);
+        }
+        return new EventProfile(blended.blend.heading(), sum, showsHidden);
+    }
+
+    /** What that view multiplies the counts of a series by, or null for a series that it leaves out. */
+    public Function<Series, @Nullable Factor> factorsOf(EventType view) {
+        Blended blended = blend(view);
+        return series -> {
+            List<Pile> ofSeries = piles.get(Key.of(series));
+            Part part = ofSeries == null ? null : blended.parts.get(ofSeries.getFirst());
+            return part == null ? null : blended.blend.factorOf(part);
+        };
+    }
+
+    private Blended blend(EventType view) {
         Map<Pile, Part> parts = new LinkedHashMap<>();
         Map<Overlaps.Cell, List<Coverage>> coverage = new HashMap<>();
         piles.forEach((key, ofKey) -> {
@@ -208,14 +232,7 @@ public final class Profile implements CountSink {
                                 snapshots.senderOf(key.service, view, key.sender)));
             }
         });
-        Blend blend = new Blend(view, List.copyOf(parts.values()), coverage);
-        Sums sum = new Sums();
-        for (Map.Entry<Pile, Part> part : parts.entrySet()) {
-            Factor factor = blend.factorOf(part.getValue());
-            if (parts.size() == 1 && Factor.ONE.equals(factor)) sum = part.getKey().sums;
-            else if (factor != null) sum.add(part.getKey().sums, factor);
-        }
-        return new EventProfile(blend.heading(), sum, showsHidden);
+        return new Blended(new Blend(view, List.copyOf(parts.values()), coverage), parts);
     }
 
     private List<Coverage> stretchesOf(Key key) {

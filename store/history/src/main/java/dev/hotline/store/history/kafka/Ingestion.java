@@ -1,5 +1,6 @@
 package dev.hotline.store.history.kafka;
 
+import dev.hotline.model.HostClock;
 import dev.hotline.model.Warning;
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.topics.Cluster;
@@ -14,7 +15,6 @@ import dev.hotline.store.symbols.kafka.KafkaTables;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
-import java.time.InstantSource;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
@@ -50,20 +50,20 @@ public final class Ingestion implements AutoCloseable {
     private final Cluster cluster;
     private final History history;
     private final Upkeep upkeep;
-    private final InstantSource clock;
+    private final HostClock clock;
     private final Consumer<Warning> warnings;
     private final IngestionMeters meters;
-    private final Timer commitTimer = new Timer(COMMIT_INTERVAL);
-    private final Timer surveyTimer = new Timer(SURVEY_INTERVAL);
-    private final Timer backlogTimer = new Timer(SURVEY_INTERVAL);
-    private final Timer upkeepTimer = new Timer(UPKEEP_INTERVAL);
+    private final Timer commitTimer;
+    private final Timer surveyTimer;
+    private final Timer backlogTimer;
+    private final Timer upkeepTimer;
     private HistoryWriter writer;
     private long rowsSinceUpkeep;
     private boolean isUnderNotice;
     private volatile boolean stopped;
     private volatile boolean hasSurveyed;
     private volatile @Nullable String outage;
-    private volatile long lastStepNanos = System.nanoTime();
+    private volatile long lastStepNanos;
     private volatile long lagRecords;
     private volatile double backlogBatches = Double.NaN;
     private volatile double sizeBytes = Double.NaN;
@@ -72,16 +72,21 @@ public final class Ingestion implements AutoCloseable {
             Cluster cluster,
             History history,
             Retention retention,
-            InstantSource clock,
+            HostClock clock,
             MeterRegistry registry,
             Consumer<Warning> warnings) {
         this.cluster = cluster;
         this.history = history;
         this.clock = clock;
+        lastStepNanos = clock.nowNanos();
+        commitTimer = new Timer(COMMIT_INTERVAL);
+        surveyTimer = new Timer(SURVEY_INTERVAL);
+        backlogTimer = new Timer(SURVEY_INTERVAL);
+        upkeepTimer = new Timer(UPKEEP_INTERVAL);
         this.warnings = warnings;
         upkeep = history.upkeep(retention, warnings);
         writer = history.writer(warnings);
-        meters = new IngestionMeters(writer, registry, clock);
+        meters = new IngestionMeters(writer, registry, clock.wall());
         Gauge.builder("hotline.kafka.up", () -> outage == null ? 1 : 0)
                 .description("Whether Kafka answers")
                 .register(registry);
@@ -98,7 +103,7 @@ public final class Ingestion implements AutoCloseable {
 
     /** Until {@link #stop}. {@code symbols} learns of new tables meanwhile. */
     public void run(KafkaTables symbols) throws InterruptedException {
-        isUnderNotice = upkeep.giveNotice(clock.instant(), DROP_NOTICE);
+        isUnderNotice = upkeep.giveNotice(clock.wall().instant(), DROP_NOTICE);
         if (isUnderNotice) upkeepTimer.dueIn(DROP_NOTICE);
         try (SinkFeed feed = new SinkFeed(cluster, writer.offsets(), meters::skipped, warnings)) {
             while (!stopped) recovering(feed, () -> step(feed, symbols));
@@ -145,12 +150,12 @@ public final class Ingestion implements AutoCloseable {
     }
 
     private void step(SinkFeed feed, KafkaTables symbols) {
-        lastStepNanos = System.nanoTime();
+        lastStepNanos = clock.nowNanos();
         if (feed.unstoredOffsets().isEmpty()) {
             if (upkeepTimer.isDue() || (!isUnderNotice && rowsSinceUpkeep >= UPKEEP_ROWS)) {
                 isUnderNotice = false;
                 rowsSinceUpkeep = 0;
-                upkeep.run(clock.instant()).ifPresent(bytes -> sizeBytes = (double) bytes);
+                upkeep.run(clock.wall().instant()).ifPresent(bytes -> sizeBytes = (double) bytes);
             }
             survey(feed);
         }
@@ -220,7 +225,7 @@ public final class Ingestion implements AutoCloseable {
 
     /** For any thread. */
     public Duration sinceLastStep() {
-        return Duration.ofNanos(System.nanoTime() - lastStepNanos);
+        return Duration.ofNanos(clock.nowNanos() - lastStepNanos);
     }
 
     /** For any thread: why the newest counts may be missing. */
@@ -244,23 +249,23 @@ public final class Ingestion implements AutoCloseable {
     }
 
     /** Due at once, and then after each interval. */
-    private static final class Timer {
+    private final class Timer {
         private final long intervalNanos;
-        private long dueNanos = System.nanoTime();
+        private long dueNanos = clock.nowNanos();
 
         Timer(Duration interval) {
             intervalNanos = interval.toNanos();
         }
 
         boolean isDue() {
-            long nowNanos = System.nanoTime();
+            long nowNanos = clock.nowNanos();
             if (nowNanos - dueNanos < 0) return false;
             dueNanos = nowNanos + intervalNanos;
             return true;
         }
 
         void dueIn(Duration wait) {
-            dueNanos = System.nanoTime() + wait.toNanos();
+            dueNanos = clock.nowNanos() + wait.toNanos();
         }
     }
 }

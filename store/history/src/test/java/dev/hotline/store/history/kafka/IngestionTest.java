@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.hotline.broker.EmbeddedBroker;
 import dev.hotline.model.Counts;
 import dev.hotline.model.EventType;
+import dev.hotline.model.HostClock;
 import dev.hotline.model.LineRow;
 import dev.hotline.model.Series;
 import dev.hotline.model.Site;
@@ -100,7 +101,7 @@ class IngestionTest {
                     cluster,
                     history,
                     KEEP,
-                    clock,
+                    new HostClock(System::nanoTime, clock),
                     new SimpleMeterRegistry(),
                     warning -> warnings.add(warning.toString()));
             symbols = new KafkaTables(cluster, warning -> warnings.add(warning.toString()));
