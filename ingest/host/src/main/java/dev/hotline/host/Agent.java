@@ -1,5 +1,6 @@
 package dev.hotline.host;
 
+import dev.hotline.host.perf.CpuAccount;
 import dev.hotline.host.follow.Destination;
 import dev.hotline.host.follow.FilePolicy;
 import dev.hotline.host.follow.LiveRun;
@@ -28,6 +29,7 @@ import java.util.stream.Stream;
 public final class Agent {
     private static final long STEP_MILLIS = 1000;
     private static final long JVM_STEP_MILLIS = 3000;
+    private static final int STEPS_PER_ACCOUNT = 10;
     private static final int STEPS_PER_REPORT = 60;
     /** Half of the time that a supervisor allows. The rest is for sending the last samples. */
     private static final Duration SYMBOLS_PATIENCE_ON_STOP = Duration.ofSeconds(15);
@@ -36,6 +38,7 @@ public final class Agent {
     private final HostClock clock;
     private final Consumer<Warning> warnings;
     private final CountDownLatch stopped = new CountDownLatch(1);
+    private volatile CpuAccount account = CpuAccount.EMPTY;
     private volatile long lostRecords;
     private volatile long lastStepNanos;
 
@@ -46,17 +49,11 @@ public final class Agent {
         lastStepNanos = clock.nowNanos();
     }
 
-    /** The given processes and the descendants that they have already, which perf would leave out. */
     public static Target processes(List<Long> pids) throws IOException {
-        Set<Long> all = new LinkedHashSet<>(pids);
         for (long pid : pids) {
-            ProcessHandle.of(pid)
-                    .orElseThrow(() -> new IOException("there is no process " + pid + "."))
-                    .descendants()
-                    .forEach(child -> all.add(child.pid()));
+            if (ProcessHandle.of(pid).isEmpty()) throw new IOException("there is no process " + pid + ".");
         }
-        all.remove(ProcessHandle.current().pid());
-        return new Target.Processes(List.copyOf(all));
+        return new Target.Processes(pids);
     }
 
     /** By its folder, or by the path that {@code /proc/PID/cgroup} shows. */
@@ -81,14 +78,14 @@ public final class Agent {
             followJvms(attacher, this::noteStep);
             return;
         }
-        // An attach can take seconds, in which perf's buffers would overflow.
+        // An attach can take seconds, in which samples would pile up.
         FutureTask<Boolean> jvms = new FutureTask<>(() -> {
             if (loadsHotSpotAgent || sampling.needsAttach() || sampling.vmProfiles()) followJvms(attacher, () -> {});
             return true;
         });
         Thread thread = Thread.ofPlatform().daemon().name("hotline-jvms").unstarted(jvms);
         try {
-            followPerf(target, sampling.hertz(), fileBudgetBytes, () -> {
+            followPerf(target, sampling.perfEvents(), fileBudgetBytes, () -> {
                 thread.start();
                 onStart.run();
             });
@@ -107,25 +104,42 @@ public final class Agent {
         }
     }
 
-    private void followPerf(Target target, int hertz, OptionalLong fileBudgetBytes, Runnable onStart)
+    private void followPerf(Target target, Sampler.Events events, OptionalLong fileBudgetBytes, Runnable onStart)
             throws IOException, InterruptedException {
         FilePolicy policy = fileBudgetBytes.isEmpty()
                 ? (_, _, _, _) -> {}
                 : new BoundedFiles(fileBudgetBytes.getAsLong(), warnings);
-        LiveRun run = new LiveRun(destination, policy, clock, warnings);
-        try (Sampler perf = Sampler.start(target, hertz, clock, run.listener(), warnings)) {
+        LiveRun run = new LiveRun(destination, null, policy, clock, warnings);
+        try (Sampler perf = run.startSampling(target, events)) {
             onStart.run();
+            boolean hasToldOfMissedTime = false;
             for (long step = 1; run.step(perf); step++) {
                 noteStep();
                 lostRecords = run.lostRecords();
                 if (stopped.await(STEP_MILLIS, TimeUnit.MILLISECONDS)) perf.stop();
-                if (step % STEPS_PER_REPORT == 0) run.reportLoss();
+                if (step % STEPS_PER_ACCOUNT == 0) account = perf.account();
+                if (step % STEPS_PER_REPORT == 0) {
+                    run.reportLoss();
+                    // The metrics tell of it from then on.
+                    if (!hasToldOfMissedTime) hasToldOfMissedTime = tellOfMissedTime();
+                }
             }
             run.finish();
             run.reportLoss();
-            String failure = stopped.getCount() > 0 ? perf.failure() : null;
-            if (failure != null) throw new IOException(failure);
+            account = perf.account();
+            tellOfMissedTime();
         }
+    }
+
+    private boolean tellOfMissedTime() {
+        Warning warning = account.warning();
+        if (warning != null) warnings.accept(warning);
+        return warning != null;
+    }
+
+    /** It is up to ten seconds old. Any thread may ask. */
+    public CpuAccount account() {
+        return account;
     }
 
     private void noteStep() {
@@ -137,7 +151,7 @@ public final class Agent {
         return Duration.ofNanos(clock.nowNanos() - lastStepNanos);
     }
 
-    /** How many records perf has lost. Any thread may ask. */
+    /** How many records the kernel has lost. Any thread may ask. */
     public long lostRecords() {
         return lostRecords;
     }

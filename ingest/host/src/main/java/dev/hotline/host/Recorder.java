@@ -1,5 +1,8 @@
 package dev.hotline.host;
 
+import dev.hotline.binaries.kernel.ThisBoot;
+import dev.hotline.host.perf.Sampler;
+import dev.hotline.perf.records.RecordingWriter;
 import dev.hotline.host.follow.Destination;
 import dev.hotline.host.follow.LiveRun;
 import dev.hotline.host.jvm.CaptureFeed;
@@ -8,7 +11,6 @@ import dev.hotline.host.jvm.Sampling;
 import dev.hotline.host.linux.Libc;
 import dev.hotline.host.linux.Proc;
 import dev.hotline.host.linux.Signals;
-import dev.hotline.host.perf.Perf;
 import dev.hotline.host.perf.Target;
 import dev.hotline.model.HostClock;
 import dev.hotline.model.Warning;
@@ -27,7 +29,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a command under perf, or with async-profiler in its JVMs, and leaves a capture.
+ * Runs a command under perf events, or with async-profiler in its JVMs, and leaves a capture.
  *
  * @param nodePreload the script that turns on V8's log
  * @param destination where the samples also go while it runs
@@ -45,7 +47,7 @@ public record Recorder(
     /** Returns the command's exit status, or 128 plus the signal that ended it. */
     public int record(List<String> command, Map<String, String> environment, Path capture)
             throws IOException, InterruptedException {
-        // If perf ran the command, Ctrl-C would end it. So a shell stops itself until perf has attached, then runs it.
+        // The events must be open before the command's first instruction, so a shell stops itself until they are.
         String script = (sampling.usesPerf() ? "kill -STOP $$; " : "") + "exec -- \"$@\"";
         ProcessBuilder builder =
                 new ProcessBuilder(Stream.concat(Stream.of("bash", "-c", script, "hotline"), command.stream())
@@ -80,28 +82,31 @@ public record Recorder(
 
     private int follow(Process child, Path capture, CollectedFiles files) throws IOException, InterruptedException {
         while (child.isAlive() && !Proc.of((int) child.pid()).status("State").contains("T")) Thread.sleep(1);
-        LiveRun run = new LiveRun(destination, files, clock, warnings);
-        try (OutputStream recording =
-                        new BufferedOutputStream(CollectedFiles.createPrivate(capture.resolve("perf.data")));
-                Perf perf = Perf.start(
-                        new Target.Processes(List.of(child.pid())),
-                        sampling.hertz(),
-                        clock,
-                        run.listener(),
-                        recording);
+        try (RecordingWriter recording = new RecordingWriter(
+                CollectedFiles.createPrivate(capture.resolve("perf.data")), ThisBoot.hostName(), clock)) {
+            follow(child, files, new LiveRun(destination, recording, files, clock, warnings));
+        }
+        return child.exitValue();
+    }
+
+    private void follow(Process child, CollectedFiles files, LiveRun run) throws IOException, InterruptedException {
+        try (Sampler sampler = run.startSampling(new Target.Command(child.pid()), sampling.perfEvents());
                 Signals _ = new Signals(child)) {
             Libc.kill(child.pid(), Libc.SIGCONT);
             try {
-                while (run.step(perf)) {
+                while (run.step(sampler)) {
                     files.takeMarked();
-                    if (child.waitFor(STEP_MILLIS, TimeUnit.MILLISECONDS)) perf.stop();
+                    if (child.waitFor(STEP_MILLIS, TimeUnit.MILLISECONDS)) sampler.stop();
                 }
                 if (!child.waitFor(1, TimeUnit.SECONDS))
-                    warnings.accept(
-                            Warning.of(Warning.Kind.SETUP, "the command runs on unprofiled, since " + perf.failure()));
+                    warnings.accept(Warning.of(
+                            Warning.Kind.SETUP,
+                            "the command runs on unprofiled, since the kernel stops sampling a program that gains rights, as sudo does. Run Hotline itself under sudo."));
+                Warning missed = sampler.account().warning();
+                if (missed != null) warnings.accept(missed);
             } finally {
                 // Whatever has failed here, the command runs to its end.
-                perf.stop();
+                sampler.close();
                 child.waitFor();
                 run.finish();
                 // The recording has its own warning, but none for what was only lost on the way to Kafka.
@@ -114,7 +119,6 @@ public record Recorder(
                             Warning.Kind.SETUP,
                             "JavaScript has no names, since Node.js tells of its code only through files in the working folder, and this one cannot be written to."));
         }
-        return child.exitValue();
     }
 
     /** Runtimes get their flags through variables, which also reach those that a script or a tool starts. */

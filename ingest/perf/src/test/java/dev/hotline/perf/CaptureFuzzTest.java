@@ -132,7 +132,7 @@ class CaptureFuzzTest {
     }
 
     static Stream<byte[]> perfStream() {
-        byte[] whole = everyRecord().raw(new Bytes().text("ack\n").toArray()).pipeForm();
+        byte[] whole = everyRecord().pipeForm();
         // A finding: the events are declared again, after their samples.
         byte[] twice = new Bytes()
                 .add(whole)
@@ -160,14 +160,7 @@ class CaptureFuzzTest {
     @FuzzTest
     void perfStream(byte[] input) throws Throwable {
         PerfStream.Listener deaf = listenerFor(_ -> {});
-        check(() -> {
-            PerfStream stream = new PerfStream(new ByteArrayInputStream(input), OutputStream.nullOutputStream());
-            try {
-                for (boolean hasMore = true; hasMore; ) hasMore = stream.readToAnswer(deaf);
-            } catch (IOException e) {
-                if (!e.getMessage().startsWith("perf wrote")) throw e;
-            }
-        });
+        check(() -> PerfSamples.stream(input, deaf));
     }
 
     static Stream<byte[]> jitDump() throws IOException {
@@ -325,9 +318,9 @@ class CaptureFuzzTest {
     void perfStreamSeedIsRead() throws IOException {
         List<StackSample> samples = new ArrayList<>();
         byte[] seed = perfStream().findFirst().orElseThrow();
-        PerfStream stream = new PerfStream(new ByteArrayInputStream(seed), OutputStream.nullOutputStream());
 
-        assertThat(stream.readToAnswer(listenerFor(samples::add))).isTrue();
+        PerfSamples.stream(seed, listenerFor(samples::add));
+
         assertThat(samples).hasSizeGreaterThanOrEqualTo(13);
     }
 

@@ -1,5 +1,6 @@
 package dev.hotline.perf;
 
+import java.util.Arrays;
 import dev.hotline.perf.records.PerfData;
 import dev.hotline.perf.records.PerfStream;
 import dev.hotline.perf.records.ProcessChange;
@@ -27,7 +28,7 @@ final class PerfSamples implements PerfStream.Listener {
     static PerfSamples read(PerfDataWriter perf, Form form, Path folder) throws IOException {
         PerfSamples read = new PerfSamples();
         if (form == Form.LIVE) {
-            streamOf(perf).readToAnswer(read);
+            stream(perf.pipeForm(), read);
         } else {
             Path file =
                     Files.write(folder.resolve("perf.data"), form == Form.FILE ? perf.fileForm(true) : perf.pipeForm());
@@ -37,8 +38,13 @@ final class PerfSamples implements PerfStream.Listener {
         return read;
     }
 
-    static PerfStream streamOf(PerfDataWriter perf) {
-        return new PerfStream(new ByteArrayInputStream(perf.pipeForm()), OutputStream.nullOutputStream());
+    /** Gives the records of the pipe form one by one, as the kernel's buffers do. */
+    static void stream(byte[] pipeForm, PerfStream.Listener listener) {
+        PerfStream stream = new PerfStream(listener);
+        for (int at = 16, sizeBytes; at + 8 <= pipeForm.length; at += sizeBytes) {
+            sizeBytes = Math.max(8, (pipeForm[at + 6] & 0xFF) | (pipeForm[at + 7] & 0xFF) << 8);
+            stream.read(Arrays.copyOfRange(pipeForm, at, at + sizeBytes));
+        }
     }
 
     List<Event> events() {

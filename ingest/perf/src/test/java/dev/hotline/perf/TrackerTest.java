@@ -504,43 +504,30 @@ class TrackerTest implements Output {
 
     @Test
     void timelineSortsRecordsAndKeepsThoseThatAreTooNew() throws Exception {
-        Timeline timeline = new Timeline(SMALL_BUDGET_BYTES);
+        Timeline timeline = new Timeline(SMALL_BUDGET_BYTES, tracker);
         timeline.sample(sampleOf(1, 90, LIB));
         timeline.sample(sampleOf(1, 30, LIB));
         timeline.sample(sampleOf(0, 25, KERNEL));
         timeline.change(mappingOf(1, 20, LIB, "/lib/app"));
         timeline.change(new ProcessChange.Exec(10, 1, "app"));
-        timeline.handOver(50, tracker);
+        timeline.handOver(50);
         assertThat(sent).containsExactly("1 app 30");
 
         timeline.change(mappingOf(1, 60, LIB, "/lib/next"));
-        timeline.handOver(100, tracker);
+        timeline.handOver(100);
 
         assertThat(finish().stacks()).isEqualTo(Map.of("/lib/app+0", 1L, "/lib/next+0", 1L));
     }
 
     @Test
-    void timelineWithoutSamplesHasThemCopiedAndNotDecoded() throws Exception {
-        byte[] written = new PerfDataWriter().sample(10, 1, LIB).pipeForm();
-        ByteArrayOutputStream copy = new ByteArrayOutputStream();
-        Timeline timeline = Timeline.withoutSamples();
-
-        new PerfStream(new ByteArrayInputStream(written), copy).readToAnswer(timeline);
-
-        assertThat(copy.toByteArray()).isEqualTo(written);
-        // It has no room for a sample, so one that was decoded would count as lost.
-        assertThat(timeline.lostRecords()).isZero();
-    }
-
-    @Test
     void timelineCountsWhatPerfLostAndWhatDoesNotFit() {
-        Timeline timeline = new Timeline(3 * sampleOf(1, 0, LIB).heapBytes());
+        Timeline timeline = new Timeline(3 * sampleOf(1, 0, LIB).heapBytes(), tracker);
         timeline.lost(7);
         for (int i = 0; i < 5; i++) timeline.sample(sampleOf(1, 10 + i, LIB));
         timeline.change(mappingOf(1, 5, LIB, "/lib/app"));
-        timeline.handOver(50, tracker);
+        timeline.handOver(50);
         timeline.sample(sampleOf(1, 60, LIB));
-        timeline.handOver(100, tracker);
+        timeline.handOver(100);
 
         assertThat(timeline.lostRecords()).isEqualTo(7 + 2);
         assertThat(sent).hasSize(4);

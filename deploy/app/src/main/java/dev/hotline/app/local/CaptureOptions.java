@@ -1,5 +1,6 @@
 package dev.hotline.app.local;
 
+import dev.hotline.binaries.symbols.SymbolSettings;
 import dev.hotline.app.cli.StandardInput;
 import dev.hotline.app.output.Console;
 import dev.hotline.perf.capture.Capture;
@@ -36,8 +37,13 @@ public final class CaptureOptions {
     }
 
     public Capture open(Path path, Console console) throws IOException {
-        if (StandardInput.isNamedBy(path)) return StandardInput.read(jitOptions(), console);
-        return new Capture(path, jitOptions(), console::warn);
+        Capture capture = StandardInput.isNamedBy(path) ? StandardInput.read(jitOptions(), console) : new Capture(path, jitOptions(), console::warn);
+        if (capture.needsUnwinding()) {
+            SymbolSettings settings = symbols.settings(console);
+            capture.unwind(noSymbols ? settings.withoutServers() : settings, console::showActivity);
+            console.clearActivity();
+        }
+        return capture;
     }
 
     public List<NativeTable> readSymbols(Capture capture, Console console) throws IOException {

@@ -38,7 +38,11 @@ final class AgentMetrics {
                 "shed.samples", "Samples given up for lack of memory", producer, each -> (double) each.shedSamples());
         meters.counter("misdated.samples", "Samples that resolvers reject for this host's clock", producer, each ->
                 (double) each.status().misdatedSamples());
-        meters.counter("lost.perf.records", "Records that perf lost", agent, each -> (double) each.lostRecords());
+        meters.counter("lost.perf.records", "Records that the kernel lost", agent, each -> (double) each.lostRecords());
+        meters.counter("target.cpu.seconds", "CPU time that the kernel counted for what is profiled", agent, each ->
+                (double) each.account().usedNanos() / 1e9);
+        meters.counter("sampled.cpu.seconds", "The part of that which the samples stand for", agent, each ->
+                (double) each.account().sampledNanos() / 1e9);
     }
 
     private void gauge(String name, String description, Supplier<Number> value) {

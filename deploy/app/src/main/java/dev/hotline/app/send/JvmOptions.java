@@ -1,5 +1,8 @@
 package dev.hotline.app.send;
 
+import picocli.CommandLine.TypeConversionException;
+import picocli.CommandLine.ITypeConverter;
+import java.util.stream.Stream;
 import dev.hotline.app.cli.UsageException;
 import dev.hotline.host.jvm.JvmAgents;
 import dev.hotline.host.jvm.Sampling;
@@ -10,7 +13,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** How a live command samples JVMs. */
+/** What a live command samples, and how it samples JVMs. */
 final class JvmOptions {
     private static final String PERF = "perf";
     private static final String ASYNC_PROFILER = "async-profiler";
@@ -27,13 +30,26 @@ final class JvmOptions {
             paramLabel = "NAME",
             split = ",",
             defaultValue = "cpu",
-            description = "Any of cpu (the default), and for JVMs alloc, lock, wall and deoptimization.")
+            converter = EventName.class,
+            description = "Any of cpu (the default) and off-cpu, and for JVMs alloc, lock, wall and deoptimization.")
     Set<Sampling.Event> events = EnumSet.noneOf(Sampling.Event.class);
 
     @Option(
             names = "--vm-profiles",
             description = "Also deoptimizations, and a JVM's own counts of branches, receivers and exceptions.")
     boolean vmProfiles;
+
+    /** The names have a hyphen where the constants have an underscore. */
+    static final class EventName implements ITypeConverter<Sampling.Event> {
+        @Override
+        public Sampling.Event convert(String name) {
+            return Stream.of(Sampling.Event.values())
+                    .filter(event -> event.name().replace('_', '-').equalsIgnoreCase(name))
+                    .findFirst()
+                    .orElseThrow(() -> new TypeConversionException(
+                            "expected cpu, off-cpu, alloc, lock, wall or deoptimization, and got '" + name + "'"));
+        }
+    }
 
     /** {@code isJvm} says that the command is known to be one. */
     Sampling sampling(int hertz, boolean isJvm) throws IOException {

@@ -27,7 +27,7 @@ record LiveLink(Destination destination, KafkaLink kafka, SendingWatch watch) im
             throws IOException {
         ProcessNames names = labels.ofThisHost();
         LiveSymbols symbols =
-                new LiveSymbols(cluster, reading.noSymbols ? null : reading.symbols.settings(console), clock, warnings);
+                reading.noSymbols ? new LiveSymbols(clock) : new LiveSymbols(cluster, reading.symbols.settings(console), clock, warnings);
         KafkaLink kafka = new KafkaLink(cluster, _ -> {
             symbols.sendAgain();
             console.warn(

@@ -37,13 +37,14 @@ import picocli.CommandLine.Parameters;
         name = "record",
         header = "Run a command under a profiler, and print its hottest lines.",
         description =
-                "It turns on what Node.js, JVMs and CPython need, and follows the command's children. java, javac, mvn and mvnw are sampled by async-profiler, and all else by Linux perf. The exit status is the command's.%n",
+                "It turns on what Node.js, JVMs and CPython need, and follows the command's children. java, javac, mvn and mvnw are sampled by async-profiler, and all else by the kernel's perf events. The exit status is the command's.%n",
         footerHeading = "%nExamples:%n",
         footer = {
             "  hotline record -- node app.js",
             "  hotline record --thread main --from 2s -- npm test",
             "  hotline record --event cpu,alloc --vm-profiles -- java -jar app.jar",
             "  hotline record --output capture -- ./server",
+            "  hotline record --event cpu,off-cpu -- ./server",
             "  hotline record --bootstrap localhost:9092 --service shop -- python3 app.py"
         })
 public final class RecordCommand implements Subcommand {

@@ -1,12 +1,12 @@
 package dev.hotline.app.setup;
 
+import dev.hotline.host.perf.Sampler;
 import dev.hotline.app.cli.Failures;
 import dev.hotline.app.cli.KafkaOptions;
 import dev.hotline.app.cli.StatusException;
 import dev.hotline.app.cli.Subcommand;
 import dev.hotline.app.output.Console;
 import dev.hotline.app.server.StoreOptions;
-import dev.hotline.host.perf.Perf;
 import dev.hotline.resolver.setup.ClusterCheck;
 import dev.hotline.resolver.setup.Finding;
 import dev.hotline.store.code.StoreFolder;
@@ -20,7 +20,7 @@ import picocli.CommandLine.Mixin;
 
 @Command(
         name = "doctor",
-        header = "Check Kafka, the topics, shared memory and perf, and say how to cure what is wrong.",
+        header = "Check Kafka, the topics, shared memory and perf events, and say how to cure what is wrong.",
         description = "It ends with status 1 if there is a problem. A warning matters only for some roles.%n",
         footerHeading = "%nExamples:%n",
         footer = {"  hotline doctor", "  hotline doctor --bootstrap kafka:9092 --store-size 4G"})
@@ -74,10 +74,11 @@ public final class DoctorCommand implements Subcommand {
 
     private static Finding checkPerf() {
         try {
-            Perf.check();
-            return Finding.ok("perf may sample this user's processes.");
+            return Sampler.Events.permitted(1, /* samplesCpu= */ true, /* samplesWaits= */ false).main().samplesKernel()
+                    ? Finding.ok("perf events may sample this user's processes.")
+                    : Finding.ok("perf events may sample this user's processes, but not their time in the kernel.");
         } catch (IOException e) {
-            return Finding.warning("`record` and `agent` cannot use perf: " + e.getMessage());
+            return Finding.warning("`record` and `agent` cannot use perf events:  " + e.getMessage());
         }
     }
 }

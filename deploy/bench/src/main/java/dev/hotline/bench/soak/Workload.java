@@ -1,7 +1,7 @@
 package dev.hotline.bench.soak;
 
+import dev.hotline.host.perf.Sampler;
 import dev.hotline.host.linux.Programs;
-import dev.hotline.host.perf.Perf;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,7 +37,7 @@ final class Workload implements AutoCloseable {
     static @Nullable String whyNot() {
         if (Programs.find("node", System.getenv()).isEmpty()) return "Node.js is not on the PATH.";
         try {
-            Perf.check();
+            Sampler.Events.permitted(1, /* samplesCpu= */ true, /* samplesWaits= */ false);
             return null;
         } catch (IOException e) {
             return e.getMessage();

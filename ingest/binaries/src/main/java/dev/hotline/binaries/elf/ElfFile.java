@@ -25,15 +25,15 @@ import org.jspecify.annotations.Nullable;
  * another takes its path.
  *
  * <pre>
- *  0       4       5       16     18        32            40            56             60             62
- *  +-------+-------+-------+------+---------+-------------+-------------+--------------+--------------+--------------+
- *  | magic | class | order | type | machine | segmentsAt  | sectionsAt  | segmentCount | sectionCount | namesSection |
- *  +-------+-------+-------+------+---------+-------------+-------------+--------------+--------------+--------------+
+ *  0       4       5       16     18        24      32            40            56             60             62
+ *  +-------+-------+-------+------+---------+-------+-------------+-------------+--------------+--------------+--------------+
+ *  | magic | class | order | type | machine | entry | segmentsAt  | sectionsAt  | segmentCount | sectionCount | namesSection |
+ *  +-------+-------+-------+------+---------+-------+-------------+-------------+--------------+--------------+--------------+
  * </pre>
  */
 public final class ElfFile {
-    static final int X86_64 = 62;
-    static final int AARCH64 = 183;
+    public static final int X86_64 = 62;
+    public static final int AARCH64 = 183;
 
     private static final int MAGIC = 0x464C457F;
     private static final int CLASS_64_LITTLE_ENDIAN = 0x0102;
@@ -47,6 +47,7 @@ public final class ElfFile {
     private final Path path;
     private final MemorySegment content;
     private final int machine;
+    private final long entryAddress;
     private final int type;
     private final String fingerprint;
     private final List<Segment> segments = new ArrayList<>();
@@ -69,6 +70,7 @@ public final class ElfFile {
         type = header.seek(16).u16();
 
         machine = header.u16();
+        entryAddress = header.seek(24).u64();
         readSegments(header.seek(32).u64(), header.seek(56).u16());
         readSections(header.seek(40).u64(), header.seek(60).u16(), header.u16());
         notes = new Notes(this);
@@ -165,8 +167,13 @@ public final class ElfFile {
         return content;
     }
 
-    int machine() {
+    public int machine() {
         return machine;
+    }
+
+    /** Where a program starts to run. */
+    public long entryAddress() {
+        return entryAddress;
     }
 
     /** False for an object file, a core dump, and dwz's shared file. */

@@ -14,14 +14,14 @@ import java.util.Objects;
  *  | magic | instructionBytes | functionCount | names | units | files | pcValues | functions |
  *  +-------+------------------+---------------+-------+-------+-------+----------+-----------+
  *  functions: (u32 entryOffset, u32 recordOffset) for each, and then the records
- *  a record:  u32 entryOffset, name, -, -, -, files, lines, pcDataCount, unit, [startLine], 3 bytes, u8 funcDataCount,
- *             u32 pcData ..., u32 funcData ...
+ *  a record:  u32 entryOffset, name, -, -, frameSizes, files, lines, pcDataCount, unit, [startLine],
+ *             u8 -, flags, -, funcDataCount, u32 pcData ..., u32 funcData ...
  * </pre>
  */
 final class FunctionTable {
-    /** {@code files}, {@code lines} and {@code calls} are offsets of pc-value tables, and 0 for none. */
+    /** {@code frameSizes}, {@code files}, {@code lines} and {@code calls} are offsets of pc-value tables, and 0 for none. */
     record Function(
-            long entryOffset, long name, long unit, int startLine, long files, long lines, long calls, long callTree) {}
+            long entryOffset, long name, long unit, int startLine, int flags, long frameSizes, long files, long lines, long calls, long callTree) {}
 
     static final long ABSENT = 0xFFFFFFFFL;
 
@@ -78,12 +78,14 @@ final class FunctionTable {
         long entryOffset = in.seek(functionsStart + in.u32()).u32();
         if (entryOffset != entryOffset(index)) throw new DamagedException("its record is of another function");
         long name = in.u32();
-        long files = in.skip(12).u32();
+        long frameSizes = in.skip(8).u32();
+        long files = in.u32();
         long lines = in.u32();
         long pcDataCount = in.u32();
         long unit = in.u32();
         int startLine = hasStartLines ? in.i32() : 0;
-        int funcDataCount = in.skip(3).u8();
+        int flags = in.skip(1).u8();
+        int funcDataCount = in.skip(1).u8();
         long pcDataStart = in.at();
         long calls = pcDataCount > CALLS_PC_DATA
                 ? in.seek(pcDataStart + CALLS_PC_DATA * Integer.BYTES).u32()
@@ -92,7 +94,7 @@ final class FunctionTable {
                 ? in.seek(pcDataStart + (pcDataCount + CALL_TREE_FUNC_DATA) * Integer.BYTES)
                         .u32()
                 : ABSENT;
-        return new Function(entryOffset, name, unit, startLine, files, lines, calls, callTree);
+        return new Function(entryOffset, name, unit, startLine, flags, frameSizes, files, lines, calls, callTree);
     }
 
     boolean startsName(long offset) {

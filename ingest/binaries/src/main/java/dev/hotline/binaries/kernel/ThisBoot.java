@@ -20,6 +20,10 @@ public final class ThisBoot {
         return Files.readString(Path.of("/proc/sys/kernel/random/boot_id"));
     }
 
+    public static String hostName() throws IOException {
+        return Files.readAllLines(Path.of("/proc/sys/kernel/hostname")).getFirst();
+    }
+
     /** The monotonic clock starts at the boot, so its distance from the wall clock dates that. */
     public static boolean recorded(@Nullable String host, @Nullable Instant monotonicZero) {
         try {
@@ -28,7 +32,7 @@ public final class ThisBoot {
                                     .abs()
                                     .compareTo(CLOCK_TOLERANCE)
                             < 0
-                    && Files.readAllLines(Path.of("/proc/sys/kernel/hostname")).contains(host);
+                    && hostName().equals(host);
         } catch (IOException notLinux) {
             return false;
         }

@@ -130,6 +130,11 @@ final class LiveFiles implements RuntimeFiles {
     }
 
     @Override
+    public void prepareForUnwinding() {
+        if (lacksMappings) attempt(this::readMappings);
+    }
+
+    @Override
     public RuntimeFiles forkedAs(Program child) {
         if (feed != null) feed.copyThrough(child.startNanos(), child.code());
         LiveFiles files = ofStarted(child);
@@ -211,7 +216,7 @@ final class LiveFiles implements RuntimeFiles {
         if (program.command().isEmpty()) program.rename(proc.read("comm").strip());
         for (ProcessChange change : proc.mappings()) {
             if (change instanceof ProcessChange.Mapping mapping) {
-                program.noticeRuntimeIn(mapping);
+                program.notice(mapping);
                 noticeMapping(mapping);
                 program.code().map(mapping);
             } else if (change instanceof ProcessChange.JitDumpOpened opened) written.holdDump(opened);

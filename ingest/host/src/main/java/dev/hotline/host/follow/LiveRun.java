@@ -1,5 +1,8 @@
 package dev.hotline.host.follow;
 
+import dev.hotline.host.perf.Target;
+import dev.hotline.perf.records.StackSample;
+import dev.hotline.perf.records.RecordingWriter;
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.host.linux.Proc;
@@ -20,44 +23,54 @@ import java.io.IOException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Gives a running perf's records to a {@link Tracker} that reads this host's files and sends to a destination. */
+/** Gives a sampler's records to a {@link Tracker} that reads this host's files, and sends to a destination or a recording. */
 public final class LiveRun implements Output {
     private static final long LAST_STEPS_MILLIS = 100;
 
     private final @Nullable Destination destination;
+    private final @Nullable RecordingWriter recording;
     private final HostClock clock;
     private final Consumer<Warning> warnings;
     private final LiveFiles.OnHost files;
     private final Timeline timeline;
     private final Tracker tracker;
     private long reportedLost;
+    private long recordedLost;
 
-    /** With no destination it takes no samples, and only looks after the runtimes' files. */
-    public LiveRun(@Nullable Destination destination, FilePolicy policy, HostClock clock, Consumer<Warning> warnings) {
+    /** With no destination, the runtimes' files are looked after but not read. */
+    public LiveRun(
+            @Nullable Destination destination,
+            @Nullable RecordingWriter recording,
+            FilePolicy policy,
+            HostClock clock,
+            Consumer<Warning> warnings) {
         this.destination = destination;
+        this.recording = recording;
         this.clock = clock;
         this.warnings = warnings;
         files = new LiveFiles.OnHost(destination == null ? null : destination.options(), policy, clock, warnings);
-        timeline = destination == null
-                ? Timeline.withoutSamples()
-                : new Timeline(Runtime.getRuntime().maxMemory() / 4);
-        tracker = new Tracker(
-                clock.monotonic(), files, destination == null ? Binaries.NONE : destination.symbols(), this);
+        tracker = new Tracker(clock.monotonic(), files, destination == null ? new LiveSymbols(clock) : destination.symbols(), this);
+        timeline = new Timeline(Runtime.getRuntime().maxMemory() / 4, tracker);
     }
 
-    /** For the records that perf gives as it starts. */
-    public PerfStream.Listener listener() {
-        return timeline;
+    public Sampler startSampling(Target target, Sampler.Events events) throws IOException {
+        return new Sampler(target, events, clock, timeline, recording, warnings);
     }
 
-    /** Takes what perf has written since the last step. Returns false once perf has ended. */
-    public boolean step(Sampler perf) throws IOException {
-        long throughNanos = perf.drain(timeline);
-        timeline.handOver(throughNanos, tracker);
+    /** Takes what the kernel has written since the last step. Returns false once the sampler has ended. */
+    public boolean step(Sampler sampler) throws IOException {
+        long throughNanos = sampler.drain();
+        timeline.handOver(throughNanos);
+        if (recording != null) {
+            long lost = lostRecords();
+            if (lost > recordedLost) recording.addLoss(lost - recordedLost);
+            recordedLost = lost;
+            recording.endRound();
+        }
         return throughNanos != Sampler.ENDED;
     }
 
-    /** After perf has ended: waits for the symbols that the last samples need, and lets go of every file. */
+    /** After the sampler has ended: waits for the symbols that the last samples need, and lets go of every file. */
     public void finish() throws InterruptedException {
         while (tracker.waitingBytes() > 0) {
             Thread.sleep(LAST_STEPS_MILLIS);
@@ -70,12 +83,12 @@ public final class LiveRun implements Output {
         return timeline.lostRecords();
     }
 
-    /** Warns if more records were lost since the last call, by perf or for lack of room to sort them. */
+    /** Warns if more records were lost since the last call, by the kernel or for lack of room to sort them. */
     public void reportLoss() {
         if (lostRecords() > reportedLost)
             warnings.accept(Warning.of(
                     Warning.Kind.LOSS,
-                    "perf has lost " + lostRecords()
+                    "the kernel has lost " + lostRecords()
                             + " records in all, which may include mappings. A lower --frequency avoids that."));
         reportedLost = lostRecords();
     }
@@ -83,6 +96,12 @@ public final class LiveRun implements Output {
     /** Whether any of the processes has mapped that runtime's binary. */
     public boolean hasSeen(JitRuntime runtime) {
         return files.hasSeen(runtime);
+    }
+
+    @Override
+    public boolean wants(StackSample sample, Program program) {
+        if (recording != null) recording.add(sample);
+        return destination != null;
     }
 
     @Override

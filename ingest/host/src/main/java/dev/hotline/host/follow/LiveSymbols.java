@@ -1,5 +1,7 @@
 package dev.hotline.host.follow;
 
+import dev.hotline.binaries.unwind.UnwindTables;
+import dev.hotline.binaries.unwind.UnwindTable;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
@@ -51,6 +53,7 @@ public final class LiveSymbols implements Binaries, AutoCloseable {
 
     private final @Nullable LiveKernel kernel;
     private final HostClock clock;
+    private final UnwindTables unwindTables = new UnwindTables();
     /** The references are weak, so that a file stays mapped here only while a followed process has it. */
     private final SequencedMap<String, WeakReference<Binary>> recent = new LinkedHashMap<>(16, 0.75f, true);
 
@@ -71,6 +74,12 @@ public final class LiveSymbols implements Binaries, AutoCloseable {
         public ProcessChange.Mapping place(ProcessChange.Mapping mapping) {
             Binary binary = binaryOf(mapping);
             return binary == null ? mapping : placeIn(binary, mapping);
+        }
+
+        @Override
+        public @Nullable UnwindTable unwindTableOf(ProcessChange.Mapping mapping) {
+            Binary binary = binaryOf(mapping);
+            return binary == null ? null : unwindTables.of(binary.buildId(), requireNonNull(binary.file()));
         }
 
         /** Every frame is asked about, so that all the binaries are converted without waiting for each other's turn. */
@@ -99,16 +108,19 @@ public final class LiveSymbols implements Binaries, AutoCloseable {
         }
     }
 
-    /** With no settings it places mappings, and sends nothing. */
-    public LiveSymbols(
-            Cluster cluster, @Nullable SymbolSettings settings, HostClock clock, Consumer<Warning> warnings) {
+    /** It places mappings and finds unwind tables, and sends nothing. */
+    public LiveSymbols(HostClock clock) {
         this.clock = clock;
-        queue = settings == null ? null : new SymbolQueue(cluster, settings, warnings);
-        localFinder = settings == null ? null : new SymbolFinder(settings.withoutServers(), null, warnings, _ -> {});
-        kernel = settings == null
-                ? null
-                : new LiveKernel(
-                        requireNonNull(localFinder), new TableCache(settings.cache(), warnings, _ -> {}), warnings);
+        queue = null;
+        localFinder = null;
+        kernel = null;
+    }
+
+    public LiveSymbols(Cluster cluster, SymbolSettings settings, HostClock clock, Consumer<Warning> warnings) {
+        this.clock = clock;
+        queue = new SymbolQueue(cluster, settings, warnings);
+        localFinder = new SymbolFinder(settings.withoutServers(), null, warnings, _ -> {});
+        kernel = new LiveKernel(localFinder, new TableCache(settings.cache(), warnings, _ -> {}), warnings);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.hotline.host.jvm;
 
+import dev.hotline.host.perf.Sampler;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,6 +17,7 @@ import java.util.stream.Collectors;
 public record Sampling(int hertz, boolean prefersPerf, Set<Event> events, boolean vmProfiles, JvmAgents agents) {
     public enum Event {
         CPU,
+        OFF_CPU,
         ALLOC,
         LOCK,
         WALL,
@@ -34,7 +36,16 @@ public record Sampling(int hertz, boolean prefersPerf, Set<Event> events, boolea
             List.of("jdk.Deoptimization", "jdk.JVMInformation", "jdk.InitialSystemProperty");
 
     public boolean usesPerf() {
+        return samplesCpuByPerf() || events.contains(Event.OFF_CPU);
+    }
+
+    private boolean samplesCpuByPerf() {
         return prefersPerf && events.contains(Event.CPU);
+    }
+
+    /** Throws, with the cure, if the kernel refuses them. */
+    public Sampler.Events perfEvents() throws IOException {
+        return Sampler.Events.permitted(hertz, samplesCpuByPerf(), events.contains(Event.OFF_CPU));
     }
 
     public boolean usesAsyncProfiler() {

@@ -16,7 +16,7 @@ import java.nio.file.Path;
 public final class Libc {
     public static final int SIGCONT = 18;
 
-    private static final boolean IS_ARM = "aarch64".equals(System.getProperty("os.arch"));
+    static final boolean IS_ARM = "aarch64".equals(System.getProperty("os.arch"));
 
     static final int WRITE_ONLY = 1;
     public static final int PATH_ONLY = 0x200000;
@@ -36,19 +36,15 @@ public final class Libc {
     private static final MethodHandle ALLOCATE =
             function("fallocate", FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_INT, JAVA_LONG, JAVA_LONG));
 
-    private static final MethodHandle SYSTEM_CALL = function(
-            "syscall",
-            FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, ADDRESS, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG),
-            Linker.Option.firstVariadicArg(1));
 
     private Libc() {}
 
-    private static MethodHandle function(String name, FunctionDescriptor type, Linker.Option... options) {
+    static MethodHandle function(String name, FunctionDescriptor type, Linker.Option... options) {
         Linker linker = Linker.nativeLinker();
         return linker.downcallHandle(linker.defaultLookup().findOrThrow(name), type, options);
     }
 
-    private static long call(MethodHandle function, Object... arguments) {
+    static long call(MethodHandle function, Object... arguments) {
         try {
             return ((Number) function.invokeWithArguments(arguments)).longValue();
         } catch (Throwable e) {
@@ -71,23 +67,6 @@ public final class Libc {
 
     public static void close(int descriptor) {
         if (descriptor >= 0) call(CLOSE, descriptor);
-    }
-
-    /** A perf event on that thread, which counts nothing and which no child inherits. */
-    public static int openDummyEvent(int threadId) {
-        long perfEventOpen = IS_ARM ? 241 : 298;
-        long anyProcessor = -1;
-        long noGroup = -1;
-        long closeOnExec = 8;
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment attribute = arena.allocate(64, Long.BYTES);
-            attribute.set(JAVA_INT, 0, 1); // PERF_TYPE_SOFTWARE
-            attribute.set(JAVA_INT, 4, (int) attribute.byteSize());
-            attribute.set(JAVA_LONG, 8, 9); // PERF_COUNT_SW_DUMMY
-            attribute.set(JAVA_LONG, 40, 1 | 1 << 5 | 1 << 6); // disabled, exclude_kernel, exclude_hv
-            return (int)
-                    call(SYSTEM_CALL, perfEventOpen, attribute, (long) threadId, anyProcessor, noGroup, closeOnExec);
-        }
     }
 
     public static void kill(long pid, int signal) {

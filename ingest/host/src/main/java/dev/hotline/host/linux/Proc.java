@@ -76,6 +76,12 @@ public record Proc(int pid, List<Integer> ancestors) {
                 .toList();
     }
 
+    public List<Integer> threadIds() {
+        return list(Path.of("/proc/" + pid + "/task")).stream()
+                .map(thread -> Integer.valueOf(String.valueOf(thread.getFileName())))
+                .toList();
+    }
+
     public boolean isGone() {
         List<String> state = status("State");
         return state.isEmpty()

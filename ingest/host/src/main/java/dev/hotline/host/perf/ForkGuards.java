@@ -1,5 +1,10 @@
 package dev.hotline.host.perf;
 
+import dev.hotline.perf.records.EventAttribute;
+import dev.hotline.host.linux.PerfCalls;
+import dev.hotline.host.linux.Errno;
+import java.util.List;
+import java.util.concurrent.ConcurrentHashMap;
 import dev.hotline.host.linux.Libc;
 import dev.hotline.host.linux.Proc;
 import dev.hotline.perf.records.PerfStream;
@@ -23,53 +28,39 @@ final class ForkGuards implements AutoCloseable {
     /** Each is a descriptor, which the agent needs for other things too. */
     private static final int MAX_GUARDS = 4096;
 
-    private final Map<Path, Integer> descriptorsByThread = new HashMap<>();
-    private final Set<Integer> parents = new HashSet<>();
+    private final Map<Integer, Integer> descriptorsByThread = new HashMap<>();
+    private final Set<Integer> parents = ConcurrentHashMap.newKeySet();
 
     /** For each thread that it has now. */
     void guard(int pid) {
-        for (Path thread : Proc.list(Path.of("/proc/" + pid + "/task"))) {
-            if (descriptorsByThread.size() < MAX_GUARDS)
-                descriptorsByThread.computeIfAbsent(
-                        thread, _ -> Libc.openDummyEvent(Integer.parseInt(String.valueOf(thread.getFileName()))));
+        for (int threadId : Proc.of(pid).threadIds()) {
+            if (descriptorsByThread.size() == MAX_GUARDS || descriptorsByThread.containsKey(threadId)) continue;
+            try {
+                descriptorsByThread.put(
+                        threadId, PerfCalls.open(EventAttribute.IDLE.toBytes(0), threadId, PerfCalls.NONE, PerfCalls.NONE));
+            } catch (Errno _) {
+                // It has ended, or has become another user's.
+            }
         }
+    }
+
+    /** From any thread. */
+    void noticeParent(int pid) {
+        parents.add(pid);
     }
 
     /** Guards the processes that have forked since the last call. */
     void guardParents() {
         if (parents.isEmpty()) return;
         descriptorsByThread.entrySet().removeIf(guard -> {
-            boolean hasGone = !Files.exists(guard.getKey());
+            boolean hasGone = !Files.exists(Path.of("/proc/" + guard.getKey()));
             if (hasGone) Libc.close(guard.getValue());
             return hasGone;
         });
-        parents.forEach(this::guard);
-        parents.clear();
-    }
-
-    PerfStream.Listener noticingForks(PerfStream.Listener listener) {
-        return new PerfStream.Listener() {
-            @Override
-            public void change(ProcessChange change) {
-                if (change instanceof ProcessChange.Fork fork) parents.add(fork.parentPid());
-                listener.change(change);
-            }
-
-            @Override
-            public void sample(StackSample sample) {
-                listener.sample(sample);
-            }
-
-            @Override
-            public void lost(long recordCount) {
-                listener.lost(recordCount);
-            }
-
-            @Override
-            public boolean wantsSamples() {
-                return listener.wantsSamples();
-            }
-        };
+        for (int pid : List.copyOf(parents)) {
+            parents.remove(pid);
+            guard(pid);
+        }
     }
 
     @Override

@@ -9,42 +9,46 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What is sampled. */
 public sealed interface Target {
-    /** Those that it has now. */
-    Stream<ProcessHandle> processes();
+    /** The processes that it has now. */
+    Set<Long> pids();
 
-    /** One that a single perf can be given. */
-    sealed interface OfPerf extends Target {}
-
-    /** With their threads, and all that they start from now on. */
-    record Processes(List<Long> pids) implements OfPerf {
+    /** With their threads and their descendants, present and future. */
+    record Processes(List<Long> roots) implements Target {
         @Override
-        public Stream<ProcessHandle> processes() {
-            return pids.stream()
+        public Set<Long> pids() {
+            return roots.stream()
                     .flatMap(pid -> ProcessHandle.of(pid).stream())
                     .flatMap(process -> Stream.concat(Stream.of(process), process.descendants()))
-                    .distinct();
+                    .filter(process -> !process.equals(ProcessHandle.current()))
+                    .map(ProcessHandle::pid)
+                    .collect(Collectors.toSet());
         }
     }
 
-    record Host() implements OfPerf {
+    /** A process that is stopped before its exec, and is sampled from then on. */
+    record Command(long pid) implements Target {
         @Override
-        public Stream<ProcessHandle> processes() {
-            return ProcessHandle.allProcesses();
+        public Set<Long> pids() {
+            return Set.of(pid);
+        }
+    }
+
+    record Host() implements Target {
+        @Override
+        public Set<Long> pids() {
+            return ProcessHandle.allProcesses().map(ProcessHandle::pid).collect(Collectors.toSet());
         }
     }
 
     /** With the cgroups below it. */
     record Cgroup(Path folder) implements Target {
         @Override
-        public Stream<ProcessHandle> processes() {
-            return members().stream().flatMap(pid -> ProcessHandle.of(pid).stream());
-        }
-
-        Set<Long> members() {
+        public Set<Long> pids() {
             Set<Long> pids = new TreeSet<>();
             Deque<Path> folders = new ArrayDeque<>(List.of(folder));
             for (Path next = folders.poll(); next != null; next = folders.poll()) {

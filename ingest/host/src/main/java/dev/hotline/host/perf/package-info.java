@@ -1,4 +1,4 @@
-/** Internal: runs Linux perf, and reads what it records while it runs. */
+/** Internal: opens perf events on processes, a cgroup or the host, and reads what the kernel writes for them. */
 @NullMarked
 package dev.hotline.host.perf;
 

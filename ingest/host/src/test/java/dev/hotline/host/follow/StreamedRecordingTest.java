@@ -128,7 +128,13 @@ class StreamedRecordingTest {
 
     private void stream(Path capture, HotlineProducer producer) throws IOException {
         PerfData recording = new PerfData(capture.resolve("perf.data"), _ -> {});
-        Timeline timeline = new Timeline(Long.MAX_VALUE);
+        nowNanos = recording.firstSampleNanos();
+        // The wall clock is early, so that no copied file looks older than its process.
+        HostClock clock = new HostClock(() -> nowNanos, () -> Instant.EPOCH.plusNanos(nowNanos));
+        List<Warning> warnings = new ArrayList<>();
+        LiveFiles.OnHost files = new LiveFiles.OnHost(WITHOUT_SOURCE_MAPS, (_, _, _, _) -> {}, clock, warnings::add);
+        Tracker tracker = new Tracker(clock.monotonic(), files, Binaries.NONE, outputTo(producer, recording));
+        Timeline timeline = new Timeline(Long.MAX_VALUE, tracker);
         // Samples come before the changes that precede them in time, as they may from another processor's buffer.
         recording.forEachSample(sample -> timeline.sample(new StackSample(
                 standInFor(sample.pid()),
@@ -141,14 +147,9 @@ class StreamedRecordingTest {
         for (ProcessChange change : recording.changes()) timeline.change(withStandIns(change));
         copyRuntimeFiles(capture);
 
-        nowNanos = recording.firstSampleNanos();
-        // The wall clock is early, so that no copied file looks older than its process.
-        HostClock clock = new HostClock(() -> nowNanos, () -> Instant.EPOCH.plusNanos(nowNanos));
-        List<Warning> warnings = new ArrayList<>();
-        LiveFiles.OnHost files = new LiveFiles.OnHost(WITHOUT_SOURCE_MAPS, (_, _, _, _) -> {}, clock, warnings::add);
-        try (Tracker tracker = new Tracker(clock.monotonic(), files, Binaries.NONE, outputTo(producer, recording))) {
-            for (; nowNanos < recording.lastSampleNanos(); nowNanos += STEP_NANOS) timeline.handOver(nowNanos, tracker);
-            timeline.handOver(Tracker.ENDED, tracker);
+        try (tracker) {
+            for (; nowNanos < recording.lastSampleNanos(); nowNanos += STEP_NANOS) timeline.handOver(nowNanos);
+            timeline.handOver(Tracker.ENDED);
         }
         assertThat(warnings).isEmpty();
     }

@@ -154,6 +154,15 @@ public final class Capture {
         return Duration.between(Instant.EPOCH, time).toNanos();
     }
 
+    /** Turns a recording's copies of stacks into frames, by the binaries that the settings find. Call it before all else. */
+    public void unwind(SymbolSettings settings, Consumer<String> activity) throws IOException {
+        if (perf != null) perf.unwind(settings, activity);
+    }
+
+    public boolean needsUnwinding() {
+        return perf != null && perf.needsUnwinding();
+    }
+
     /**
      * Finds and converts the symbols of the native code that was sampled, and returns the tables that a resolver needs.
      * Call it before {@link #replay}, which then gives each mapping its place in its table.

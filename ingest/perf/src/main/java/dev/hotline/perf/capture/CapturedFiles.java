@@ -89,7 +89,8 @@ final class CapturedFiles {
             }
         }
         infers = options.infers();
-        sampled = options.keepsUnsampledCode() ? SampledCode.ALL : recording::nextFrameFrom;
+        // The dumps are read before any stack is unwound.
+        sampled = options.keepsUnsampledCode() || recording.hasStackCopies() ? SampledCode.ALL : recording::nextFrameFrom;
         sourceMaps = options.usesSourceMaps()
                 ? new SourceMaps(
                         new RecordedFiles(recordedFolder(), folder, recording.end()).tellingOf(filesUsed), warnings)

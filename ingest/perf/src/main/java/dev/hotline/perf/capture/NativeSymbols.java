@@ -1,5 +1,6 @@
 package dev.hotline.perf.capture;
 
+import static java.util.Objects.requireNonNull;
 import dev.hotline.binaries.kernel.ThisBoot;
 import dev.hotline.binaries.symbols.Placement;
 import dev.hotline.binaries.symbols.RecordedModule;
@@ -67,10 +68,7 @@ final class NativeSymbols implements Binaries {
                 if (source != null) use(mapping, tableOf(source, cache), OptionalLong.of(source.offset()));
                 continue;
             }
-            String buildId = mapping.module().buildId();
-            // A 32-bit process has another vDSO, whose build id is not known.
-            if (buildId == null && path.equals("[vdso]") && mapping.address() >>> Integer.SIZE != 0) buildId = vdsoId;
-            byFile.computeIfAbsent(new RecordedModule(path, buildId, mapping.inode(), null), _ -> new ArrayList<>())
+            byFile.computeIfAbsent(moduleOf(mapping, vdsoId), _ -> new ArrayList<>())
                     .add(mapping);
         }
         for (Map.Entry<RecordedModule, List<ProcessChange.Mapping>> file : byFile.entrySet()) {
@@ -98,6 +96,15 @@ final class NativeSymbols implements Binaries {
                     .ifPresent(found -> mappings.forEach(mapping -> place(mapping, found)));
         }
         warnOfHugePages(recording, warnings);
+    }
+
+    /** For a mapping of a file, or of the vDSO. */
+    static RecordedModule moduleOf(ProcessChange.Mapping mapping, @Nullable String vdsoId) {
+        String path = requireNonNull(mapping.module().path());
+        String buildId = mapping.module().buildId();
+        // A 32-bit process has another vDSO, whose build id is not known.
+        if (buildId == null && path.equals("[vdso]") && mapping.address() >>> Integer.SIZE != 0) buildId = vdsoId;
+        return new RecordedModule(path, buildId, mapping.inode(), null);
     }
 
     private static Optional<KernelSymbols.Boot> bootOf(PerfData recording) {

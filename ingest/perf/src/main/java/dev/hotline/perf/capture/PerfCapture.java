@@ -1,5 +1,8 @@
 package dev.hotline.perf.capture;
 
+import dev.hotline.perf.records.HeldSamples;
+import dev.hotline.perf.track.Output;
+import dev.hotline.perf.track.Tracker;
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.binaries.elf.ElfFile;
@@ -70,12 +73,25 @@ final class PerfCapture {
             warnings.accept(Warning.about(Warning.Kind.SETUP, recordingPath, "it has no samples."));
     }
 
+    /** It says nothing of a file that it cannot find, since reading the symbols does. */
+    void unwind(SymbolSettings settings, Consumer<String> activity) throws IOException {
+        
+        Unwinding tables = new Unwinding(recording, vdsoId(), new SymbolFinder(settings, folder, _ -> {}, activity));
+        Tracker tracker =
+                new Tracker(recording::lastSampleNanos, new CapturedCode.InCapture(recording, runtimeFiles), tables, Output.NONE);
+        HeldSamples unwound = new HeldSamples();
+        RecordedEvents.feed(recording, tracker, sample -> unwound.add(tracker.unwound(sample)));
+        recording.replaceSamples(unwound);
+    }
+
+    private @Nullable String vdsoId() {
+        return isOfThisBoot() ? ElfFile.ownVdso().map(ElfFile::buildId).orElse(null) : ElfFile.idOf(folder.resolve(VDSO_COPY));
+    }
+
     List<NativeTable> readSymbols(SymbolSettings settings, Consumer<String> activity) throws IOException {
         symbols = new NativeSymbols(
                 recording,
-                isOfThisBoot()
-                        ? ElfFile.ownVdso().map(ElfFile::buildId).orElse(null)
-                        : ElfFile.idOf(folder.resolve(VDSO_COPY)),
+                vdsoId(),
                 new SymbolFinder(settings, folder, warnings, activity),
                 new TableCache(settings.cache(), warnings, activity),
                 warnings);
@@ -126,6 +142,10 @@ final class PerfCapture {
             if (change instanceof ProcessChange.ThreadName thread) threads.add(thread.name());
         }
         threads.addAll(busiestThreads);
+    }
+
+    boolean needsUnwinding() {
+        return recording.hasStackCopies();
     }
 
     boolean uses(int pid) {

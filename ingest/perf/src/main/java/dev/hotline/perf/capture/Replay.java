@@ -17,13 +17,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Gives a recording's events to a {@link Tracker} in order of time, and chooses which of its samples are sent. */
+/** Sends a recording through a {@link Tracker}, and chooses which of its samples are wanted. */
 final class Replay implements Output {
     /** Counted only where threads are filtered. */
     final Map<Integer, Long> samplesByThread = new HashMap<>();
 
     private final PerfData recording;
-    private final List<ProcessChange> changes;
+    
     private final SampleFilter filter;
     private final boolean wantsAll;
     private final HotlineProducer producer;
@@ -32,8 +32,7 @@ final class Replay implements Output {
     private final Runnable onSample;
     private final Tracker tracker;
     private final UnnamedCode unnamed = new UnnamedCode();
-    private int givenChangeCount;
-    private long nextChangeNanos = Long.MIN_VALUE;
+    
 
     Replay(
             PerfData recording,
@@ -50,7 +49,7 @@ final class Replay implements Output {
         this.labels = labels;
         this.wallMinusClockNanos = wallMinusClockNanos;
         this.onSample = onSample;
-        changes = recording.changes();
+        
         wantsAll = filter.equals(SampleFilter.ALL);
         // The stream has ended, so its clock stands still.
         tracker = new Tracker(recording::lastSampleNanos, new CapturedCode.InCapture(recording, files), binaries, this);
@@ -58,32 +57,8 @@ final class Replay implements Output {
 
     /** Returns the samples in generated code that no file names. */
     UnnamedCode run() throws IOException {
-        recording.forEachSample(sample -> {
-            if (sample.timeNanos() >= nextChangeNanos) giveChangesThrough(sample.timeNanos());
-            tracker.sample(sample);
-        });
-        tracker.close();
+        RecordedEvents.feed(recording, tracker, tracker::sample);
         return unnamed;
-    }
-
-    private void giveChangesThrough(long timeNanos) {
-        for (; givenChangeCount < changes.size(); givenChangeCount++) {
-            ProcessChange change = changes.get(givenChangeCount);
-            if (change.timeNanos() > timeNanos) break;
-            if (matters(change)) tracker.change(change);
-        }
-        nextChangeNanos = givenChangeCount < changes.size()
-                ? changes.get(givenChangeCount).timeNanos()
-                : Long.MAX_VALUE;
-        tracker.caughtUp(timeNanos - 1);
-    }
-
-    /** A process needs no code after its last sample or fork, and most brief processes have neither. */
-    private boolean matters(ProcessChange change) {
-        return change.timeNanos() <= recording.lastUseNanos(change.pid())
-                || change instanceof ProcessChange.Exit
-                || (change instanceof ProcessChange.Mapping mapping
-                        && mapping.module().kind() == Kind.KERNEL);
     }
 
     @Override

@@ -15,8 +15,8 @@ enum CpuMode {
     static final long KERNEL_HALF = Long.MIN_VALUE;
 
     private static final long FIRST_MARKER = -4095;
-    private static final long KERNEL_MARKER = -128;
-    private static final long USER_MARKER = -512;
+    static final long KERNEL_MARKER = -128;
+    static final long USER_MARKER = -512;
 
     /** From the {@code misc} field of a record's header. */
     static CpuMode ofMisc(int misc) {

@@ -11,13 +11,13 @@ import org.jspecify.annotations.Nullable;
 /** The facts beside the records, which the file form keeps in sections and the pipe form sends as records. */
 final class Features {
     private static final int BUILD_IDS = 2;
-    private static final int HOST_NAME = 3;
+    static final int HOST_NAME = 3;
     private static final int EVENT_NAMES = 12;
-    private static final int CLOCK_DATA = 29;
+    static final int CLOCK_DATA = 29;
 
     private static final int MISC_BUILD_ID_SIZE = 1 << 15;
     private static final int MAX_BUILD_ID_BYTES = 20;
-    private static final int UPDATE_NAME = 2;
+    static final int UPDATE_NAME = 2;
 
     final Map<String, String> buildIdsByPath = new HashMap<>();
 

@@ -22,7 +22,7 @@ import java.util.function.Consumer;
  * </pre>
  */
 record FileHeader(long dataStart, long dataEnd) {
-    private static final long MAGIC = 0x32454C4946524550L;
+    static final long MAGIC = 0x32454C4946524550L;
     private static final int PIPE_BYTES = 16;
     private static final int FILE_BYTES = 104;
     private static final int SECTION_BYTES = 16;

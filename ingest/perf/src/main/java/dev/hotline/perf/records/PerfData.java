@@ -28,6 +28,8 @@ public final class PerfData {
     private final Features features = new Features(events);
     private final Survey survey = new Survey(events, features);
     private final FileHeader header;
+    private SampledAddresses addresses = survey.sampledAddresses;
+    private @Nullable List<StackSample> unwound;
 
     public PerfData(Path path, Consumer<Warning> warnings) throws IOException {
         this.path = path;
@@ -38,14 +40,13 @@ public final class PerfData {
                 survey.read(path, records, warnings);
             }
         }
-        if (survey.sampledEvents.stream().anyMatch(event -> event.has(PerfEvent.STACK_USER))) {
+        if (survey.sampledEvents.stream().anyMatch(event -> event.has(PerfEvent.STACK_USER) && event.stackMachine == null)) {
             warnings.accept(Warning.about(
                     Warning.Kind.SETUP,
                     path,
-                    "stacks recorded with --call-graph dwarf are not unwound, so totals are too low."
-                            + " Record with -g for stacks."));
+                    "copies of stacks are unwound only for x86-64 and AArch64, so totals are too low. Record with -g for stacks."));
         } else if (sampleCount() > 0
-                && survey.sampledEvents.stream().noneMatch(event -> event.has(PerfEvent.CALLCHAIN))) {
+                && survey.sampledEvents.stream().noneMatch(event -> event.has(PerfEvent.CALLCHAIN | PerfEvent.STACK_USER))) {
             warnings.accept(Warning.about(
                     Warning.Kind.SETUP,
                     path,
@@ -53,8 +54,23 @@ public final class PerfData {
         }
     }
 
+    /** Whether it was recorded with {@code --call-graph dwarf}, and is yet to be unwound. */
+    public boolean hasStackCopies() {
+        return unwound == null && survey.sampledEvents.stream().anyMatch(event -> event.stackMachine != null);
+    }
+
+    /** From now on these stand for the file's samples, so that no stack is unwound twice. */
+    public void replaceSamples(HeldSamples held) {
+        unwound = held.samples;
+        addresses = held.addresses;
+    }
+
     /** In order of time. The listener must {@linkplain StackSample#copy copy} a sample to keep it. */
     public void forEachSample(Consumer<StackSample> listener) throws IOException {
+        if (unwound != null) {
+            unwound.forEach(listener);
+            return;
+        }
         SampleDecoder decoder = new SampleDecoder(events);
         SampleSorter sorter = new SampleSorter(listener);
         try (FileWindow file = new FileWindow(path);
@@ -158,12 +174,12 @@ public final class PerfData {
 
     /** Whether a frame of any process lies in its range. */
     public boolean hasFramesIn(ProcessChange.Mapping mapping) {
-        return survey.sampledAddresses.anyIn(mapping.address(), mapping.lastAddress());
+        return addresses.anyIn(mapping.address(), mapping.lastAddress());
     }
 
     /** A user address from this one up, before which no process has a frame, or else {@link Long#MAX_VALUE}. */
     public long nextFrameFrom(long address) {
-        return survey.sampledAddresses.nextFrom(address);
+        return addresses.nextFrom(address);
     }
 
     /** When the recorded host's monotonic clock started, if the recording shows it. */

@@ -1,5 +1,7 @@
 package dev.hotline.perf.records;
 
+import org.jspecify.annotations.Nullable;
+import dev.hotline.binaries.unwind.Machine;
 import dev.hotline.producer.Event;
 import dev.hotline.protocol.event.Measure;
 import java.nio.ByteBuffer;
@@ -9,10 +11,14 @@ import java.util.List;
  * One {@code perf_event_attr}: what was sampled, and so where the fields of its records lie.
  *
  * <pre>
- *  0      4      8        16       24           32           40      92        108
- *  +------+------+--------+--------+------------+------------+-------+---------+----------+
- *  | type | size | config | period | sampleType | readFormat | flags | clockId | maxStack |
- *  +------+------+--------+--------+------------+------------+-------+---------+----------+
+ *  0      4      8        16       24           32           40      48
+ *  +------+------+--------+--------+------------+------------+-------+-------------+
+ *  | type | size | config | period | sampleType | readFormat | flags | wakeupBytes |
+ *  +------+------+--------+--------+------------+------------+-------+-------------+
+ *  72           80              88           92        108
+ *  +------------+---------------+------------+---------+----------+
+ *  | branchType | userRegisters | stackBytes | clockId | maxStack |
+ *  +------------+---------------+------------+---------+----------+
  * </pre>
  */
 final class PerfEvent {
@@ -28,6 +34,9 @@ final class PerfEvent {
     static final long CPU = 1 << 7;
     static final long PERIOD = 1 << 8;
     static final long STREAM_ID = 1 << 9;
+    static final long RAW = 1 << 10;
+    static final long BRANCH_STACK = 1 << 11;
+    static final long REGS_USER = 1 << 12;
     static final long STACK_USER = 1 << 13;
     static final long IDENTIFIER = 1 << 16;
 
@@ -37,14 +46,18 @@ final class PerfEvent {
 
     private static final List<Long> TRAILER_FIELDS = List.of(TID, TIME, ID, STREAM_ID, CPU, IDENTIFIER);
 
-    private static final long FLAG_INHERIT = 1 << 1;
-    private static final long FLAG_FREQUENCY = 1 << 10;
-    private static final long FLAG_SAMPLE_ID_ALL = 1 << 18;
-    private static final long FLAG_USE_CLOCK_ID = 1 << 25;
-    private static final int CLOCK_MONOTONIC = 1;
+    static final long FLAG_INHERIT = 1 << 1;
+    static final long FLAG_FREQUENCY = 1 << 10;
+    static final long FLAG_SAMPLE_ID_ALL = 1 << 18;
+    private static final long FLAG_NO_USER_CHAIN = 1 << 22;
+    static final long FLAG_USE_CLOCK_ID = 1 << 25;
+    static final int CLOCK_MONOTONIC = 1;
     private static final int DEFAULT_MAX_STACK = 127;
     private static final int TYPE_HARDWARE = 0;
-    private static final int TYPE_SOFTWARE = 1;
+    static final int TYPE_SOFTWARE = 1;
+    /** The software event that the kernel has for the output of BPF programs. perf also gives it to the waits that it times. */
+    static final int WORKED_OUT = 10;
+
     private static final List<String> HARDWARE_NAMES = List.of(
             "cycles",
             "instructions",
@@ -71,6 +84,14 @@ final class PerfEvent {
     final long readFormat;
     final long fixedPeriod;
     final int maxStack;
+    final long branchType;
+    final long userRegisters;
+    /** Null unless its samples have copies of stacks that can be unwound. */
+    final @Nullable Machine stackMachine;
+
+    /** Whether the kernel leaves the program's frames to be found in the copy. */
+    final boolean lacksUserChain;
+
     final boolean isInherited;
     final boolean usesPerfClock;
     final boolean usesMonotonicClock;
@@ -86,6 +107,7 @@ final class PerfEvent {
 
     private final long sampleType;
     private final boolean countsTime;
+    private final boolean isWorkedOut;
     private final boolean hasFrequency;
     /** It takes no samples of its own, and is read in those of its group's leader. */
     private final boolean isOnlyRead;
@@ -105,6 +127,11 @@ final class PerfEvent {
         usesMonotonicClock = !usesPerfClock && attribute.getInt(92) == CLOCK_MONOTONIC;
         int statedMaxStack = attribute.limit() >= 110 ? Short.toUnsignedInt(attribute.getShort(108)) : 0;
         maxStack = statedMaxStack == 0 ? DEFAULT_MAX_STACK : statedMaxStack;
+        branchType = attribute.limit() >= 80 ? attribute.getLong(72) : 0;
+        userRegisters = has(REGS_USER) && attribute.limit() >= 88 ? attribute.getLong(80) : 0;
+        stackMachine = has(STACK_USER) ? StackCopies.machineOf(userRegisters) : null;
+        lacksUserChain = has(STACK_USER) && (!has(CALLCHAIN) || (flags & FLAG_NO_USER_CHAIN) != 0);
+        isWorkedOut = type == TYPE_SOFTWARE && config == WORKED_OUT;
         countsTime = type == TYPE_SOFTWARE && (config == 0 || config == 1);
         List<String> names =
                 type == TYPE_HARDWARE ? HARDWARE_NAMES : type == TYPE_SOFTWARE ? SOFTWARE_NAMES : List.of();
@@ -128,6 +155,9 @@ final class PerfEvent {
 
     /** The kernel's two clocks measure CPU time under any name, if the recording says how much a sample stands for. */
     Event toEvent(String uniqueName) {
+        for (Event waits : List.of(ContextSwitch.OFF_CPU, ContextSwitch.PREEMPTED)) {
+            if (isWorkedOut && uniqueName.equals(waits.name())) return waits;
+        }
         Event event = countsTime && (statesWeights() || fixedPeriod > 1)
                 ? new Event(uniqueName, Measure.NANOSECONDS, Measure.CPU_TIME)
                 : new Event(uniqueName, "count", Measure.AMOUNT);

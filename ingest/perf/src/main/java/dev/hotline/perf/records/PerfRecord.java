@@ -1,5 +1,7 @@
 package dev.hotline.perf.records;
 
+import dev.hotline.binaries.unwind.StackCopy;
+import dev.hotline.binaries.unwind.Machine;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -58,6 +60,11 @@ final class PerfRecord {
             into[index++] = entry - 1;
         }
         return index - firstIndex;
+    }
+
+    /** A view of those bytes of the record, which its caller has checked. It is valid until this view moves. */
+    StackCopy stackCopy(Machine machine, long instructionAddress, long[] registers, long known, int offset, int filledBytes) {
+        return new StackCopy(machine, instructionAddress, registers, known, bytes, start + offset, filledBytes);
     }
 
     /** For the records that are too rare for an object to matter. It is valid until the view moves. */

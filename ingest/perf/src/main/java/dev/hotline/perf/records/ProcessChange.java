@@ -43,6 +43,12 @@ public sealed interface ProcessChange {
             return address + sizeBytes - 1;
         }
 
+        /** Whether only a runtime's file could name its code. That is also so for .NET's precompiled code. */
+        public boolean mayHoldGeneratedCode() {
+            String path = module.path();
+            return path == null || path.endsWith(".dll");
+        }
+
         public boolean isKernelItself() {
             return ProcessRecords.KERNEL.equals(module.path());
         }

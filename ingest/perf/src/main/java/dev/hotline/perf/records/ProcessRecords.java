@@ -26,7 +26,7 @@ public final class ProcessRecords {
     /** One bit with a meaning for each type: not executable, an exec, and a fork that perf made up. */
     private static final int MISC_BIT_13 = 1 << 13;
 
-    private static final int MISC_HAS_BUILD_ID = 1 << 14;
+    static final int MISC_HAS_BUILD_ID = 1 << 14;
     private static final int MAP_SHARED = 1;
     public static final String MEMFD = "/memfd:";
     private static final Pattern JIT_DUMP = Pattern.compile(".*/(jit|jvm)-\\d+(-\\d+)?\\.dump( \\(deleted\\))?");

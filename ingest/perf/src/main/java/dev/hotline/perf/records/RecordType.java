@@ -2,7 +2,7 @@ package dev.hotline.perf.records;
 
 import java.nio.ByteBuffer;
 
-/** The types of perf.data record that are read. Each starts with (u32 type, u16 misc, u16 sizeBytes). */
+/** The types of perf.data record that are read or written. Each starts with (u32 type, u16 misc, u16 sizeBytes). */
 final class RecordType {
     static final int HEADER_BYTES = 8;
 
@@ -14,10 +14,13 @@ final class RecordType {
     static final int SAMPLE = 9;
     static final int MMAP2 = 10;
     static final int LOST_SAMPLES = 13;
+    static final int SWITCH = 14;
+    static final int SWITCH_OF_PROCESSOR = 15;
     static final int USER_CHAIN = 22;
     static final int ATTRIBUTE = 64;
     static final int TRACING_DATA = 66;
     static final int BUILD_ID = 67;
+    static final int FINISHED_ROUND = 68;
     static final int AUXTRACE = 71;
     static final int EVENT_UPDATE = 78;
     static final int TIME_CONV = 79;

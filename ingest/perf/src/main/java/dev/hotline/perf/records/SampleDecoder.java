@@ -1,5 +1,6 @@
 package dev.hotline.perf.records;
 
+import dev.hotline.binaries.unwind.StackCopy;
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.producer.Event;
@@ -57,7 +58,9 @@ final class SampleDecoder {
      * nothing, if the record is shorter than its fields.
      */
     void readSample(PerfRecord record, PerfEvent event, long timeNanos, Consumer<StackSample> out) {
-        boolean cut = records.read(record, event) || event.has(PerfEvent.STACK_USER);
+        boolean cut = records.read(record, event) || event.lacksUserChain;
+        StackCopy copy =
+                event.stackMachine == null ? null : StackCopies.read(record, event, SampleRecords.chainEndAt(record, event));
         int pid = SampleRecords.pid(record, event);
         int threadId = SampleRecords.threadId(record, event);
         int depth = records.depth();
@@ -74,6 +77,7 @@ final class SampleDecoder {
             reused.setOrigin(pid, threadId, timeNanos);
             reused.setWeight(name, weights.weightAt(i));
             reused.setStack(depth == 0 ? NO_ADDRESS : records.addresses(), Math.max(depth, 1), cut);
+            reused.setStackCopy(copy);
             out.accept(reused);
         }
     }
@@ -114,15 +118,6 @@ final class SampleDecoder {
             abandonedCount += waiting.size();
             for (Taken taken : waiting) out.accept(taken.with(taken.stack, true));
         }
-    }
-
-    /** {@link Long#MAX_VALUE} if no sample waits. */
-    long earliestWaitingNanos() {
-        return waitingByCookie.values().stream()
-                .flatMap(List::stream)
-                .mapToLong(Taken::timeNanos)
-                .min()
-                .orElse(Long.MAX_VALUE);
     }
 
     long abandonedCount() {

@@ -4,6 +4,9 @@ import java.util.Objects;
 
 /** Reads sample records, and turns their call chains into the addresses that a resolver looks up. */
 final class SampleRecords {
+    /** Hotline's own recordings end a chain with this if it is cut. perf shows it as one more frame, an unknown one. */
+    static final long CUT_MARK = 1;
+
     /** The user frames come in a later record, and a cookie stands in their place. */
     private static final long DEFERRED_MARKER = -640;
 
@@ -27,6 +30,10 @@ final class SampleRecords {
         int chainAt = chainAt(record, event);
         if (!event.has(PerfEvent.CALLCHAIN)) return 0;
         return (int) Objects.checkIndex(record.longAt(chainAt), (record.sizeBytes() - chainAt) / Long.BYTES);
+    }
+
+    static int chainEndAt(PerfRecord record, PerfEvent event) {
+        return chainAt(record, event) + (event.has(PerfEvent.CALLCHAIN) ? Long.BYTES * (1 + chainLength(record, event)) : 0);
     }
 
     private static int chainAt(PerfRecord record, PerfEvent event) {
@@ -55,6 +62,8 @@ final class SampleRecords {
         if (event.ipAt != PerfEvent.ABSENT) addresses[depth++] = sampleMode.place(record.longAt(event.ipAt));
         int length = chainLength(record, event);
         int firstAt = length == 0 ? 0 : chainAt(record, event) + Long.BYTES;
+        boolean isMarkedCut = length > 1 && record.longAt(firstAt + (length - 1) * Long.BYTES) == CUT_MARK;
+        if (isMarkedCut) length--;
         CpuMode mode = sampleMode;
         // The first address of each context is where it was stopped. Only the rest are return addresses.
         boolean exact = true;
@@ -86,6 +95,6 @@ final class SampleRecords {
             userFrameCount += callerCount;
         }
         // Nearly all code has a caller. The walk finds none when the frame pointer's register holds something else.
-        return frameCount >= event.maxStack || userFrameCount == 1;
+        return isMarkedCut || frameCount >= event.maxStack || userFrameCount == 1;
     }
 }

@@ -48,7 +48,7 @@ final class SampleSorter {
     }
 
     private void hold(StackSample sample) {
-        StackSample copy = spares.isEmpty() ? sample.copy() : spares.removeLast();
+        StackSample copy = spares.isEmpty() ? StackSample.blank() : spares.removeLast();
         copy.copyFrom(sample);
         held.add(copy);
         heldBytes += copy.heapBytes();

@@ -1,5 +1,7 @@
 package dev.hotline.perf.records;
 
+import org.jspecify.annotations.Nullable;
+import dev.hotline.binaries.unwind.StackCopy;
 import dev.hotline.producer.Event;
 import dev.hotline.producer.ProfiledProcess;
 import dev.hotline.protocol.wire.SampleFlag;
@@ -20,6 +22,7 @@ public final class StackSample {
     private long[] addresses;
     private int depth;
     private boolean isCut;
+    private @Nullable StackCopy stackCopy;
 
     /** The sample keeps the array, which needs at least one address. */
     public StackSample(
@@ -57,16 +60,30 @@ public final class StackSample {
         isCut = newIsCut;
     }
 
+    void setStackCopy(@Nullable StackCopy copy) {
+        stackCopy = copy;
+    }
+
+    /** The same sample with other frames, and with no copy of its stack. It uses the array itself. */
+    public StackSample withStack(long[] newAddresses, int newDepth, boolean newIsCut) {
+        StackSample other = new StackSample(pid, threadId, timeNanos, event, weight, newAddresses, newIsCut);
+        other.depth = newDepth;
+        return other;
+    }
+
     /** Copies the other into this object, and into its own array if that is long enough. */
     void copyFrom(StackSample other) {
         setOrigin(other.pid, other.threadId, other.timeNanos);
         setWeight(other.event, other.weight);
         setStack(addresses.length < other.depth ? new long[other.depth] : addresses, other.depth, other.isCut);
         System.arraycopy(other.addresses, 0, addresses, 0, depth);
+        stackCopy = other.stackCopy == null ? null : other.stackCopy.detached();
     }
 
     public StackSample copy() {
-        return new StackSample(pid, threadId, timeNanos, event, weight, addresses(), isCut);
+        StackSample copy = withStack(addresses(), depth, isCut);
+        copy.stackCopy = stackCopy == null ? null : stackCopy.detached();
+        return copy;
     }
 
     public int pid() {
@@ -109,13 +126,18 @@ public final class StackSample {
         return isCut;
     }
 
+    /** Null unless the program's frames are still to be found in it. */
+    public @Nullable StackCopy stackCopy() {
+        return stackCopy;
+    }
+
     public void markCut() {
         isCut = true;
     }
 
     /** About what it takes on the heap. */
     public long heapBytes() {
-        return 72 + (long) Long.BYTES * addresses.length;
+        return 72 + (long) Long.BYTES * addresses.length + (stackCopy == null ? 0 : stackCopy.heapBytes());
     }
 
     /** Adds it to the process's batch, and makes no object for it. */

@@ -1,5 +1,7 @@
 package dev.hotline.perf.track;
 
+import org.jspecify.annotations.Nullable;
+import dev.hotline.binaries.unwind.UnwindTable;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.perf.records.StackSample;
 import java.util.List;
@@ -26,6 +28,11 @@ public interface Binaries {
     interface OfProgram {
         /** Only asked once the program has a sample to send, so a program that is never sampled has no file opened. */
         ProcessChange.Mapping place(ProcessChange.Mapping mapping);
+
+        /** Null if the mapped file cannot be had. Only asked for a file that a stack leads into. */
+        default @Nullable UnwindTable unwindTableOf(ProcessChange.Mapping mapping) {
+            return null;
+        }
 
         /** Whether a resolver has all the symbols that it will ever get for the sample's frames. */
         default boolean haveSymbolsFor(StackSample sample) {

@@ -149,13 +149,12 @@ public final class LiveCode {
         return mapping == null ? null : mapping.whole;
     }
 
-    /** Whether only a runtime's file could name the address. That is also so for .NET's precompiled code. */
+    /** Whether only a runtime's file  could name the address. */
     boolean mayBeGenerated(long address) {
         boolean isKernel = address < 0;
         if (isKernel) return false;
         Mapped mapping = mappingAt(address);
-        String path = mapping == null ? null : mapping.whole.module().path();
-        return path == null || path.endsWith(".dll");
+        return mapping == null || mapping.whole.mayHoldGeneratedCode();
     }
 
     private void load(long timeNanos, long address, long sizeBytes, Code code) {

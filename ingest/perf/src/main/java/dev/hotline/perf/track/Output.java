@@ -7,7 +7,20 @@ import dev.hotline.producer.ProfiledProcess;
 
 /** Where a tracker's samples go, and under which labels. */
 public interface Output {
-    /** Asked once for each sample, as it comes. */
+    /** For a tracker that is only asked to unwind stacks. */
+    Output NONE = new Output() {
+        @Override
+        public ProcessLabels labelsOf(Program program) {
+            throw new IllegalStateException("this tracker takes no samples");
+        }
+
+        @Override
+        public ProfiledProcess open(ProcessLabels labels, CodeSource code) {
+            throw new IllegalStateException("this tracker takes no samples");
+        }
+    };
+
+    /** Asked once for each sample, as soon as it has come and has been unwound. */
     default boolean wants(StackSample sample, Program program) {
         return true;
     }

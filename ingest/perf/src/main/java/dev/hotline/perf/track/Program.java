@@ -15,36 +15,39 @@ public final class Program {
     private final List<Integer> ancestors;
     private final long startNanos;
     private final LiveCode code;
+    private final LiveCode newestMappings;
     private final Int2ObjectHashMap<String> threadNames = new Int2ObjectHashMap<>();
     private String command;
     private @Nullable JitRuntime runtime;
+    private int mappingsVersion;
     private boolean hasEnded;
     private boolean isReplaced;
 
-    private Program(int pid, List<Integer> ancestors, long startNanos, String command, LiveCode code) {
+    private Program(int pid, List<Integer> ancestors, long startNanos, String command, LiveCode code, LiveCode newestMappings) {
         this.pid = pid;
         this.ancestors = ancestors;
         this.startNanos = startNanos;
         this.command = command;
         this.code = code;
+        this.newestMappings = newestMappings;
     }
 
     /** A program whose start was not seen, because it ran before the profiling did or because perf lost the record. */
     static Program running(int pid) {
-        return new Program(pid, List.of(), 0, "", new LiveCode());
+        return new Program(pid, List.of(), 0, "", new LiveCode(), new LiveCode());
     }
 
     Program after(ProcessChange.Fork fork) {
         List<Integer> lineage = Stream.concat(Stream.of(pid), ancestors.stream())
                 .limit(MAX_ANCESTORS)
                 .toList();
-        Program child = new Program(fork.pid(), lineage, fork.timeNanos(), command, code.copy());
+        Program child = new Program(fork.pid(), lineage, fork.timeNanos(), command, code.copy(), newestMappings.copy());
         child.runtime = runtime;
         return child;
     }
 
     Program after(ProcessChange.Exec exec) {
-        return new Program(pid, ancestors, exec.timeNanos(), exec.command(), new LiveCode());
+        return new Program(pid, ancestors, exec.timeNanos(), exec.command(), new LiveCode(), new LiveCode());
     }
 
     public int pid() {
@@ -89,7 +92,21 @@ public final class Program {
         return runtime;
     }
 
-    public void noticeRuntimeIn(ProcessChange.Mapping mapping) {
+    /** Its mappings as of the latest event, which {@link #code} lags behind while samples wait. */
+    LiveCode newestMappings() {
+        return newestMappings;
+    }
+
+    /** Changes whenever an address may have passed into or out of a file's code. */
+    int mappingsVersion() {
+        return mappingsVersion;
+    }
+
+    /** Call it as soon as the mapping is known, even if it cannot be applied to the {@link #code} yet. */
+    public void notice(ProcessChange.Mapping mapping) {
+        ProcessChange.Mapping covered = newestMappings.mappingOf(mapping.address());
+        if (!mapping.mayHoldGeneratedCode() || covered == null || !covered.mayHoldGeneratedCode()) mappingsVersion++;
+        newestMappings.map(mapping);
         JitRuntime owner = JitRuntime.ofFile(mapping.module().path());
         if (owner != null) runtime = owner;
     }

@@ -1,5 +1,7 @@
 package dev.hotline.perf.track;
 
+import dev.hotline.binaries.unwind.Unwinder;
+import dev.hotline.binaries.unwind.StackCopy;
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.perf.records.ProcessChange;
@@ -21,8 +23,7 @@ final class ProgramFeed {
     /** What all the feeds of a tracker share. */
     record Shared(
             LongSupplier clockNanos,
-            Binaries binaries,
-            List<StackStage> stages,
+            Binaries binaries, Unwinder unwinder, List<StackStage> stages,
             Output output,
             LiveCode kernel,
             Backlog.Budget budget) {}
@@ -48,6 +49,7 @@ final class ProgramFeed {
     private final Shared shared;
     private final Binaries.OfProgram binaries;
     private final Backlog backlog;
+    private @Nullable ProgramStacks stacks;
     private @Nullable ProcessLabels labels;
     private @Nullable ProfiledProcess profiled;
     private long unsentNanos;
@@ -83,9 +85,18 @@ final class ProgramFeed {
     }
 
     void add(ProcessChange.Mapping mapping) {
-        program.noticeRuntimeIn(mapping);
+        program.notice(mapping);
         if (isUpToDate()) apply(mapping);
         else backlog.add(mapping);
+    }
+
+    /** A copy of a stack is large and may hold secrets, so it is unwound before the sample waits for anything. */
+    StackSample unwound(StackSample sample) {
+        StackCopy copy = sample.stackCopy();
+        if (copy == null) return sample;
+        files.prepareForUnwinding();
+        if (stacks == null) stacks = new ProgramStacks(program, binaries, shared.unwinder);
+        return stacks.unwind(sample, copy);
     }
 
     /** Returns whether the sample has to wait. */

@@ -21,6 +21,9 @@ public interface RuntimeFiles {
     /** Finds what a child will inherit. The tracker then reads the files, and copies this program's code for the child. */
     default void prepareForFork(long unsentNanos) {}
 
+    /** Tells the program of the mappings that it made before the profiling began, unless that has been done. */
+    default void prepareForUnwinding() {}
+
     /** Also gives the child the code from before the fork that has been read for this program and not yet applied. */
     RuntimeFiles forkedAs(Program child);
 

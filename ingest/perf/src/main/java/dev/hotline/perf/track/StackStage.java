@@ -3,7 +3,7 @@ package dev.hotline.perf.track;
 import dev.hotline.perf.records.StackSample;
 
 /**
- * A step that may rewrite a stack before it is sent. Stages run in order, each on the result of the one before, and
+ * A step that may rewrite an unwound stack before it is sent. Stages run in order, each on the result of the one before, and
  * the tracker then decides by the rewritten frames whether the sample must wait for code or symbols.
  */
 public interface StackStage {

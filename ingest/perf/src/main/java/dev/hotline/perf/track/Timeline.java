@@ -1,82 +1,108 @@
 package dev.hotline.perf.track;
 
+import dev.hotline.perf.records.ContextSwitch;
 import dev.hotline.perf.records.PerfStream;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.perf.records.StackSample;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/** Holds a running perf's records, which come processor by processor, until they can be put in order of time. */
+/**
+ * Holds the kernel's records, which come processor by processor, until they can be put in order of time. Any thread may
+ * add to it, while the tracker's own thread hands over.
+ */
 public final class Timeline implements PerfStream.Listener {
     private static final int IDLE_TASK = 0;
+    private static final int SWITCH_BYTES = 64;
 
-    /** Either a change or a sample. */
-    private record Held(
-            long timeNanos,
-            @Nullable ProcessChange change,
-            @Nullable StackSample sample) {}
+    /** A change, a sample or a switch. */
+    private record Held(long timeNanos, long sizeBytes, Object event) {}
 
-    private final long maxSampleBytes;
-    private final List<Held> held = new ArrayList<>();
-    private long sampleBytes;
+    private final long maxBytes;
+    private final Tracker tracker;
+    private final Waits waits;
+    private List<Held> held = new ArrayList<>();
+    private long heldBytes;
     private long lostRecords;
+    private boolean hasLostSwitch;
 
-    /** Samples past that many bytes count as lost. Changes are always kept, since later samples depend on them. */
-    public Timeline(long maxSampleBytes) {
-        this.maxSampleBytes = maxSampleBytes;
-    }
-
-    /** For a tracker that only looks after the runtimes' files. perf's samples are then not even decoded. */
-    public static Timeline withoutSamples() {
-        return new Timeline(0);
-    }
-
-    @Override
-    public boolean wantsSamples() {
-        return maxSampleBytes > 0;
+    /** Samples and switches past that many bytes count as lost. Changes are always kept, since later samples depend on them. */
+    public Timeline(long maxBytes, Tracker tracker) {
+        this.maxBytes = maxBytes;
+        this.tracker = tracker;
+        waits = new Waits(tracker);
     }
 
     @Override
-    public void change(ProcessChange change) {
-        held.add(new Held(change.timeNanos(), change, null));
+    public synchronized void change(ProcessChange change) {
+        held.add(new Held(change.timeNanos(), 0, change));
     }
 
     @Override
-    public void sample(StackSample sample) {
-        if (sample.pid() == IDLE_TASK || sample.pid() == ProcessChange.NO_PID) return;
-        long sizeBytes = sample.heapBytes();
-        if (sampleBytes + sizeBytes > maxSampleBytes) {
-            lostRecords++;
-            return;
+    public synchronized void sample(StackSample sample) {
+        if (isOfProcess(sample.pid())) hold(new Held(sample.timeNanos(), sample.heapBytes(), sample));
+    }
+
+    @Override
+    public synchronized void switched(ContextSwitch change) {
+        if (change.kind() == ContextSwitch.Kind.LOST) {
+            held.add(new Held(change.timeNanos(), 0, change));
+        } else if (isOfProcess(change.pid()) && !hold(new Held(change.timeNanos(), SWITCH_BYTES, change)) && !hasLostSwitch) {
+            hasLostSwitch = true;
+            switched(new ContextSwitch(change.timeNanos(), 0, 0, ContextSwitch.Kind.LOST));
         }
-        sampleBytes += sizeBytes;
-        held.add(new Held(sample.timeNanos(), null, sample));
+    }
+
+    private static boolean isOfProcess(int pid) {
+        return pid != IDLE_TASK && pid != ProcessChange.NO_PID;
+    }
+
+    private boolean hold(Held next) {
+        if (heldBytes + next.sizeBytes > maxBytes) {
+            lostRecords++;
+            return false;
+        }
+        heldBytes += next.sizeBytes;
+        hasLostSwitch = false;
+        return held.add(next);
     }
 
     @Override
-    public void lost(long recordCount) {
+    public synchronized void lost(long recordCount) {
         lostRecords += recordCount;
     }
 
     /** Gives the tracker the records up to that time, all of which must have come. Later ones stay here. */
-    public void handOver(long throughNanos, Tracker tracker) {
-        held.sort(Comparator.comparingLong(Held::timeNanos));
-        int count = 0;
-        for (; count < held.size() && held.get(count).timeNanos <= throughNanos; count++) {
-            Held next = held.get(count);
-            if (next.change != null) tracker.change(next.change);
-            if (next.sample == null) continue;
-            sampleBytes -= next.sample.heapBytes();
-            tracker.sample(next.sample);
+    public void handOver(long throughNanos) {
+        List<Held> due = takeThrough(throughNanos);
+        due.sort(Comparator.comparingLong(Held::timeNanos));
+        for (Held next : due) {
+            switch (next.event) {
+                case ProcessChange change -> tracker.change(change);
+                case ContextSwitch change -> waits.switched(change);
+                case StackSample sample
+                when sample.event().name().equals(ContextSwitch.SAMPLED_EVENT) -> waits.stackOfSwitch(sample);
+                default -> tracker.sample((StackSample) next.event);
+            }
         }
-        held.subList(0, count).clear();
+        waits.caughtUp(throughNanos);
         tracker.caughtUp(throughNanos);
     }
 
-    /** Counts the records that perf has lost, and the samples that did not fit here. */
-    public long lostRecords() {
+    private synchronized List<Held> takeThrough(long throughNanos) {
+        List<Held> due = new ArrayList<>(held.size());
+        List<Held> later = new ArrayList<>();
+        for (Held each : held) {
+            (each.timeNanos <= throughNanos ? due : later).add(each);
+            if (each.timeNanos <= throughNanos) heldBytes -= each.sizeBytes;
+        }
+        held = later;
+        return due;
+    }
+
+    /** Counts the records that the kernel has lost, and those that did not fit here. */
+    public synchronized long lostRecords() {
         return lostRecords;
     }
 }

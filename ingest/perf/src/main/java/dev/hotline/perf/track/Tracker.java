@@ -1,5 +1,6 @@
 package dev.hotline.perf.track;
 
+import dev.hotline.binaries.unwind.Unwinder;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.perf.records.StackSample;
 import dev.hotline.protocol.code.Kind;
@@ -68,7 +69,7 @@ public final class Tracker implements AutoCloseable {
             long maxWaitingBytes) {
         this.runtimeFiles = runtimeFiles;
         shared = new ProgramFeed.Shared(
-                clockNanos, binaries, stages, output, LiveCode.ofKernel(), new Backlog.Budget(maxWaitingBytes));
+                clockNanos, binaries, new Unwinder(), stages, output, LiveCode.ofKernel(), new Backlog.Budget(maxWaitingBytes));
         nextSweepNanos = clockNanos.getAsLong() + SWEEP_NANOS;
     }
 
@@ -103,8 +104,25 @@ public final class Tracker implements AutoCloseable {
         feed.files.notice(change);
     }
 
-    public void sample(StackSample sample) {
+    /** The sample with its frames in place of any copy of its stack. The result is valid until the next call to the tracker. */
+    public StackSample unwound(StackSample sample) {
+        ProgramFeed feed = feedOf(sample.pid());
+        try {
+            return feed.unwound(sample);
+        } catch (RuntimeException fault) {
+            recover(feed, fault);
+            return sample.withStack(sample.addresses(), sample.depth(), true);
+        }
+    }
+
+    /** Whether a process with that pid has had an event, and has not been found gone. */
+    boolean follows(int pid) {
+        return feedsByPid.containsKey(pid);
+    }
+
+    public void sample(StackSample taken) {
         if (!unplacedKernel.isEmpty()) placeKernel();
+        StackSample sample = taken.stackCopy() == null ? taken : unwound(taken);
         ProgramFeed feed = feedOf(sample.pid());
         try {
             if (!shared.output().wants(sample, feed.program) || !feed.add(sample)) return;

@@ -1,0 +1,24 @@
+package dev.hotline.host.perf;
+
+import java.io.IOException;
+
+/** Keeps events open on all of a {@link Target}, as that changes. */
+interface Reach extends AutoCloseable {
+    /** Called at each step, after the buffers were emptied. Returns false once nothing is left to sample, for good. */
+    boolean update() throws IOException;
+
+    /** The CPU time that the kernel has counted for the target since the start. */
+    long cpuNanos() throws IOException;
+
+    /** The last three are called by the thread that empties the buffers. */
+    default boolean includes(int pid, int threadId) {
+        return true;
+    }
+
+    default void threadStarted(int threadId, int parentThreadId) {}
+
+    default void recordsWereLost() {}
+
+    @Override
+    void close();
+}
