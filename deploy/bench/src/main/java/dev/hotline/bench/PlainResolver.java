@@ -1,5 +1,6 @@
 package dev.hotline.bench;
 
+import dev.hotline.model.Charging;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -37,6 +38,11 @@ final class PlainResolver {
         long self;
         long charged;
         long total;
+        final Charging charging;
+
+        Tally(Site site) {
+            charging = Charging.of(site);
+        }
     }
 
     private static final class Window {
@@ -118,15 +124,18 @@ final class PlainResolver {
         Set<Tally> seen = new HashSet<>();
         Tally self = null;
         Tally charged = null;
+        Tally outsideSystem = null;
         for (List<Site> chain : chains) {
             for (Site site : chain) {
-                Tally tally = tallies.computeIfAbsent(site, _ -> new Tally());
+                Tally tally = tallies.computeIfAbsent(site, Tally::new);
                 if (self == null) self = tally;
-                if (charged == null && site.isProgram()) charged = tally;
+                if (charged == null && tally.charging == Charging.PROGRAM) charged = tally;
+                if (outsideSystem == null && tally.charging != Charging.SYSTEM) outsideSystem = tally;
                 if (seen.add(tally)) tally.total++;
             }
         }
         requireNonNull(self).self++;
+        if (charged == null && outsideSystem != null && outsideSystem.charging == Charging.NATIVE) charged = outsideSystem;
         requireNonNullElse(charged, self).charged++;
     }
 

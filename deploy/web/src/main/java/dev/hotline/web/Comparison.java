@@ -36,6 +36,9 @@ final class Comparison {
     final @Nullable Duration baseTime;
     final @Nullable Duration time;
     final Builds builds;
+    /** The one that was asked for, unless the sides cannot be compared by that. */
+    final Count count;
+
     final List<Diff.Change> changes;
     final Costs costs;
 
@@ -47,10 +50,16 @@ final class Comparison {
         time = now.sampledTime();
         baseTime = base.sampledTime();
         builds = buildsOf(base, now, roots);
+        count = request.count == Count.CHARGED && profile.systemTime().isChargedUnlike(baseProfile.systemTime())
+                ? Count.SELF
+                : request.count;
+        if (count != request.count)
+            history.notices().add("Self is compared in place of charged. One side leaves time in the kernel, libc and standard libraries"
+                    + " where it was spent, since an earlier release counted it or its symbols came late.");
         try {
             changes = now.heading() == null || base.heading() == null || now.hasSameSamplesAs(base)
                     ? List.of()
-                    : Diff.between(baseProfile, profile, by, request.count, builds);
+                    : Diff.between(baseProfile, profile, by, count, builds);
         } catch (IllegalArgumentException e) {
             throw new BadQueryException(
                     request.base != null && request.base.event() != null ? "base_event" : "event",

@@ -19,7 +19,7 @@ record DiffRoute(SourceRoots roots) implements Route {
         return history -> {
             Comparison diff = new Comparison(history, roots, request, by);
             addDoubts(diff, history.notices());
-            ObjectNode json = Json.about(diff.now, diff.profile, request.count())
+            ObjectNode json = Json.about(diff.now, diff.profile, diff.count)
                     .put("row_count", diff.changes.size())
                     .put(
                             "not_compared",
@@ -31,7 +31,7 @@ record DiffRoute(SourceRoots roots) implements Route {
                     .putPOJO("weight", diff.changes.isEmpty() ? null : Comparison.jsonOf(diff.costs.weight()))
                     .putPOJO("cores", diff.changes.isEmpty() ? null : Comparison.jsonOf(diff.costs.cores()));
             json.set("base_selection", Json.of(diff.base));
-            json.set("base_summary", Json.summaryOf(diff.baseProfile, request.count()));
+            json.set("base_summary", Json.summaryOf(diff.baseProfile, diff.count));
             return json.set("rows", Json.array(diff.changes.stream().limit(limit), diff::jsonOf));
         };
     }

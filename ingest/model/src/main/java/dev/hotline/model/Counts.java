@@ -45,6 +45,10 @@ public record Counts(
         return new Counts(self, charged, samples, selfWeight, chargedWeight, weight, unconfirmed, broken, shed);
     }
 
+    public Counts withCharged(Amount amount) {
+        return new Counts(self, amount.samples(), total, selfWeight, amount.weight(), totalWeight, unconfirmed, broken, shed);
+    }
+
     /** Stored rows may have only counts of what is in doubt. Those samples are then taken to weigh the row's mean. */
     public Counts withDoubts(Amount storedUnconfirmed, Amount storedBroken, Amount storedShed) {
         return new Counts(

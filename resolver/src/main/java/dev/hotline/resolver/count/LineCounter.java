@@ -1,5 +1,6 @@
 package dev.hotline.resolver.count;
 
+import dev.hotline.model.Charging;
 import dev.hotline.protocol.batch.Batch;
 import dev.hotline.resolver.count.SiteCounter.Extra;
 import dev.hotline.resolver.frame.Frame;
@@ -13,6 +14,7 @@ import org.agrona.collections.IntArrayList;
  */
 final class LineCounter {
     private static final int INHERITED_FLAGS = Frame.NO_CODE | Frame.CHANGING;
+    private static final int CHARGEABLE = Frame.PROGRAM | Frame.NATIVE;
     private static final long ONE_NODE = 1L << Integer.SIZE;
 
     private final Batch batch;
@@ -20,9 +22,9 @@ final class LineCounter {
     private final IntArrayList stack = new IntArrayList();
     /** For each address, its innermost {@link Frame}. */
     private int[] innermost = {};
-    /** For each address, the path that it would have with no caller. */
+    /** For each address, the frame of its inline chain that may be charged, or else the outermost. */
     private int[] ownPaths = {};
-    /** For each node, the innermost program frame at or above it, if there is one, with the flags that it inherits. */
+    /** For each node, the frame at or above it that decides where its samples are charged, with the flags that it inherits. */
     private int[] paths = {};
     /** For each node, the nodes beneath it in the high half and the samples at or beneath it in the low. */
     private long[] subtrees = {};
@@ -50,10 +52,20 @@ final class LineCounter {
         int[] parents = batch.nodeParents();
         int[] addresses = batch.nodeAddresses();
         for (int node = 1; node <= nodeCount; node++) {
-            int own = ownPaths[addresses[node]];
-            // A mask in place of a branch, since stacks go in and out of the program at random.
-            paths[node] = own | (paths[parents[node]] & (((own & Frame.PROGRAM) - 1) | INHERITED_FLAGS));
+            paths[node] = pathOf(ownPaths[addresses[node]], paths[parents[node]]);
         }
+    }
+
+    /** The rule of {@link Charging#depthIn}, one frame at a time from the outermost. */
+    private static int pathOf(int frame, int callersPath) {
+        // Masks in place of branches, since stacks go in and out of the program at random.
+        int isSystem = (frame & Frame.SYSTEM) / Frame.SYSTEM;
+        int ifDecides = -((frame | ~(isSystem | callersPath)) & Frame.PROGRAM);
+        return (frame & (ifDecides | INHERITED_FLAGS)) | (callersPath & (~ifDecides | INHERITED_FLAGS));
+    }
+
+    private static int chargedOf(int self, int path) {
+        return self ^ ((self ^ path) & (-(path & CHARGEABLE) >> 31));
     }
 
     private void findOwnPaths(Sites sites) {
@@ -68,8 +80,8 @@ final class LineCounter {
         for (int address = 0; address < count; address++) {
             int frame = innermost[address];
             for (int call = Frame.chainIndex(physical[address]);
-                    (frame & (Frame.PROGRAM | Frame.INLINED)) == Frame.INLINED; ) frame = sites.chainFrame(++call);
-            ownPaths[address] = frame & (-(frame & Frame.PROGRAM) | INHERITED_FLAGS);
+                    (frame & (CHARGEABLE | Frame.INLINED)) == Frame.INLINED; ) frame = sites.chainFrame(++call);
+            ownPaths[address] = frame;
         }
     }
 
@@ -102,7 +114,7 @@ final class LineCounter {
             int path = paths[node];
             if ((path & Frame.CHANGING) != 0) continue;
             int self = innermost[addresses[node]];
-            int charged = self ^ ((self ^ path) & -(path & Frame.PROGRAM));
+            int charged = chargedOf(self, path);
             long excess = uneven ? batch.weight(sample) - period : 0;
             countLeaf(sample, self, charged, (paths[parents[node]] & Frame.NO_CODE) != 0, excess, counter);
             subtrees[node]++;
@@ -181,13 +193,13 @@ final class LineCounter {
         long excess = batch.weight(sample)
                 - counter.reserve(sites.count(), batch.header().getPeriod());
         int visit = numberNodes(1, sites) + 1;
-        int charged = stack.getInt(0);
+        int path = 0;
         long moreSamples = batch.count(sample) - 1;
         boolean hasCallerInNoCode = false;
         for (int depth = stack.size() - 1; depth >= 0; depth--) {
             int frame = stack.getInt(depth);
             int siteId = Frame.siteId(frame);
-            if ((frame & Frame.PROGRAM) != 0) charged = frame;
+            path = pathOf(frame, path);
             hasCallerInNoCode |= depth > 0 && (frame & Frame.NO_CODE) != 0;
             if (coveredThrough[siteId] == visit) continue;
             coveredThrough[siteId] = visit;
@@ -195,6 +207,7 @@ final class LineCounter {
             counter.add(Extra.TOTAL_WEIGHT, siteId, excess);
             counter.add(Extra.TOTAL, siteId, moreSamples);
         }
+        int charged = chargedOf(stack.getInt(0), path);
         counter.add(Extra.SELF, Frame.siteId(stack.getInt(0)), moreSamples);
         counter.add(Extra.CHARGED, Frame.siteId(charged), moreSamples);
         countLeaf(sample, stack.getInt(0), charged, hasCallerInNoCode, excess, counter);

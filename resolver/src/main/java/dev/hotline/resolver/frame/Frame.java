@@ -1,21 +1,22 @@
 package dev.hotline.resolver.frame;
 
+import dev.hotline.model.Charging;
 import dev.hotline.model.Site;
 
 /**
  * A resolved frame as one int: the id of its {@link Site}, and what counting must know of it without looking that up.
  *
  * <pre>
- *  31          4     3         2          1        0
- *  +-------------+---------+----------+---------+---------+
- *  |   site id   | inlined | changing | no code | program |
- *  +-------------+---------+----------+---------+---------+
+ *  31          6     5        4         3         2          1        0
+ *  +-------------+--------+--------+---------+----------+---------+---------+
+ *  |   site id   | system | native | inlined | changing | no code | program |
+ *  +-------------+--------+--------+---------+----------+---------+---------+
  * </pre>
  *
  * With bit 31 set it is a chain instead, and the other bits are its index.
  */
 public final class Frame {
-    /** In the program's own language. */
+    /** This and the last two flags are its {@link Charging}. */
     public static final int PROGRAM = 1;
     /** In no executable memory at all. As a caller, that is a sign of a broken stack. */
     public static final int NO_CODE = 2;
@@ -24,7 +25,10 @@ public final class Frame {
 
     public static final int INLINED = 8;
 
-    private static final int FLAG_BITS = 4;
+    public static final int NATIVE = 16;
+    public static final int SYSTEM = 32;
+
+    private static final int FLAG_BITS = 6;
 
     private Frame() {}
 
@@ -43,6 +47,17 @@ public final class Frame {
 
     public static int of(int siteId, int flags) {
         return siteId << FLAG_BITS | flags;
+    }
+
+    static int of(Site site, Sites sites) {
+        return of(
+                sites.idOf(site),
+                switch (Charging.of(site)) {
+                    case PROGRAM -> PROGRAM;
+                    case NATIVE -> NATIVE;
+                    case SYSTEM -> SYSTEM;
+                    case OTHER -> 0;
+                });
     }
 
     public static int siteId(int frame) {

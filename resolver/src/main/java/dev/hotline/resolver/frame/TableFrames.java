@@ -48,7 +48,7 @@ public final class TableFrames {
 
     private int innermostFrame(int position, Sites sites) {
         Site site = new Site(stored.table().position(position), kind, tier, uncertain, module, null, null, null);
-        return Frame.of(sites.idOf(site), site.isProgram() ? Frame.PROGRAM : 0);
+        return Frame.of(site, sites);
     }
 
     private int[] pageOf(int position) {

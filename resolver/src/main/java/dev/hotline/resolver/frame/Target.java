@@ -92,12 +92,7 @@ public abstract sealed class Target {
         public int unresolvedFrameAt(long offset, Sites sites) {
             MappedModule module = table.key().module();
             // An offset into anonymous memory means nothing outside its process.
-            return Frame.of(
-                    module.path() == null
-                            ? Sites.NO_CODE_ID
-                            : sites.idOf(
-                                    Site.inModule(module, offset, table.key().mapping())),
-                    0);
+            return module.path() == null ? Frame.of(Sites.NO_CODE_ID, 0) : Frame.of(Site.inModule(module, offset, table.key().mapping()), sites);
         }
     }
 }

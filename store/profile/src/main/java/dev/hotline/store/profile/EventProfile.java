@@ -1,5 +1,6 @@
 package dev.hotline.store.profile;
 
+import dev.hotline.model.Charging;
 import dev.hotline.model.Amount;
 import dev.hotline.model.Counts;
 import dev.hotline.model.EventType;
@@ -60,10 +61,12 @@ public final class EventProfile {
         lines.entrySet().removeIf(line -> {
             List<Site> chain = chains.getOrDefault(line.getKey().site(), List.of());
             Counts counts = line.getValue();
+            int chargedDepth = Charging.depthIn(chain.stream().map(Charging::of).toList());
             for (Site site : new LinkedHashSet<>(chain)) {
+                Counts own = site.equals(chain.getFirst()) ? counts : Counts.ZERO.withTotal(counts.total(), counts.totalWeight());
+                Amount charged = site.equals(chain.get(chargedDepth)) ? Count.CHARGED.of(counts) : Amount.ZERO;
                 parts.computeIfAbsent(new Sums.Key(site, line.getKey().deoptReason()), _ -> new ArrayList<>())
-                        .add(counts);
-                counts = Counts.ZERO.withTotal(counts.total(), counts.totalWeight());
+                        .add(own.withCharged(charged));
             }
             return !chain.isEmpty();
         });
@@ -296,6 +299,10 @@ public final class EventProfile {
             return "The stacks have " + inStacks + " samples and the lines only " + inLines
                     + ". The rest of the lines are still on their way, so refresh.";
         return null;
+    }
+
+    public SystemTime systemTime() {
+        return SystemTime.of(all().toList(), stacks);
     }
 
     /** From the stacks, and so empty without them. */

@@ -1,5 +1,6 @@
 package dev.hotline.store.profile;
 
+import dev.hotline.model.SystemCode;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.hotline.model.Site;
@@ -13,28 +14,18 @@ import java.util.regex.Pattern;
 public final class RuntimeFrames {
     /** Distributions link Node.js to shared copies of libuv, Abseil and ICU. */
     private static final Pattern MODULE = Pattern.compile(
-            "(?:^|/)(?:node|nodejs|java|python[\\d.]*|php[\\d.]*|\\[vdso]"
-                    + "|(?:lib(?:c|m|pthread|dl|gcc_s|(?:std)?c\\+\\+|node|uv|absl_\\w+|icu\\w+|jvm|jli|java|python[\\d.]*|coreclr)|ld-[\\w-]+)"
+            "(?:^|/)(?:node|nodejs|java|python[\\d.]*|php[\\d.]*"
+                    + "|lib(?:node|uv|absl_\\w+|icu\\w+|jvm|jli|java|python[\\d.]*|coreclr)"
                     + "(?:-[\\d.]+)?\\.so[\\d.]*|(?:jvm|jdk|jre|java)[^/]*/(?:[^/]+/)?lib/lib(?:nio|net|zip|jimage)\\.so|lib-dynload/[^/]+)$");
 
-    /** Node's own scripts, the libraries of Rust and C++, and Python's but for the packages that are installed within it. */
+    /** Node's own scripts, and Python's library but for the packages that are installed within it. */
     private static final Pattern FILE = Pattern.compile(
-            "^(?:node:|/rustc/|<frozen )|/include/c\\+\\+/|/lib/python[\\d.]+/(?!(?:site|dist)-packages/)");
+            "^(?:node:|<frozen )|/lib/python[\\d.]+/(?!(?:site|dist)-packages/)");
 
     private static final Pattern JDK_METHOD = Pattern.compile("(?:java|jdk|sun|com\\.sun)[./]");
 
-    /** Rust's modules are listed, since a C++ program may have a namespace {@code core} or {@code alloc} of its own. */
-    private static final String STANDARD_NAMESPACE = "(?:std|__gnu_cxx"
-            + "|core::(?:cmp|fmt|hash|iter|mem|num|ops|option|panicking|ptr|result|slice|str)"
-            + "|alloc::(?:alloc|boxed|collections|fmt|raw_vec|rc|slice|str|string|sync|vec))::";
-
     /** What is linked into the program's own binary, or comes from a profiler that names no module. */
-    private static final Pattern LINKED_IN = Pattern.compile("_start$|__libc_start|start_thread$|_*clone3?$"
-            + "|(?:internal/)?runtime[./]|v8::|node::|absl::|Builtins_|" + STANDARD_NAMESPACE);
-
-    /** Rust writes a method as {@code <Type as Trait>::name}. It is the program's if the type or the trait is. */
-    private static final Pattern STANDARD_RUST_METHOD =
-            Pattern.compile("<&?" + STANDARD_NAMESPACE + "(?!.* as (?!" + STANDARD_NAMESPACE + "))");
+    private static final Pattern LINKED_IN = Pattern.compile("(?:internal/)?runtime[./]|v8::|node::|absl::|Builtins_");
 
     private static final Set<String> V8_NODES = Set.of("(root)", "(garbage collector)");
 
@@ -52,34 +43,20 @@ public final class RuntimeFrames {
         String function = requireNonNullElse(site.position().function().name(), "");
         String file = requireNonNullElse(site.position().file(), "");
         if (FILE.matcher(file).find()) return true;
-        String name = withoutTypes(function);
+        String name = SystemCode.withoutTypes(function);
         if (JDK_METHOD.matcher(name).lookingAt() && (file.isEmpty() || SampledRuntime.isJvmSource(site))) return true;
         return switch (site.kind()) {
             case INTERPRETED, BASELINE, OPTIMIZED, WASM, REGEXP, NATIVE_WRAPPER -> false;
             case NATIVE, UNKNOWN ->
                 MODULE.matcher(requireNonNullElse(site.module(), "")).find()
                         || LINKED_IN.matcher(name).lookingAt()
-                        || STANDARD_RUST_METHOD.matcher(function).lookingAt()
+                        || SystemCode.includes(site)
+                        || SystemCode.hasStandardName(function)
                         || V8_NODES.contains(function)
                         || (site.module() == null
                                 && file.isEmpty()
                                 && HOTSPOT.matcher(function).lookingAt());
             case BUILTIN, KERNEL, STUB, ADAPTER, BUFFER, DEOPTIMIZATION, UNCOMMON_TRAP, EXCEPTION, SAFEPOINT -> true;
         };
-    }
-
-    /** A JVM's perf map and a C++ template put the result's type first, and that says nothing of whose function it is. */
-    private static String withoutTypes(String function) {
-        StringBuilder name = new StringBuilder();
-        int depth = 0;
-        for (int at = 0; at < function.length(); at++) {
-            char each = function.charAt(at);
-            if (each == '<') depth++;
-            else if (depth > 0) depth -= each == '>' ? 1 : 0;
-            else if (each == '(') break;
-            else if (each == ' ') name.setLength(0);
-            else name.append(each);
-        }
-        return name.toString();
     }
 }

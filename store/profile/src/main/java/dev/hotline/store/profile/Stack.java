@@ -1,5 +1,6 @@
 package dev.hotline.store.profile;
 
+import dev.hotline.model.Charging;
 import dev.hotline.model.Site;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -18,9 +19,6 @@ public record Stack(List<Frame> frames, long samples, long weight) {
 
     /** The depth of the frame that the samples are charged to. */
     public int chargedDepth() {
-        for (int depth = 0; depth < frames.size(); depth++) {
-            if (frames.get(depth).site.isProgram()) return depth;
-        }
-        return 0;
+        return Charging.depthIn(frames.stream().map(frame -> Charging.of(frame.site)).toList());
     }
 }
