@@ -140,7 +140,7 @@ class CountingTest {
             }
             case 2 -> {
                 MappedModule module =
-                        random.nextBoolean() ? MappedModule.ANONYMOUS : new MappedModule("lib", "ab", Kind.NATIVE);
+                        random.nextBoolean() ? MappedModule.ANONYMOUS : new MappedModule(random.nextBoolean() ? "lib" : "libc.so.6", "ab", Kind.NATIVE);
                 space.map(timeNanos, address, 3 * sizeBytes, 16, module);
                 change = changes -> changes.map(timeNanos, address, 3 * sizeBytes, module, 16);
             }
@@ -205,6 +205,13 @@ class CountingTest {
                 .filter(site -> program.contains(site.kind())
                         || (site.kind() == Kind.UNKNOWN && site.position().line() != null))
                 .findFirst()
+                .or(() -> frames.stream()
+                        .map(Resolved::site)
+                        .dropWhile(site -> site.kind() == Kind.KERNEL
+                                || "libc.so.6".equals(site.module())
+                                || (site.kind() == Kind.NATIVE && site.position().hidden()))
+                        .findFirst()
+                        .filter(site -> site.kind() == Kind.NATIVE))
                 .orElse(self);
         expected.line(new LineRow(
                 series,

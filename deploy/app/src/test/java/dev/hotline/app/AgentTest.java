@@ -1,5 +1,6 @@
 package dev.hotline.app;
 
+import java.util.function.Consumer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -40,6 +41,7 @@ class AgentTest {
     private final List<ProcessHandle> orphans = new ArrayList<>();
 
     private final List<Path> leftFiles = new ArrayList<>();
+    private final List<Path> cgroups = new ArrayList<>();
 
     @BeforeEach
     void open(@TempDir Path folder) throws Exception {
@@ -64,6 +66,7 @@ class AgentTest {
         while (!children.isEmpty()) children.pop().kill();
         if (broker != null) broker.close();
         for (Path file : leftFiles) Files.deleteIfExists(file);
+        for (Path cgroup : cgroups) await().atMost(Child.PATIENCE).ignoreExceptions().until(() -> Files.deleteIfExists(cgroup));
     }
 
     private Child hotline(Object... arguments) throws IOException {
@@ -190,15 +193,84 @@ class AgentTest {
         awaitHottest("brief", "spin", "4");
     }
 
-    @Test
-    void cgroupsProcessesComeAndGoAndTheirFilesStayBounded() throws Exception {
+    private Path newCgroup() throws Exception {
         Path cgroup = Path.of(
                 shop.run("awk '$3 == \"cgroup2\" { print $2; exit }' /proc/mounts")
                         .strip(),
                 "hotline-test-" + UUID.randomUUID());
         assumeTrue(Files.isWritable(cgroup.getParent()), "no cgroup can be made here");
-        Files.createDirectory(cgroup);
-        try {
+        cgroups.add(Files.createDirectory(cgroup));
+        return cgroup;
+    }
+
+    private Child agentAtItsOwnRate(String prefix, String target) throws IOException {
+        Child agent = shell("exec " + prefix + Child.hotlineInShell("512m") + " agent --bootstrap " + broker.bootstrap() + " " + target);
+        agent.awaitMessage("Profiling at 19 Hz");
+        return agent;
+    }
+
+    private void awaitTotals(String service, Consumer<Map<List<String>, Long>> checkNanosByFunction) {
+        await().atMost(Child.PATIENCE)
+                .pollInterval(Duration.ofSeconds(1))
+                .untilAsserted(() ->
+                        checkNanosByFunction.accept(Run.sums(top(service, "tsv").rows(), "total_weight", "function")));
+    }
+
+    /** Each side runs for 3 s in all. The bound is four standard deviations below that. */
+    @Test
+    void processesBrieferThanAPeriodGetTheirShareOfACgroup() throws Exception {
+        Path cgroup = newCgroup();
+        shop.run("gcc -O2 -g brief.c -o brief && mkfifo go");
+        Child parent = shell("echo $$ > " + cgroup + "/cgroup.procs; echo in >&2; exec ./brief 150 < go");
+        parent.awaitMessage("in");
+        Child agent = agentAtItsOwnRate("", "--cgroup " + cgroup);
+        shop.run("echo > go");
+        parent.finish().succeeded();
+
+        assertThat(agent.stop().err()).doesNotContain("not sampled");
+        awaitTotals("brief", nanos -> assertThat(List.of("in_parent", "in_child"))
+                .allMatch(function -> nanos.getOrDefault(List.of(function), 0L) > 1_400_000_000L));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void parentThatIsFollowedKeepsItsSamplesAndItsBriefChildrenAreToldOf(boolean byCgroup) throws Exception {
+        Path cgroup = newCgroup();
+        shop.run("gcc -O2 -g brief.c -o brief && mkfifo go");
+        Child parent = shell("echo $$ > " + cgroup + "/cgroup.procs; echo in >&2; exec taskset -c 0 ./brief 150 < go");
+        parent.awaitMessage("in");
+        Child agent = byCgroup
+                ? agentAtItsOwnRate("setpriv --bounding-set -perfmon,-sys_admin ", "--cgroup " + cgroup)
+                : agentAtItsOwnRate("", "--pid " + parent.pid());
+        shop.run("echo > go");
+        parent.finish().succeeded();
+
+        assertThat(agent.stop().err()).contains("CPU seconds were not sampled", "less than a period");
+        awaitTotals("brief", nanos -> assertThat(nanos.get(List.of("in_parent"))).isGreaterThan(2_000_000_000L));
+    }
+
+    @Test
+    void agentStartsOnProcessesThatComeAndGoAndNamesTheWorkersOfAnIdleMaster() throws Exception {
+        shop.run("gcc -O2 -g brief.c -o brief");
+        Child busy = shell("echo in >&2; for lane in 1 2; do while /bin/true; do :; done & done; wait");
+        busy.awaitMessage("in");
+        ProcessHandle.of(busy.pid()).orElseThrow().descendants().forEach(orphans::add);
+        Child agent = agent("--pid", busy.pid());
+        busy.kill();
+        orphans.forEach(ProcessHandle::destroyForcibly);
+        agent.finish().succeeded();
+
+        Child master = shell("mkfifo go; echo in >&2; exec ./brief 20 <> go");
+        master.awaitMessage("in");
+        agent("--pid", master.pid());
+        shop.run("echo > go");
+
+        awaitTotals("brief", nanos -> assertThat(nanos).containsKey(List.of("in_child")));
+    }
+
+    @Test
+    void cgroupsProcessesComeAndGoAndTheirFilesStayBounded() throws Exception {
+        Path cgroup = newCgroup();
             shop.run("mkfifo go");
             shell("echo $$ > " + cgroup + "/cgroup.procs; echo in >&2; read < go; for i in 1 2 3; do " + NODE
                             + "node -e 0; done; echo done >&2; read < go")
@@ -226,11 +298,7 @@ class AgentTest {
 
             agent("--cgroup", cgroup, "--service", "again");
             awaitHottest("again", "scramble", "3");
-        } finally {
-            close();
-            broker = null;
-            await().atMost(Child.PATIENCE).ignoreExceptions().until(() -> Files.deleteIfExists(cgroup));
-        }
+        
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.hotline.app;
 
+import java.util.stream.Collectors;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -44,6 +45,11 @@ final class Child implements AutoCloseable {
                 folder,
                 Stream.concat(hotlineCommand(heap).stream(), Stream.of(arguments))
                         .toList());
+    }
+
+    /** Quoted for a shell. */
+    static String hotlineInShell(String heap) {
+        return hotlineCommand(heap).stream().map(word -> "'" + word + "'").collect(Collectors.joining(" "));
     }
 
     static List<Object> hotlineCommand(String heap) {

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Live
 class RecordFilesTest {
     private static final String RECORD =
-            Child.hotlineCommand("512m").stream().map(word -> "'" + word + "'").collect(Collectors.joining(" "))
+            Child.hotlineInShell("512m")
                     + " record --no-symbols ";
 
     private Workshop shop;

@@ -234,37 +234,14 @@ class RecordTest {
     }
 
     @Test
-    void nothingRunsIfTheProgramOrPerfIsMissingOrPerfIsRefused() throws Exception {
+    void nothingRunsIfTheProgramIsMissingOrPerfEventsAreRefused() throws Exception {
         assertThat(record("no-such-program").status()).isEqualTo(127);
-        String hotline = Child.hotlineCommand("256m").stream()
-                .map(word -> "'" + word + "'")
-                .collect(Collectors.joining(" "));
-        shop.run("mkdir bin && cp $(command -v bash touch setsid) bin");
-        String attempt = "PATH=$PWD/bin " + hotline + " record touch ran 2>&1 || true";
-        assertThat(shop.run(attempt)).contains("apt install linux-perf");
+        shop.run("gcc refusing.c -o refusing");
+        String attempt = Child.hotlineInShell("256m") + " record touch ran 2>&1 || true";
 
-        Files.writeString(
-                shop.file("bin/perf"),
-                "#!/bin/sh\necho 'Error:\nAccess to performance monitoring is limited. See perf_event_paranoid' >&2\nexit 255\n");
-        assertThat(shop.run("chmod +x bin/perf; " + attempt))
-                .contains("perf is not permitted to sample", "--cap-add PERFMON");
+        assertThat(shop.run("./refusing 1 " + attempt)).contains("does not permit", "--cap-add PERFMON");
+        assertThat(shop.run("./refusing 38 " + attempt)).contains("no perf events", "--sampler async-profiler");
         assertThat(shop.file("ran")).doesNotExist();
-    }
-
-    @Test
-    void userWhoIsDeniedTheKernelsStacksGetsTheProgramsOwn() throws Exception {
-        String hotline = Child.hotlineCommand("256m").stream()
-                .map(word -> "'" + word + "'")
-                .collect(Collectors.joining(" "));
-        Files.writeString(
-                Files.createDirectory(shop.file("strict")).resolve("perf"),
-                "#!/bin/sh\ncase $* in *--user-callchains*) exec "
-                        + shop.run("command -v perf").strip()
-                        + " \"$@\";; esac\necho 'See perf_event_paranoid' >&2\nexit 255\n");
-
-        shop.run("chmod +x strict/perf; PATH=$PWD/strict:$PATH " + hotline + " record --no-symbols touch sampled");
-
-        assertThat(shop.file("sampled")).exists();
     }
 
     @Test

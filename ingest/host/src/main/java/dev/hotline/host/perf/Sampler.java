@@ -1,5 +1,6 @@
 package dev.hotline.host.perf;
 
+import java.util.ArrayList;
 import dev.hotline.host.linux.Errno;
 import dev.hotline.host.linux.Libc;
 import dev.hotline.host.linux.PerfCalls;
@@ -38,8 +39,12 @@ public final class Sampler implements AutoCloseable {
     private final Rings rings;
     private final ForkGuards guards = new ForkGuards();
     private final AtomicLong sampledNanos = new AtomicLong();
-    /** Processes whose forks were seen, and so need no description. */
-    private final Set<Integer> forked = ConcurrentHashMap.newKeySet();
+    /** The processes whose fork or exec was seen lately, each with the number of that step. */
+    private final Map<Integer, Long> startStepsByPid = new ConcurrentHashMap<>();
+
+    private final List<Long> undescribed = new ArrayList<>();
+    private volatile long step;
+
 
     private final Reach reach;
     private CpuAccount lastAccount = CpuAccount.EMPTY;
@@ -96,6 +101,7 @@ public final class Sampler implements AutoCloseable {
             rings.close();
             throw e instanceof Errno refusal ? new IOException(Refusals.ofTarget(refusal, target), e) : e;
         }
+        describeNewProcesses();
         rings.startEmptying();
     }
 
@@ -113,9 +119,7 @@ public final class Sampler implements AutoCloseable {
         if (target instanceof Target.Host) return new WholeHost(rings.channels);
         if (target instanceof Target.Cgroup cgroup) {
             try {
-                return new CgroupByProcessor(cgroup, rings.channels, pid -> {
-                    if (!forked.contains((int) pid)) describe(pid);
-                });
+                return new CgroupByProcessor(cgroup, rings.channels, undescribed::add);
             } catch (Errno _) {
                 // This user may not watch processors, or the folder is in a hierarchy that perf events do not know.
             }
@@ -125,22 +129,31 @@ public final class Sampler implements AutoCloseable {
                 rings.channels,
                 pid -> {
                     guards.guard((int) pid);
-                    if (!(target instanceof Target.Command)) describe(pid);
+                    if (!(target instanceof Target.Command)) undescribed.add(pid);
                 },
                 warnings);
     }
 
     /**
-     * For a process that ran before its events did. It may fork and end before its records are read, and one that is never
+     * For processes that ran before their events did. One may fork and end before its records are read, and one that is never
      * sampled must still have its files looked after.
      */
-    private void describe(long pid) {
-        Proc process = Proc.of((int) pid);
-        String command = process.read("comm").strip();
-        List<ProcessChange> mappings = process.mappings();
-        if (mappings.isEmpty()) return;
-        listener.change(new ProcessChange.Rename(0, process.pid(), command));
-        mappings.forEach(listener::change);
+    private void describeNewProcesses() {
+        for (long pid : undescribed) {
+            if (startStepsByPid.containsKey((int) pid)) continue;
+            Proc process = Proc.of((int) pid);
+            String command = process.read("comm").strip();
+            List<ProcessChange> mappings = process.mappings();
+            // If it has just started a program, its own records tell of that, and this would pass for an earlier program.
+            rings.empty();
+            if (mappings.isEmpty() || startStepsByPid.containsKey(process.pid())) continue;
+            listener.change(new ProcessChange.Rename(0, process.pid(), command));
+            mappings.forEach(listener::change);
+        }
+        undescribed.clear();
+        long endedStep = step;
+        step = endedStep + 1;
+        startStepsByPid.values().removeIf(startStep -> startStep < endedStep);
     }
 
     /** Gives the listener every record up to the time that it returns, and some later ones. */
@@ -149,7 +162,7 @@ public final class Sampler implements AutoCloseable {
         long nowNanos = clock.nowNanos();
         rings.empty();
         hasEnded = isStopped || !reach.update();
-        forked.clear();
+        describeNewProcesses();
         if (!hasEnded) {
             guards.guardParents();
             return nowNanos - IN_FLIGHT_NANOS;
@@ -188,8 +201,9 @@ public final class Sampler implements AutoCloseable {
     private final class Filter implements PerfStream.Listener {
         @Override
         public void change(ProcessChange change) {
+            if (change instanceof ProcessChange.Fork || change instanceof ProcessChange.Exec) startStepsByPid.put(change.pid(), step);
             if (change instanceof ProcessChange.Fork fork) {
-                forked.add(fork.pid());
+                
                 // A processor's events are not inherited, and so are never swapped.
                 if (reach instanceof FollowedThreads) guards.noticeParent(fork.parentPid());
             }

@@ -42,7 +42,7 @@ final class PerfCapture {
 
     private final Path folder;
     private final Path recordingPath;
-    private final PerfData recording;
+    final PerfData recording;
     private final CapturedFiles runtimeFiles;
     private final Consumer<Warning> warnings;
     private NativeSymbols symbols = new NativeSymbols();

@@ -22,8 +22,12 @@ final class Waits {
 
     private static final long[] NO_STACK = {0};
 
-    /** Waits of one event whose lengths are within a factor of four. */
-    private record Alike(Event event, int magnitude) {}
+    /** Waits of one event whose lengths have the same first three bits, and so differ by less than a quarter. */
+    private record Alike(Event event, long roundedNanos) {
+        static Alike of(Event event, long lengthNanos) {
+            return new Alike(event, lengthNanos & -Math.max(1, Long.highestOneBit(lengthNanos) / 4));
+        }
+    }
 
     private static final class Unclaimed {
         final long sinceNanos;
@@ -57,7 +61,7 @@ final class Waits {
         void endWait(long timeNanos) {
             if (event != null) {
                 long lengthNanos = timeNanos - sinceNanos;
-                Alike alike = new Alike(event, (Long.SIZE - Long.numberOfLeadingZeros(lengthNanos)) / 2);
+                Alike alike = Alike.of(event, lengthNanos);
                 if (stack == null) {
                     unclaimed.computeIfAbsent(alike, _ -> new Unclaimed(timeNanos)).sumNanos += lengthNanos;
                 } else {
