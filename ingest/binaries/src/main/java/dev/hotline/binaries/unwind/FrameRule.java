@@ -15,14 +15,16 @@ public final class FrameRule {
         STATED,
         /** The code is known to keep a frame pointer. */
         FRAME_POINTER,
-        /** The same in Go, where a frame pointer of 0 ends a stack. */
-        GO,
+        /** The same on the stacks that Go and Erlang make themselves, which end at a frame pointer of 0. */
+        OWN_STACK,
         /** Go's code before it has made a frame, or in a function that makes none. */
         GO_WITHOUT_FRAME,
         /** Nothing is known, so the frame pointer may skip a caller, or be none at all. */
         UNKNOWN,
         /** Generated code in CPython, whose trampolines keep a frame pointer only in later releases. */
         CPYTHON,
+        /** Code that no table describes, such as assembly, and what the compiler adds for a library's start and end. */
+        STUB,
         /** The instructions after {@code clone}, which both the parent and the new thread run. */
         AFTER_CLONE,
         ROOT,
@@ -47,13 +49,15 @@ public final class FrameRule {
             @Nullable DwarfExpression expression) {}
 
     public static final FrameRule FRAME_POINTER = new FrameRule(Kind.FRAME_POINTER);
+    public static final FrameRule OWN_STACK = new FrameRule(Kind.OWN_STACK);
     public static final FrameRule UNKNOWN = new FrameRule(Kind.UNKNOWN);
     public static final FrameRule CPYTHON = new FrameRule(Kind.CPYTHON);
     /** The address is in no executable memory. */
     public static final FrameRule NO_CODE = new FrameRule(Kind.NO_CODE);
 
-    static final FrameRule GO = new FrameRule(Kind.GO);
+    
     static final FrameRule GO_WITHOUT_FRAME = new FrameRule(Kind.GO_WITHOUT_FRAME);
+    static final FrameRule STUB = new FrameRule(Kind.STUB);
     static final FrameRule AFTER_CLONE = new FrameRule(Kind.AFTER_CLONE);
     static final FrameRule ROOT = new FrameRule(Kind.ROOT);
 

@@ -11,6 +11,7 @@ record UndescribedCode(ElfFile binary, Machine machine) {
     /** A gap this large is a whole runtime, such as V8's builtins. Smaller ones are mostly assembly with no frame. */
     private static final long RUNTIME_BYTES = 64 << 10;
 
+    
     private static final int ENTRY_CODE_BYTES = 256;
     private static final int AFTER_CLONE_BYTES = 16;
     private static final int PLT_ENTRY_BYTES = 16;
@@ -26,22 +27,26 @@ record UndescribedCode(ElfFile binary, Machine machine) {
     /** The address lies in a gap between the functions that the tables have. */
     FrameRule ruleAt(long address, long gapAddress, long gapEndAddress) {
         if (isSignalReturn(address)) return FrameRule.ofSignalReturn(machine);
+        long gapBytes = gapEndAddress - gapAddress;
         for (Section section : binary.sections()) {
             long offset = address - section.address();
-            if (section.name().matches("\\.i?plt(\\..*)?") && offset >= 0 && offset < section.sizeBytes())
+            if (!section.isCode() || offset < 0 || offset >= section.sizeBytes()) continue;
+            if (section.name().matches("\\.i?plt(\\..*)?"))
                 return FrameRule.afterPushes(machine, section.name().equals(".plt") ? pushesInPlt(address, offset) : 0);
+            gapBytes = Math.min(gapEndAddress, section.address() + section.sizeBytes()) - Math.max(gapAddress, section.address());
         }
         if (isEntryCode(address, gapAddress)) return FrameRule.ROOT;
         // glibc ends its description before the system call, since that cannot be true of both threads.
         if (address - gapAddress < AFTER_CLONE_BYTES && hasOnX86(gapAddress, SYSTEM_CALL)) return FrameRule.AFTER_CLONE;
-        return gapEndAddress - gapAddress >= RUNTIME_BYTES ? FrameRule.FRAME_POINTER : FrameRule.UNKNOWN;
+        
+        return gapBytes >= RUNTIME_BYTES ? FrameRule.FRAME_POINTER : FrameRule.STUB;
     }
 
     FrameRule ruleInGo(long address, GoFrames.Frame frame) {
         return switch (frame) {
             case OUTERMOST -> FrameRule.ROOT;
             case NOT_MADE -> FrameRule.GO_WITHOUT_FRAME;
-            case MADE -> hasOnX86(address, RETURN) ? FrameRule.GO_WITHOUT_FRAME : FrameRule.GO;
+            case MADE -> hasOnX86(address, RETURN) ? FrameRule.GO_WITHOUT_FRAME : FrameRule.OWN_STACK;
         };
     }
 

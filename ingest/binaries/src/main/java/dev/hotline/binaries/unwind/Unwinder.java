@@ -36,6 +36,8 @@ public final class Unwinder {
 
     private static final int FRAME_RECORD_BYTES = 2 * Long.BYTES;
     private static final int RESULT_REGISTER = 0;
+    /** HotSpot's barrier at a method's entry pushes this between its return address and its frame. */
+    private static final long HOTSPOT_BARRIER_COOKIE = -1;
 
     private final long[] addresses = new long[Limits.MAX_STACK_DEPTH];
     private final Registers registers = new Registers();
@@ -100,12 +102,12 @@ public final class Unwinder {
                 hasGuessed = true;
                 yield stepByFramePointer();
             }
-            case GO, GO_WITHOUT_FRAME -> {
+            case OWN_STACK, GO_WITHOUT_FRAME -> {
                 if (rule.kind == FrameRule.Kind.GO_WITHOUT_FRAME && isExact) yield stepAfterPushes(0);
                 yield holds(machine.framePointer, 0) ? Step.AT_ROOT : stepByFramePointer();
             }
             case AFTER_CLONE -> holds(RESULT_REGISTER, 0) ? Step.AT_ROOT : stepAfterPushes(0);
-            case CPYTHON -> stepOutOfTrampoline(code);
+            case CPYTHON, STUB -> stepOutOfStub(rule, code);
         };
     }
 
@@ -117,16 +119,21 @@ public final class Unwinder {
         return stepByRule(FrameRule.afterPushes(machine, wordCount));
     }
 
-    /** A trampoline aligns the stack by one word for its call. Other generated code would not have native code's address there. */
-    private Step stepOutOfTrampoline(Code code) {
+    /**
+     * On x86-64, a stub pushes one word at most, which aligns the stack for its own call. So the stack pointer shows where its
+     * return address is. Other code would hardly have an address in a binary at that place.
+     */
+    private Step stepOutOfStub(FrameRule rule, Code code) {
         long stackPointer = registers.get(machine.stackPointer);
+        if (machine == Machine.X86_64 && holds(machine.framePointer, stackPointer)) return stepByFramePointer();
         int wordCount = stackPointer % FRAME_RECORD_BYTES == 0 ? 1 : 0;
         long returnSlot = stackPointer + (long) wordCount * Long.BYTES;
-        boolean lacksFrame = machine == Machine.X86_64
-                && !holds(machine.framePointer, stackPointer)
-                && stack.has(returnSlot)
-                && code.ruleAt((stack.wordAt(returnSlot) - 1) & Long.MAX_VALUE, machine).kind == FrameRule.Kind.STATED;
-        return lacksFrame ? stepAfterPushes(wordCount) : stepByFramePointer();
+        if (machine == Machine.X86_64 && stack.has(returnSlot)) {
+            FrameRule.Kind caller = code.ruleAt((stack.wordAt(returnSlot) - 1) & Long.MAX_VALUE, machine).kind;
+            if (caller == FrameRule.Kind.STATED || caller == FrameRule.Kind.STUB) return stepAfterPushes(wordCount);
+        }
+        hasGuessed |= rule.kind == FrameRule.Kind.STUB;
+        return stepByFramePointer();
     }
 
     private Step stepByFramePointer() {
@@ -140,7 +147,10 @@ public final class Unwinder {
         registers.set(machine.stackPointer, record + FRAME_RECORD_BYTES);
         // On AArch64 the record may lie anywhere in its frame, so the value above is only a lower bound.
         if (machine == Machine.AARCH64) registers.forget(machine.stackPointer);
-        return arriveAt(stack.wordAt(record + Long.BYTES), false);
+        long returnAddress = stack.wordAt(record + Long.BYTES);
+        if (returnAddress == HOTSPOT_BARRIER_COOKIE && stack.has(record + FRAME_RECORD_BYTES))
+            returnAddress = stack.wordAt(record + FRAME_RECORD_BYTES);
+        return arriveAt(returnAddress, false);
     }
 
     private boolean hasFrameRecord(long address) {
@@ -229,10 +239,9 @@ public final class Unwinder {
             addresses[depth++] = chain[next];
             if (rule.kind == FrameRule.Kind.ROOT) return true;
             if (rule.kind == FrameRule.Kind.STATED && rule.frameRecordOffset(machine) == 0) return false;
-            hasGuessed |= rule.kind == FrameRule.Kind.UNKNOWN;
-            // The kernel stops at the frame pointer of 0 with which Go's scheduler starts its own stack.
-            boolean isGo = rule.kind == FrameRule.Kind.GO || rule.kind == FrameRule.Kind.GO_WITHOUT_FRAME;
-            if (isGo && next == chainDepth - 1) return !chainIsFull;
+            hasGuessed |= rule.kind == FrameRule.Kind.UNKNOWN || rule.kind == FrameRule.Kind.STUB;
+            boolean endsAtZero = rule.kind == FrameRule.Kind.OWN_STACK || rule.kind == FrameRule.Kind.GO_WITHOUT_FRAME;
+            if (endsAtZero && next == chainDepth - 1) return !chainIsFull;
         }
         return false;
     }

@@ -155,12 +155,20 @@ class UnwinderTest {
     }
 
     @Test
-    void framePointerOfZeroIsARootOnlyInGo() {
-        rules.put(OTHER, FrameRule.GO);
+    void framePointerOfZeroIsARootOnlyOnARuntimesOwnStack() {
+        rules.put(OTHER, FrameRule.OWN_STACK);
         registers.put(RBP, 0L);
 
         assertThat(walk(JIT, 0, 0)).isEqualTo(End.SHORT);
         assertThat(walk(OTHER, 0, 0)).isEqualTo(End.ROOT);
+    }
+
+    @Test
+    void hotSpotsEntryBarrierIsPassed() {
+        registers.put(RBP, SP);
+
+        assertThat(walk(JIT, SP + 24, -1, JIT + 9, 0, START + 9)).isEqualTo(End.ROOT);
+        assertThat(frames()).containsExactly(JIT, JIT + 8, START + 8);
     }
 
     @Test
@@ -200,15 +208,18 @@ class UnwinderTest {
     }
 
     @Test
-    void cpythonsTrampolineIsPassedWithAFramePointerAndWithout() {
-        rules.put(OTHER, FrameRule.CPYTHON);
+    void trampolinesAndStubsArePassedWithAFramePointerAndWithout() {
         long[] stack = {0xBAD, LEAF + 9, START + 9};
 
-        for (long framePointer : List.of(0xBADL, SP)) {
-            registers.put(RBP, framePointer);
-            assertThat(walk(OTHER + 6, stack)).isEqualTo(End.ROOT);
-            assertThat(frames()).containsExactly(OTHER + 6, LEAF + 8, START + 8);
+        for (FrameRule rule : List.of(FrameRule.CPYTHON, FrameRule.STUB)) {
+            rules.put(OTHER, rule);
+            for (long framePointer : List.of(SP, 0xBADL)) {
+                registers.put(RBP, framePointer);
+                assertThat(walk(OTHER + 6, stack)).isEqualTo(End.ROOT);
+                assertThat(frames()).containsExactly(OTHER + 6, LEAF + 8, START + 8);
+            }
         }
+        assertThat(walk(OTHER + 6, 0xBAD, 0x42, START + 9)).isEqualTo(End.GUESSED);
     }
 
     @Test

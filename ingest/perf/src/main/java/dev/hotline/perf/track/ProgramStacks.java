@@ -95,8 +95,13 @@ final class ProgramStacks implements Unwinder.Code {
     }
 
     private FrameRule ruleIn(ProcessChange.Mapping mapping, long address, Machine machine) {
-        if (mapping.mayHoldGeneratedCode())
-            return program.runtime() == JitRuntime.PYTHON ? FrameRule.CPYTHON : FrameRule.FRAME_POINTER;
+        if (mapping.mayHoldGeneratedCode()) {
+            return switch (program.runtime()) {
+                case PYTHON -> FrameRule.CPYTHON;
+                case ERLANG -> FrameRule.OWN_STACK;
+                case null, default -> FrameRule.FRAME_POINTER;
+            };
+        }
         Placed placed = tables.computeIfAbsent(mapping, this::place).orElse(null);
         return placed == null || !placed.table.isFor(machine) ? FrameRule.UNKNOWN : placed.table.ruleAt(address + placed.shift);
     }

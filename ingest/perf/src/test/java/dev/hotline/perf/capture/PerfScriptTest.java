@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Recordings with {@code --call-graph dwarf} of programs with no frame pointers, against perf's own unwinder. */
 @Live
 class PerfScriptTest {
-    private static final String RECORD = "perf record -N -e cpu-clock -F 999 -m 8M -k mono --call-graph dwarf,32768 ";
+    private static final String RECORD = "perf --buildid-dir $PWD/ids record -e cpu-clock -F 999 -m 8M -k mono --call-graph dwarf,32768 ";
 
     /** One sample's frames in the program, as offsets in their files. */
     record Pair(List<Long> ours, boolean isCut, List<Long> perfs) {
@@ -57,7 +57,7 @@ class PerfScriptTest {
 
     static List<Pair> pairsIn(Workshop shop) throws Exception {
         Map<String, List<Long>> perfs = new HashMap<>();
-        for (String sample : shop.run("perf script --no-inline --max-stack 1000 --ns -F tid,time,ip").strip().split("\n\n", -1)) {
+        for (String sample : shop.run("perf --buildid-dir $PWD/ids script --no-inline --max-stack 1000 --ns -F tid,time,ip").strip().split("\n\n", -1)) {
             perfs.put(
                     sample.strip().lines().findFirst().orElseThrow().replaceAll(" +", " ").replaceAll("[.:]", "").strip(),
                     sample.lines()
