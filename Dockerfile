@@ -4,8 +4,8 @@ COPY . /src
 RUN mkdir /opt/hotline && tar -xzf "$(/src/hotline package)" -C /opt/hotline --strip-components 1
 
 FROM debian:13-slim
-# A whole JDK, since the store compiles a class as it opens. perf is for `agent`, and git for source text at a commit.
-RUN apt-get update && apt-get install -y --no-install-recommends openjdk-25-jdk-headless linux-perf git \
+# A whole JDK, since the store compiles a class as it opens.  git is for source text at a commit.
+RUN apt-get update && apt-get install -y --no-install-recommends openjdk-25-jdk-headless  git \
   && rm -rf /var/lib/apt/lists/* \
   && useradd --uid 10001 --user-group --create-home hotline \
   && install -d -o hotline -g hotline /data \

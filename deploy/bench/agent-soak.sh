@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # agent-soak.sh [MINUTES]: runs an agent with its defaults on a busy Node.js and on processes that come and go, stops
-# the broker for a minute, and prints what the agent and its perf use. Needs perf, Node.js and free port 19092.
+# the broker for a minute, and prints what the agent uses. Needs Node.js and free port 19092.
 set -euo pipefail
 
 minutes=${1:-20}
@@ -16,10 +16,8 @@ start_broker() {
   broker=$!
 }
 
-# Of the agent and its perf together.
-sum_of() {
-  local pid
-  for pid in "$agent" $(pgrep -P "$agent"); do awk "$2" "/proc/$pid/$1"; done | awk '{ sum += $1 } END { print sum }'
+of_agent() {
+  awk "$2" "/proc/$agent/$1"
 }
 
 "$home/hotline" --help >/dev/null
@@ -51,9 +49,9 @@ for ((minute = 1; minute <= minutes; minute++)); do
   sleep $((60 * minute - SECONDS))
   # shellcheck disable=SC2016
   {
-    ticks=$(sum_of stat '{ print $14 + $15 }')
+    ticks=$(of_agent stat '{ print $14 + $15 }')
     printf 'minute %d: %d MB, at most %d; %d ms of CPU; %d open files; %d MB on disk\n' "$minute" \
-      $(($(sum_of status '/VmRSS/ { print $2 }') * 1024 / 1000000)) $(($(sum_of status '/VmHWM/ { print $2 }') * 1024 / 1000000)) \
+      $(($(of_agent status '/VmRSS/ { print $2 }') * 1024 / 1000000)) $(($(of_agent status '/VmHWM/ { print $2 }') * 1024 / 1000000)) \
       $((10 * (ticks - last_ticks))) "$(find "/proc/$agent/fd" -type l | wc -l)" "$(du -cm ./*.dump isolate-* | awk 'END { print $1 }')"
   }
   last_ticks=$ticks

@@ -83,4 +83,4 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "The agent at {{ $labels.instance }} keeps losing samples."
-          description: "Raise its --memory-budget if it sheds them, or lower its --frequency if perf loses records."
+          description: "Raise its --memory-budget if it sheds them, or lower its --frequency if the kernel loses records."

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# record.sh FOLDER [NAME...] records the benchmarks' four programs, or only those named, unless they are in the folder.
+# record.sh FOLDER [NAME...] records the benchmarks' programs, or only those named, unless they are in the folder.
 set -euo pipefail
 
 workloads=$(dirname -- "$(realpath -- "$0")")
@@ -36,6 +36,17 @@ if is_missing cpython; then
   [[ -d $python ]] || micromamba create -y -q -p "$python" -c conda-forge python=3.15
   mkdir cpython
   record cpython 9999 "$python/bin/python3" "$workloads/compiles.py" 101
+fi
+
+if is_missing stack-copies; then
+  # Debian's own Python has no frame pointers. The recording takes nearly a gigabyte.
+  mkdir stack-copies
+  (
+    cd stack-copies
+    perf record -q -e cpu-clock -F 9999 -m 64M -k mono --call-graph dwarf --no-buildid-cache -- \
+      /usr/bin/python3 "$workloads/compiles.py" 10
+    touch complete
+  )
 fi
 
 if is_missing javac; then

@@ -1,5 +1,9 @@
 package dev.hotline.bench;
 
+import dev.hotline.runtimes.JitOptions;
+import dev.hotline.perf.capture.Capture;
+import dev.hotline.binaries.symbols.SymbolSettings;
+import java.util.Map;
 import dev.hotline.app.cli.ScratchFolder;
 import dev.hotline.perf.records.PerfData;
 import dev.hotline.perf.records.ProcessChange;
@@ -44,12 +48,33 @@ final class AnalyzeFigures {
                         .formatted(
                                 python.address() - python.moduleOffset(),
                                 python.module().path()));
+        Path stackCopies = Machine.WORKLOADS.resolve("stack-copies");
+        compare(
+                stackCopies,
+                3,
+                "perf report",
+                "target 5",
+                "perf report --children --sort symbol -g none --no-inline --stdio");
+        printUnwinding(stackCopies);
         compare(
                 Machine.HOME.resolve("deploy/examples/routes"),
                 20,
                 "java -version",
                 "target 0.05",
                 "\"$JAVA_HOME/bin/java\" -version 2>&1");
+    }
+
+    /** The last of three passes. It includes reading the file, and keeping the result. */
+    private static void printUnwinding(Path folder) throws IOException {
+        SymbolSettings settings = SymbolSettings.of(List.of(), Machine.WORKLOADS.resolve("cache"), Map.of());
+        double micros = 0;
+        for (int pass = 0; pass < 3; pass++) {
+            Capture capture = new Capture(folder, JitOptions.DEFAULT, _ -> {});
+            long startNanos = System.nanoTime();
+            capture.unwind(settings, _ -> {});
+            micros = (double) (System.nanoTime() - startNanos) / 1e3 / (double) capture.sampleCount();
+        }
+        Benchmarks.print("A warm sample takes %.1f µs to parse and unwind (target 10)", micros);
     }
 
     private static void compare(Path capture, int runs, String baseline, String target, String script)

@@ -62,7 +62,7 @@ public final class Benchmarks {
         if (!Set.of("store", "native", "live", "jvm", "jfr", "analyze").containsAll(groups)) {
             prepare("record.sh", "perf, Node.js, npm, micromamba and a C compiler");
         } else if (groups.contains("analyze")) {
-            prepare("record.sh", "perf, Node.js, npm and micromamba", "typescript", "cpython");
+            prepare("record.sh", "perf, Node.js, npm and micromamba", "typescript", "cpython", "stack-copies");
         }
         if (groups.contains("jvm")) prepare("jvm.sh", "perf and a C compiler");
         if (groups.contains("native")) prepare("native.sh", "Debian's g++, llvm-dev, libc6-dbg and python3.11-dbg");
