@@ -235,6 +235,7 @@ class AgentTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void parentThatIsFollowedKeepsItsSamplesAndItsBriefChildrenAreToldOf(boolean byCgroup) throws Exception {
+        assumeTrue(shop.run("cat /proc/sys/kernel/perf_event_paranoid").matches("[12]\n"), "kernel.perf_event_paranoid is not 1 or 2");
         Path cgroup = newCgroup();
         shop.run("gcc -O2 -g brief.c -o brief && mkfifo go");
         Child parent = shell("echo $$ > " + cgroup + "/cgroup.procs; echo in >&2; exec taskset -c 0 ./brief 150 < go");
@@ -252,7 +253,7 @@ class AgentTest {
     @Test
     void agentStartsOnProcessesThatComeAndGoAndNamesTheWorkersOfAnIdleMaster() throws Exception {
         shop.run("gcc -O2 -g brief.c -o brief");
-        Child busy = shell("echo in >&2; for lane in 1 2; do while /bin/true; do :; done & done; wait");
+        Child busy = shell("for lane in 1 2; do while /bin/true; do :; done & done; echo in >&2; wait");
         busy.awaitMessage("in");
         ProcessHandle.of(busy.pid()).orElseThrow().descendants().forEach(orphans::add);
         Child agent = agent("--pid", busy.pid());

@@ -34,6 +34,20 @@ class AnalyzeWebTest {
     }
 
     @Test
+    void scriptFromAnotherFolderHasTheTextOfTheCapturesCopy(@TempDir Path folder) throws Exception {
+        Path profile = Files.writeString(folder.resolve("a.folded"), "parse (/srv/node_modules/acorn/acorn.js:1) 5\n");
+        Path copy = folder.resolve("files/srv/node_modules/acorn/acorn.js");
+        Files.createDirectories(copy.getParent());
+        Files.writeString(copy, "parse();\n");
+
+        try (Child server = Child.hotline(folder, "analyze", profile, "--web")) {
+            JsonNode source = Api.of(server).get("source?file=/srv/node_modules/acorn/acorn.js&service=" + folder.getFileName());
+
+            assertThat(source.at("/text/0").asText()).isEqualTo("parse();");
+        }
+    }
+
+    @Test
     @EnabledOnOs(OS.LINUX)
     void onlyAParquetFileNeedsTheDatabase(@TempDir Path folder) throws Exception {
         try (Child server = Child.hotline(folder, "analyze", Run.DEMO, "--web", "--no-symbols")) {

@@ -1,5 +1,7 @@
 package dev.hotline.web;
 
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hotline.model.Amount;
@@ -40,6 +42,10 @@ class ChargingUpgradeTest {
 
     /** Of 1,000 samples, that many are in the kernel. */
     private Selection add(int minute, long inKernel, boolean isOfLastRelease) {
+        return add(minute, inKernel, isOfLastRelease, /* isCut= */ false);
+    }
+
+    private Selection add(int minute, long inKernel, boolean isOfLastRelease, boolean isCut) {
         Series series = new Series(60_000L * minute, "s", "", Map.of(), EventType.implied("cycles", "count"));
         long kept = isOfLastRelease ? inKernel : 0;
         counts.line(new LineRow(series, KERNEL, new Counts(inKernel, kept, inKernel, inKernel, kept, inKernel)));
@@ -47,7 +53,7 @@ class ChargingUpgradeTest {
         SiteTree tree = new SiteTree();
         int own = tree.child(MergedStacks.NO_PARENT, 0);
         tree.add(own, 1000 - inKernel, 1000 - inKernel);
-        tree.add(tree.child(own, 2), inKernel, inKernel);
+        tree.add(tree.child(isCut ? MergedStacks.NO_PARENT : own, 2), inKernel, inKernel);
         counts.stacks(series, new SiteStacks(tree, List.of(OWN, KERNEL), Amount.ZERO));
         Instant start = Instant.ofEpochMilli(series.windowStartMillis());
         return Selection.of("s", start, start.plusSeconds(60));
@@ -58,14 +64,26 @@ class ChargingUpgradeTest {
                 history, new SourceRoots(List.of()), new Comparison.Request(selection, base, Count.CHARGED), Grouping.FUNCTION);
     }
 
-    @Test
-    void diffAcrossTheChangeSaysSoAndFindsNoRegression() throws IOException {
-        Selection before = add(1, 400, true);
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void diffAcrossTheChangeSaysSoAndFindsNoRegression(boolean wasCut) throws IOException {
+        Selection before = add(1, 400, true, wasCut);
         Selection after = add(2, 400, false);
 
         try (Snapshot history = counts.open(null)) {
             assertThat(compare(history, before, after).changes).hasSize(2).allMatch(Diff.Change::isNoise);
             assertThat(history.notices()).singleElement().asString().contains("Self is compared", "earlier release");
+        }
+    }
+
+    @Test
+    void sideThatIsHalfOfEachReleaseIsToldOfToo() throws IOException {
+        Selection old = add(1, 400, true);
+        Selection mixed = old.between(old.from(), add(2, 400, false).to());
+        Selection after = add(3, 400, false);
+
+        try (Snapshot history = counts.open(null)) {
+            assertThat(compare(history, mixed, after).count).isEqualTo(Count.SELF);
         }
     }
 

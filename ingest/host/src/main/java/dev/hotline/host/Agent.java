@@ -1,5 +1,6 @@
 package dev.hotline.host;
 
+import java.util.concurrent.Semaphore;
 import dev.hotline.host.perf.CpuAccount;
 import dev.hotline.host.follow.Destination;
 import dev.hotline.host.follow.FilePolicy;
@@ -29,8 +30,8 @@ import java.util.stream.Stream;
 public final class Agent {
     private static final long STEP_MILLIS = 1000;
     private static final long JVM_STEP_MILLIS = 3000;
-    private static final int STEPS_PER_ACCOUNT = 10;
-    private static final int STEPS_PER_REPORT = 60;
+    private static final long ACCOUNT_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final int ACCOUNTS_PER_REPORT = 6;
     /** Half of the time that a supervisor allows. The rest is for sending the last samples. */
     private static final Duration SYMBOLS_PATIENCE_ON_STOP = Duration.ofSeconds(15);
 
@@ -38,6 +39,7 @@ public final class Agent {
     private final HostClock clock;
     private final Consumer<Warning> warnings;
     private final CountDownLatch stopped = new CountDownLatch(1);
+    private final Semaphore earlySteps = new Semaphore(0);
     private volatile CpuAccount account = CpuAccount.EMPTY;
     private volatile long lostRecords;
     private volatile long lastStepNanos;
@@ -109,16 +111,20 @@ public final class Agent {
         FilePolicy policy = fileBudgetBytes.isEmpty()
                 ? (_, _, _, _) -> {}
                 : new BoundedFiles(fileBudgetBytes.getAsLong(), warnings);
-        LiveRun run = new LiveRun(destination, null, policy, clock, warnings);
+        LiveRun run = new LiveRun(destination, null, policy, clock, warnings, earlySteps::release);
         try (Sampler perf = run.startSampling(target, events)) {
             onStart.run();
             boolean hasToldOfMissedTime = false;
-            for (long step = 1; run.step(perf); step++) {
+            long accountNanos = clock.nowNanos();
+            for (int accountCount = 0; run.step(perf); ) {
                 noteStep();
                 lostRecords = run.lostRecords();
-                if (stopped.await(STEP_MILLIS, TimeUnit.MILLISECONDS)) perf.stop();
-                if (step % STEPS_PER_ACCOUNT == 0) account = perf.account();
-                if (step % STEPS_PER_REPORT == 0) {
+                if (stopped.getCount() > 0 && earlySteps.tryAcquire(STEP_MILLIS, TimeUnit.MILLISECONDS)) earlySteps.drainPermits();
+                if (stopped.getCount() == 0) perf.stop();
+                if (clock.nowNanos() - accountNanos < ACCOUNT_NANOS) continue;
+                accountNanos = clock.nowNanos();
+                account = perf.account();
+                if (++accountCount % ACCOUNTS_PER_REPORT == 0) {
                     run.reportLoss();
                     // The metrics tell of it from then on.
                     if (!hasToldOfMissedTime) hasToldOfMissedTime = tellOfMissedTime();
@@ -160,5 +166,6 @@ public final class Agent {
     public void stop() {
         destination.symbols().waitAtMost(SYMBOLS_PATIENCE_ON_STOP);
         stopped.countDown();
+        earlySteps.release();
     }
 }

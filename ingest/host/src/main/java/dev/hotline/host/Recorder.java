@@ -84,7 +84,7 @@ public record Recorder(
         while (child.isAlive() && !Proc.of((int) child.pid()).status("State").contains("T")) Thread.sleep(1);
         try (RecordingWriter recording = new RecordingWriter(
                 CollectedFiles.createPrivate(capture.resolve("perf.data")), ThisBoot.hostName(), clock)) {
-            follow(child, files, new LiveRun(destination, recording, files, clock, warnings));
+            follow(child, files, new LiveRun(destination, recording, files, clock, warnings, () -> {}));
         }
         return child.exitValue();
     }

@@ -15,6 +15,8 @@ public enum Charging {
     OTHER;
 
     public static Charging of(Site site) {
+        // In another profiler's file these may be the only frames with lines, and would take the time of every stack.
+        if (site.kind() == Kind.UNKNOWN && SystemCode.startsStacks(site)) return SYSTEM;
         if (site.isProgram()) return PROGRAM;
         if (site.kind() == Kind.KERNEL) return SYSTEM;
         if (site.kind() != Kind.NATIVE) return OTHER;

@@ -37,8 +37,9 @@ public final class SystemCode {
             + "|core::(?:cmp|fmt|hash|iter|mem|num|ops|option|panicking|ptr|result|slice|str)"
             + "|alloc::(?:alloc|boxed|collections|fmt|raw_vec|rc|slice|str|string|sync|vec))::";
 
+    private static final Pattern START_UP = Pattern.compile("_start$|__libc_start|start_thread$|(?:_+clone|_*clone3)$");
     private static final Pattern STANDARD_NAME =
-            Pattern.compile("_start$|__libc_start|start_thread$|_*clone3?$|__r(?:ust|dl)_|" + STANDARD_NAMESPACE);
+            Pattern.compile(START_UP + "|clone$|__r(?:ust|dl)_|" + STANDARD_NAMESPACE);
 
     /** Rust writes a method as {@code <Type as Trait>::name}. It is the program's if the type or the trait is. */
     private static final Pattern STANDARD_RUST_METHOD =
@@ -65,6 +66,13 @@ public final class SystemCode {
         // A module's path starts with a host's name, such as go.uber.org, which has a dot before the slash.
         boolean startsWithHost = slash > dot && function.substring(0, slash).matches("[\\w.-]+");
         return !startsWithHost && GO_PACKAGES.contains(function.substring(0, slash < 0 ? dot : Math.min(dot, slash)));
+    }
+
+    /** Whether it is one of the functions with which libc starts a program or a thread. */
+    static boolean startsStacks(Site site) {
+        String file = requireNonNullElse(site.position().file(), "");
+        return (file.endsWith(".c") || file.endsWith(".h") || file.endsWith(".S"))
+                && START_UP.matcher(requireNonNullElse(site.position().function().name(), "")).lookingAt();
     }
 
     /** For what is linked into the program's own binary, or comes from a profiler that names no module. */

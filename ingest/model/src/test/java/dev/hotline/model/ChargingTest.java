@@ -42,6 +42,14 @@ class ChargingTest {
     }
 
     @ParameterizedTest
+    @CsvSource({"SYSTEM, start_thread, nptl/pthread_create.c", "PROGRAM, start_thread, pool.py", "PROGRAM, run, pool.c"})
+    void libcsStartUpInAnotherProfilersFileTakesNoTime(Charging expected, String function, String file) {
+        Position position = Position.at(SourceFunction.named(function), file, 1, null);
+
+        assertThat(Charging.of(Site.resolved(position, Kind.UNKNOWN, null, false))).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
     @CsvSource({
         "SYSTEM SYSTEM NATIVE NATIVE SYSTEM, 2",
         "SYSTEM NATIVE OTHER PROGRAM NATIVE PROGRAM, 3",

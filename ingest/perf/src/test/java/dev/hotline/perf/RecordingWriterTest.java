@@ -45,7 +45,7 @@ class RecordingWriterTest {
         List<String> written = new ArrayList<>();
         try (RecordingWriter writer = new RecordingWriter(Files.newOutputStream(file), "höst", CLOCK)) {
             writer.declare(EventAttribute.cpuClock(999));
-            writer.declare(EventAttribute.SWITCHES);
+            writer.declare(EventAttribute.SWITCH_STACKS);
             writer.keepIfAboutProcess(KernelRecords.ofKernel(KERNEL, "_text", new byte[] {1, 2, 3}));
             for (int time = 1; time < 300; time++) {
                 int userCount = time == 1 ? Limits.MAX_STACK_DEPTH - 2 : random.nextInt(2, 200);

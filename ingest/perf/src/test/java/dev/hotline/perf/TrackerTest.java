@@ -504,7 +504,7 @@ class TrackerTest implements Output {
 
     @Test
     void timelineSortsRecordsAndKeepsThoseThatAreTooNew() throws Exception {
-        Timeline timeline = new Timeline(SMALL_BUDGET_BYTES, tracker);
+        Timeline timeline = new Timeline(SMALL_BUDGET_BYTES, tracker, () -> {});
         timeline.sample(sampleOf(1, 90, LIB));
         timeline.sample(sampleOf(1, 30, LIB));
         timeline.sample(sampleOf(0, 25, KERNEL));
@@ -521,7 +521,7 @@ class TrackerTest implements Output {
 
     @Test
     void timelineCountsWhatPerfLostAndWhatDoesNotFit() {
-        Timeline timeline = new Timeline(3 * sampleOf(1, 0, LIB).heapBytes(), tracker);
+        Timeline timeline = new Timeline(3 * sampleOf(1, 0, LIB).heapBytes(), tracker, () -> {});
         timeline.lost(7);
         for (int i = 0; i < 5; i++) timeline.sample(sampleOf(1, 10 + i, LIB));
         timeline.change(mappingOf(1, 5, LIB, "/lib/app"));

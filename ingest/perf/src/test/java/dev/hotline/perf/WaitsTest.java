@@ -30,7 +30,7 @@ class WaitsTest implements Output {
     private static final long SECOND = 1_000_000_000;
 
     private final ScriptedHost host = new ScriptedHost();
-    private final Timeline timeline = new Timeline(Long.MAX_VALUE, new Tracker(() -> host.nowNanos, host, host, this));
+    private final Timeline timeline = new Timeline(Long.MAX_VALUE, new Tracker(() -> host.nowNanos, host, host, this), () -> {});
     private final Map<String, Long> nanos = new TreeMap<>();
     private long nowNanos = 1;
 
@@ -138,11 +138,22 @@ class WaitsTest implements Output {
     void waitAcrossLostRecordsIsNotTimed() {
         leave(BLOCKED, 1);
         nowNanos += SECOND;
-        switched(LOST);
+        timeline.switched(new ContextSwitch(nowNanos, 0, 0, LOST));
+        waits(BLOCKED, 0, 500);
+        leave(BLOCKED, 2);
+        nowNanos += 5;
+        timeline.switched(new ContextSwitch(nowNanos, 2, 0, LOST));
         switched(RESUMED);
-        waits(BLOCKED, 2, 5);
 
-        assertThat(finish()).isEqualTo(Map.of("off-cpu 2", 5L));
+        assertThat(finish()).isEqualTo(Map.of("off-cpu 0", 500L, "off-cpu 2", 5L));
+    }
+
+    @Test
+    void lastSwitchOfAThreadThatHasLostItsIdStartsNoWait() {
+        timeline.switched(new ContextSwitch(nowNanos, 1, -1, BLOCKED));
+        nowNanos += 60 * SECOND;
+
+        assertThat(finish()).isEmpty();
     }
 
     @Test

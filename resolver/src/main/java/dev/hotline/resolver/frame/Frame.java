@@ -16,7 +16,7 @@ import dev.hotline.model.Site;
  * With bit 31 set it is a chain instead, and the other bits are its index.
  */
 public final class Frame {
-    /** This and the last two flags are its {@link Charging}. */
+    /** With {@link #NATIVE} and {@link #SYSTEM}, it gives the {@link Charging}. A frame with none of them is {@code OTHER}. */
     public static final int PROGRAM = 1;
     /** In no executable memory at all. As a caller, that is a sign of a broken stack. */
     public static final int NO_CODE = 2;

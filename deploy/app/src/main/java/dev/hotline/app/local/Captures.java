@@ -1,5 +1,6 @@
 package dev.hotline.app.local;
 
+import dev.hotline.files.RecordedFiles;
 import dev.hotline.app.output.SourceText;
 import dev.hotline.files.CaptureException;
 import dev.hotline.model.EventType;
@@ -44,9 +45,9 @@ public final class Captures {
         return new SourceText(capture.recordedFolder(), capture.folder(), capture.end());
     }
 
-    /** Its own folder, the one that it was recorded in, and for a JVM, which names no folders, the working one. */
+    /** Its own folder and the copies in it, the one that it was recorded in, and for a JVM, which names no folders, the working one. */
     static List<Path> sourceRootsOf(Capture capture) throws IOException {
-        return Stream.of(capture.folder().toString(), capture.recordedFolder(), capture.hasBytecode() ? "." : null)
+        return Stream.of(capture.folder().toString(), capture.folder().resolve(RecordedFiles.COPIES).toString(), capture.recordedFolder(), capture.hasBytecode() ? "." : null)
                 .filter(Objects::nonNull)
                 .map(folder -> Path.of(folder).toAbsolutePath())
                 .filter(folder ->

@@ -23,7 +23,7 @@ public final class FrameRule {
         UNKNOWN,
         /** Generated code in CPython, whose trampolines keep a frame pointer only in later releases. */
         CPYTHON,
-        /** Code that no table describes, such as assembly, and what the compiler adds for a library's start and end. */
+        /** A few instructions that no table describes, such as those that the compiler adds for a library's start and end. */
         STUB,
         /** The instructions after {@code clone}, which both the parent and the new thread run. */
         AFTER_CLONE,

@@ -101,7 +101,7 @@ final class FrameSection {
 
     private Common readCommon(long offset) {
         if (new Cursor(bytes(offset + Integer.BYTES, Integer.BYTES), 0).u32() != (isDebugFrame ? DEBUG_COMMON_ID : 0))
-            throw new DamagedException("a function's common part is none");
+            throw new DamagedException("a function names another function's entry as its common part");
         byte[] entry = entryAt(offset);
         Cursor in = new Cursor(entry, HEADER_BYTES);
         int version = in.u8();

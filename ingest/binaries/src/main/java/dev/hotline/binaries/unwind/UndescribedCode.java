@@ -8,10 +8,13 @@ import java.util.HexFormat;
 
 /** The rules for the parts of a binary that its unwind tables leave out. Each is known by its place or its instructions. */
 record UndescribedCode(ElfFile binary, Machine machine) {
-    /** A gap this large is a whole runtime, such as V8's builtins. Smaller ones are mostly assembly with no frame. */
+    /** A gap this large in a binary that is mostly described is a runtime's own code, such as V8's builtins. */
     private static final long RUNTIME_BYTES = 64 << 10;
 
     
+    /** What the compiler adds for a library's start and end is smaller than this, and assembly that makes a frame is larger. */
+    private static final int STUBS_BYTES = 320;
+
     private static final int ENTRY_CODE_BYTES = 256;
     private static final int AFTER_CLONE_BYTES = 16;
     private static final int PLT_ENTRY_BYTES = 16;
@@ -25,7 +28,7 @@ record UndescribedCode(ElfFile binary, Machine machine) {
     private static final String BOUNDED_JUMP = "f2e9";
 
     /** The address lies in a gap between the functions that the tables have. */
-    FrameRule ruleAt(long address, long gapAddress, long gapEndAddress) {
+    FrameRule ruleAt(long address, long gapAddress, long gapEndAddress, long codeBytes) {
         if (isSignalReturn(address)) return FrameRule.ofSignalReturn(machine);
         long gapBytes = gapEndAddress - gapAddress;
         for (Section section : binary.sections()) {
@@ -39,7 +42,8 @@ record UndescribedCode(ElfFile binary, Machine machine) {
         // glibc ends its description before the system call, since that cannot be true of both threads.
         if (address - gapAddress < AFTER_CLONE_BYTES && hasOnX86(gapAddress, SYSTEM_CALL)) return FrameRule.AFTER_CLONE;
         
-        return gapBytes >= RUNTIME_BYTES ? FrameRule.FRAME_POINTER : FrameRule.STUB;
+        if (gapBytes <= STUBS_BYTES) return FrameRule.STUB;
+        return gapBytes >= RUNTIME_BYTES && gapBytes < codeBytes / 4 ? FrameRule.FRAME_POINTER : FrameRule.UNKNOWN;
     }
 
     FrameRule ruleInGo(long address, GoFrames.Frame frame) {

@@ -118,7 +118,7 @@ public final class UnwindTable {
             if (function != null) gapAddress = Math.max(gapAddress, function.endAddress());
             gapEndAddress = Math.min(gapEndAddress, sections.get(next).nextFunctionAfter(address));
         }
-        return guesses.ruleAt(address, gapAddress, gapEndAddress);
+        return guesses.ruleAt(address, gapAddress, gapEndAddress, codeEndAddress - codeAddress);
     }
 
     /** It may have to be unpacked, and few binaries need it. Returns whether it was added just now. */

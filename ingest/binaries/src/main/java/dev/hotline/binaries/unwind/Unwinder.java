@@ -176,8 +176,8 @@ public final class Unwinder {
         long returnAddress = registers.get(rule.returnRegister);
         // A call overwrites it, so it says nothing of the caller's own return.
         registers.forget(rule.returnRegister);
-        // Coroutines mark their first frame so. A signal may instead have come from a jump to address 0.
-        if (returnAddress == 0 && !rule.isSignalFrame) return Step.AT_ROOT;
+        // Coroutines mark their first frame so. In a frame that is running, 0 more likely shows that the rule is wrong.
+        if (returnAddress == 0 && !rule.isSignalFrame && !isExact) return Step.AT_ROOT;
         long growth = registers.get(machine.stackPointer) - callees.get(machine.stackPointer);
         boolean leadsOutwards = growth > 0 || (growth == 0 && isExact) || rule.isSignalFrame;
         return leadsOutwards ? arriveAt(returnAddress, rule.isSignalFrame) : Step.FAILED;

@@ -110,6 +110,14 @@ class UnwindTableTest {
     }
 
     @Test
+    void binaryWithNoTableIsNotTrustedToKeepFramePointers() throws Exception {
+        shop.run("objcopy -R .eh_frame -R .eh_frame_hdr $(gcc -print-file-name=libm.so.6) a");
+        UnwindTable table = tableOf("a");
+
+        assertThat(table.ruleAt(table.binary().section(".text").address() + 50_000)).isSameAs(FrameRule.UNKNOWN);
+    }
+
+    @Test
     void stubsThatLldDoesNotDescribeAndTheLoadersEntryHaveRules() throws Exception {
         shop.run("clang -O2 -fuse-ld=lld -z lazy beneath.c -o a && cp /lib64/ld-linux-x86-64.so.2 loader");
         UnwindTable table = tableOf("a");

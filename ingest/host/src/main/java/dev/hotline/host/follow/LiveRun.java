@@ -37,20 +37,21 @@ public final class LiveRun implements Output {
     private long reportedLost;
     private long recordedLost;
 
-    /** With no destination, the runtimes' files are looked after but not read. */
+    /** With no destination, the runtimes' files are looked after but not read. {@code onFilling} asks for an early step. */
     public LiveRun(
             @Nullable Destination destination,
             @Nullable RecordingWriter recording,
             FilePolicy policy,
             HostClock clock,
-            Consumer<Warning> warnings) {
+            Consumer<Warning> warnings,
+            Runnable onFilling) {
         this.destination = destination;
         this.recording = recording;
         this.clock = clock;
         this.warnings = warnings;
         files = new LiveFiles.OnHost(destination == null ? null : destination.options(), policy, clock, warnings);
         tracker = new Tracker(clock.monotonic(), files, destination == null ? new LiveSymbols(clock) : destination.symbols(), this);
-        timeline = new Timeline(Runtime.getRuntime().maxMemory() / 4, tracker);
+        timeline = new Timeline(Runtime.getRuntime().maxMemory() / 4, tracker, onFilling);
     }
 
     public Sampler startSampling(Target target, Sampler.Events events) throws IOException {

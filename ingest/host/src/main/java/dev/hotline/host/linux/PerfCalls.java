@@ -16,15 +16,18 @@ import java.util.BitSet;
 /** The system calls that open perf events and read them. */
 @SuppressWarnings("restricted")
 public final class PerfCalls {
-    /** For a thread, a processor or a buffer. */
+    /** As a thread it means every thread, as a processor any processor, and as a buffer's owner that there is none. */
     public static final int NONE = -1;
 
     private static final long PERF_EVENT_OPEN = Libc.IS_ARM ? 241 : 298;
     private static final long MMAP = Libc.IS_ARM ? 222 : 9;
     private static final long MUNMAP = Libc.IS_ARM ? 215 : 11;
+    private static final long IOCTL = Libc.IS_ARM ? 29 : 16;
+    private static final long ENABLE = 0x2400;
+    private static final long DISABLE = 0x2401;
     private static final long READ = Libc.IS_ARM ? 63 : 0;
 
-    /** The descriptor in the place of a group's leader then only names the buffer to write to. */
+    /** With these two flags, the argument that would name a group of events names the event whose buffer is shared. */
     private static final long WRITE_TO_BUFFER = 1 | 2;
 
     private static final long OF_CGROUP = 4;
@@ -87,6 +90,11 @@ public final class PerfCalls {
         } catch (Errno e) {
             throw new IllegalStateException(e);
         }
+    }
+
+    /** It also applies to the copies that threads have inherited. */
+    public static void setEnabled(int descriptor, boolean isEnabled) throws Errno {
+        call("ioctl", IOCTL, descriptor, isEnabled ? ENABLE : DISABLE, 0, 0, 0);
     }
 
     /** What the event has counted, with the copies that threads have inherited from it. */

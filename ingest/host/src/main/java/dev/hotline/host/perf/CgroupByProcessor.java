@@ -19,6 +19,7 @@ final class CgroupByProcessor implements Reach {
     private final Target.Cgroup cgroup;
     private final List<Channel> channels;
     private final LongConsumer describe;
+    private final LongConsumer onLeaving;
     private final long ownPid = ProcessHandle.current().pid();
     private OpenEvents events;
     private Object inode;
@@ -26,10 +27,11 @@ final class CgroupByProcessor implements Reach {
     private Set<Long> described = Set.of();
 
     /** {@code describe} is told of each process that is found in the cgroup, and whose start was perhaps not seen. */
-    CgroupByProcessor(Target.Cgroup cgroup, List<Channel> channels, LongConsumer describe) throws IOException {
+    CgroupByProcessor(Target.Cgroup cgroup, List<Channel> channels, LongConsumer describe, LongConsumer onLeaving) throws IOException {
         this.cgroup = cgroup;
         this.channels = channels;
         this.describe = describe;
+        this.onLeaving = onLeaving;
         inode = inodeOf(cgroup.folder());
         events = open();
         update();
@@ -55,8 +57,8 @@ final class CgroupByProcessor implements Reach {
             // systemd makes a service's cgroup anew when it starts the service again.
             Object present = inodeOf(cgroup.folder());
             if (!present.equals(inode)) {
-                earlierNanos = cpuNanos();
                 OpenEvents reopened = open();
+                earlierNanos = cpuNanos();
                 events.close();
                 events = reopened;
                 inode = present;
@@ -68,6 +70,7 @@ final class CgroupByProcessor implements Reach {
         }
         Set<Long> members = cgroup.pids();
         members.stream().filter(pid -> !described.contains(pid)).forEach(describe::accept);
+        described.stream().filter(pid -> !members.contains(pid)).forEach(onLeaving::accept);
         described = members;
         return true;
     }

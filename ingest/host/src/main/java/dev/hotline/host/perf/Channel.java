@@ -4,5 +4,11 @@ import dev.hotline.perf.records.EventAttribute;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** One event, the buffers that it is written to, and what reads its records. A flood of one event then costs no other a record. */
-record Channel(EventAttribute event, List<Ring> rings, Consumer<byte[]> reader) {}
+/** One event, with a buffer of its own on each processor. */
+record Channel(Use use, List<Ring> rings) {
+    /**
+     * @param recordsPerSecond how many large records a processor may write, which decides the size of its buffer
+     * @param isThinned whether more than that are not wanted. Its events are then turned off for a while.
+     */
+    record Use(EventAttribute event, int recordsPerSecond, boolean isThinned, Consumer<byte[]> reader) {}
+}

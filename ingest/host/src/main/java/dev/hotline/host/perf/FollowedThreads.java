@@ -1,5 +1,7 @@
 package dev.hotline.host.perf;
 
+import java.util.stream.Stream;
+import java.util.Optional;
 import dev.hotline.host.linux.Errno;
 import dev.hotline.host.linux.PerfCalls;
 import dev.hotline.host.linux.Proc;
@@ -45,12 +47,16 @@ final class FollowedThreads implements Reach {
     private long endedNanos;
 
     /** {@code describe} is told of each process whose start was not seen. */
-    FollowedThreads(Target target, List<Channel> channels, LongConsumer describe, Consumer<Warning> warnings) throws Errno {
+    FollowedThreads(Target target, List<Channel> channels, LongConsumer describe, Consumer<Warning> warnings) {
         this.target = target;
         this.channels = channels;
         this.describe = describe;
         this.warnings = warnings;
         isSettled = target instanceof Target.Command;
+    }
+
+    @Override
+    public void start() throws Errno {
         List<Errno> refusals = follow(pidsByThread());
         // A descendant may be another user's, as under sudo, and the others are sampled all the same.
         if (!refusals.isEmpty() && (events.isEmpty() || !refusals.stream().allMatch(Errno::isForLackOfRights))) {
@@ -109,7 +115,11 @@ final class FollowedThreads implements Reach {
     private void followMisplaced() {
         Map<Integer, Long> present = pidsByThread();
         // The lost records may be those of threads' starts, and a second set of events would count them twice.
-        if (hasLostRecords) covered.addAll(present.keySet());
+        if (hasLostRecords) {
+            present.forEach((threadId, pid) -> {
+                if (mayHaveInherited(pid)) covered.add(threadId);
+            });
+        }
         hasLostRecords = false;
         covered.removeIf(threadId -> !present.containsKey(threadId) && !Files.exists(Path.of("/proc/" + threadId)));
         strayed.removeIf(threadId -> present.containsKey(threadId) || !covered.contains(threadId));
@@ -123,6 +133,11 @@ final class FollowedThreads implements Reach {
         present.keySet().retainAll(new HashSet<>(settledByPresence.getOrDefault(true, List.of())));
         follow(present).stream().limit(1).forEach(this::warnOf);
         lastMisplaced = misplaced;
+    }
+
+    private boolean mayHaveInherited(long pid) {
+        return Stream.iterate(ProcessHandle.of(pid), Optional::isPresent, process -> process.flatMap(ProcessHandle::parent))
+                .anyMatch(process -> covered.contains((int) process.orElseThrow().pid()));
     }
 
     @Override

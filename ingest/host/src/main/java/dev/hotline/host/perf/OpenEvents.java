@@ -14,6 +14,7 @@ final class OpenEvents implements AutoCloseable {
     }
 
     private final List<Integer> descriptors = new ArrayList<>();
+    private final List<Ring> rings = new ArrayList<>();
     private final int processorCount;
 
     /** It opens all of them or none. */
@@ -21,7 +22,11 @@ final class OpenEvents implements AutoCloseable {
         processorCount = channels.getFirst().rings().size();
         try {
             for (Channel channel : channels) {
-                for (Ring ring : channel.rings()) descriptors.add(opener.open(channel.event(), ring));
+                for (Ring ring : channel.rings()) {
+                    descriptors.add(opener.open(channel.use().event(), ring));
+                    rings.add(ring);
+                    ring.addWriter(descriptors.getLast());
+                }
             }
         } catch (Errno e) {
             close();
@@ -42,7 +47,6 @@ final class OpenEvents implements AutoCloseable {
 
     @Override
     public void close() {
-        descriptors.forEach(Libc::close);
-        descriptors.clear();
+        while (!descriptors.isEmpty()) rings.removeLast().closeWriter(descriptors.removeLast());
     }
 }

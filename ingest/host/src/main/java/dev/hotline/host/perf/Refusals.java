@@ -10,7 +10,7 @@ final class Refusals {
     static final String NO_LOCKED_MEMORY =
             "the kernel has no locked memory left for this user's sample buffers. Raise `ulimit -l`, or end the user's other profilers.";
 
-    /** The highest values of {@code kernel.perf_event_paranoid} at which any user may do each. */
+    /** The highest values of {@code kernel.perf_event_paranoid} at which any user may sample their own code, the kernel, and the host. */
     private static final int OWN_CODE_LEVEL = 2;
 
     private static final int KERNEL_LEVEL = 1;

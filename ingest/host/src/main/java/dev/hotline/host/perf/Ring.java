@@ -1,5 +1,7 @@
 package dev.hotline.host.perf;
 
+import java.util.HashSet;
+import java.util.Set;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.hotline.host.linux.Errno;
@@ -30,6 +32,13 @@ final class Ring implements AutoCloseable {
 
     final int processor;
     final int descriptor;
+    /** In a thinned channel, the time until which what was read has used up its allowance. */
+    long spentUntilNanos;
+
+    /** The events that write here. */
+    private final Set<Integer> writers = new HashSet<>();
+
+    private boolean isPaused;
     private final MemorySegment memory;
     private final int dataBytes;
 
@@ -47,8 +56,9 @@ final class Ring implements AutoCloseable {
         }
     }
 
-    /** Copies each new record to the start of {@code record}, which has room for any, and gives that to the reader. */
-    void read(byte[] record, Consumer<byte[]> reader) {
+    /** Copies each new record to the start of {@code record}, which has room for any, and gives that to the reader. Returns their number. */
+    int read(byte[] record, Consumer<byte[]> reader) {
+        int count = 0;
         long head = (long) LONG.getAcquire(memory, HEAD_OFFSET); // Pairs with the kernel's barrier before it moves the head.
         for (long tail = (long) LONG.get(memory, TAIL_OFFSET); tail < head; ) {
             // Records are whole words, so a header never wraps.
@@ -60,7 +70,32 @@ final class Ring implements AutoCloseable {
             tail += sizeBytes;
             LONG.setRelease(memory, TAIL_OFFSET, tail); // Pairs with the kernel's read of the tail before it writes.
             reader.accept(record);
+            count++;
         }
+        return count;
+    }
+
+    synchronized void addWriter(int event) {
+        writers.add(event);
+    }
+
+    synchronized void closeWriter(int event) {
+        writers.remove(event);
+        Libc.close(event);
+    }
+
+    /** Turns the events that write here off or on. Returns whether that is a change. */
+    synchronized boolean setPaused(boolean pauses) {
+        if (isPaused == pauses) return false;
+        isPaused = pauses;
+        for (int event : writers) {
+            try {
+                PerfCalls.setEnabled(event, !pauses);
+            } catch (Errno _) {
+                // An event that stays on only fills the buffer, and the kernel drops the rest.
+            }
+        }
+        return true;
     }
 
     @Override

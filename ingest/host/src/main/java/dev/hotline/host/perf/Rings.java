@@ -1,5 +1,7 @@
 package dev.hotline.host.perf;
 
+import java.util.concurrent.TimeUnit;
+import dev.hotline.model.HostClock;
 import dev.hotline.host.linux.Errno;
 import dev.hotline.host.linux.PerfCalls;
 import dev.hotline.perf.records.EventAttribute;
@@ -26,23 +28,28 @@ final class Rings implements AutoCloseable {
     private static final int PARTS_OF_A_SECOND = 4;
 
     private static final int POLL_MILLIS = 500;
+    /** Nothing wakes the thread when a pause is over. */
+    private static final int THINNED_POLL_MILLIS = 50;
+
+    private static final int PAUSE_PER_TIME_TO_PAUSE = 200;
+    private static final long SECOND_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     final List<Channel> channels = new ArrayList<>();
+    private final HostClock clock;
     private final byte[] record = new byte[1 << 16];
     private @Nullable Throwable failure;
     private boolean isClosed;
 
     /** The readers are called by one thread at a time. */
-    Rings(Map<EventAttribute, Consumer<byte[]>> readers, int samplesPerSecond) throws IOException {
+    Rings(List<Channel.Use> uses, HostClock clock) throws IOException {
+        this.clock = clock;
         int[] processors = onlineProcessors();
-        long wantedBytes = (long) samplesPerSecond * EventAttribute.STACK_COPY_BYTES / PARTS_OF_A_SECOND;
-        long roomBytes = MAX_BYTES_IN_ALL / processors.length / readers.size();
-        int dataBytes = (int) Math.max(USUAL_BYTES, Math.min(Long.highestOneBit(2 * wantedBytes), Long.highestOneBit(roomBytes)));
+        int maxBytes = Math.max(USUAL_BYTES, Integer.highestOneBit(MAX_BYTES_IN_ALL / processors.length / uses.size()));
         // The kernel limits the memory that a user's buffers may lock, and only a try shows how much is left.
-        for (; !open(readers, processors, dataBytes); dataBytes /= 2) {
-            if (dataBytes == MIN_BYTES) throw new IOException(Refusals.NO_LOCKED_MEMORY);
+        for (; !open(uses, processors, maxBytes); maxBytes /= 2) {
+            if (maxBytes == MIN_BYTES) throw new IOException(Refusals.NO_LOCKED_MEMORY);
         }
-        }
+    }
 
     void startEmptying() {
         Thread.ofPlatform().daemon().name("hotline-rings").start(this::emptyUntilClosed);
@@ -55,10 +62,13 @@ final class Rings implements AutoCloseable {
                 .toArray();
     }
 
-    private boolean open(Map<EventAttribute, Consumer<byte[]>> readers, int[] processors, int dataBytes) throws Errno {
+    private boolean open(List<Channel.Use> uses, int[] processors, int maxBytes) throws Errno {
         try {
-            for (Map.Entry<EventAttribute, Consumer<byte[]>> reader : readers.entrySet()) {
-                channels.add(new Channel(reader.getKey(), new ArrayList<>(), reader.getValue()));
+            for (Channel.Use use : uses) {
+                int parts = use.isThinned() ? 1000 / THINNED_POLL_MILLIS : PARTS_OF_A_SECOND;
+                long wantedBytes = (long) use.recordsPerSecond() * EventAttribute.STACK_COPY_BYTES / parts;
+                int dataBytes = (int) Math.min(maxBytes, Math.max(USUAL_BYTES, Long.highestOneBit(2 * wantedBytes)));
+                channels.add(new Channel(use, new ArrayList<>()));
                 for (int processor : processors) channels.getLast().rings().add(new Ring(processor, dataBytes));
             }
             return true;
@@ -76,8 +86,9 @@ final class Rings implements AutoCloseable {
 
     private void emptyUntilClosed() {
         int[] descriptors = all().mapToInt(ring -> ring.descriptor).toArray();
+        boolean isAnyThinned = channels.stream().anyMatch(channel -> channel.use().isThinned());
         try {
-            do PerfCalls.poll(descriptors, POLL_MILLIS);
+            do PerfCalls.poll(descriptors, isAnyThinned ? THINNED_POLL_MILLIS : POLL_MILLIS);
             while (empty());
         } catch (RuntimeException | OutOfMemoryError e) {
             synchronized (this) {
@@ -91,14 +102,27 @@ final class Rings implements AutoCloseable {
         if (failure != null) throw new IllegalStateException("the kernel's records cannot be read", failure);
         if (isClosed) return false;
         for (Channel channel : channels) {
-            for (Ring ring : channel.rings()) ring.read(record, channel.reader());
+            for (Ring ring : channel.rings()) {
+                int count = ring.read(record, channel.use().reader());
+                if (channel.use().isThinned()) thin(ring, count * SECOND_NANOS / channel.use().recordsPerSecond());
+            }
         }
         return true;
     }
 
+    /** What a second has not used of its allowance is left for a burst. */
+    private void thin(Ring ring, long spentNanos) {
+        long nowNanos = clock.nowNanos();
+        ring.spentUntilNanos = Math.max(ring.spentUntilNanos, nowNanos - SECOND_NANOS) + spentNanos;
+        boolean pauses = ring.spentUntilNanos > nowNanos;
+        // Turning off the events of many threads takes long, so they then stay off for longer.
+        if (ring.setPaused(pauses) && pauses)
+            ring.spentUntilNanos += Math.min(SECOND_NANOS, PAUSE_PER_TIME_TO_PAUSE * (clock.nowNanos() - nowNanos));
+    }
+
     /** Gives the first channel's reader a record that the kernel does not write. */
     synchronized void add(byte[] madeUp) {
-        channels.getFirst().reader().accept(madeUp);
+        channels.getFirst().use().reader().accept(madeUp);
     }
 
     @Override

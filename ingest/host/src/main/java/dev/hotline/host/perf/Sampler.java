@@ -33,6 +33,11 @@ public final class Sampler implements AutoCloseable {
     /** A record is timed a moment before it is whole in its buffer. */
     private static final long IN_FLIGHT_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
+    /** For each processor. */
+    private static final int SWITCH_STACKS_PER_SECOND = 1000;
+    /** The records of 300,000 switches take as much room as this many copies of stacks. */
+    private static final int SWITCHES_AS_STACKS_PER_SECOND = 500;
+
     private final Events events;
     private final HostClock clock;
     private final PerfStream.Listener listener;
@@ -65,7 +70,7 @@ public final class Sampler implements AutoCloseable {
             if (refusalOf(wanted) != null) wanted = wanted.inUserCodeOnly();
             refusal = refusalOf(wanted);
             if (refusal != null) throw new IOException(Refusals.ofOwnProcess(refusal));
-            refusal = samplesWaits ? refusalOf(EventAttribute.SWITCHES) : null;
+            refusal = samplesWaits ? refusalOf(EventAttribute.SWITCH_STACKS) : null;
             if (refusal != null) throw new IOException(Refusals.ofSwitches(refusal));
             return new Events(wanted, hertz, samplesCpu, samplesWaits);
         }
@@ -92,36 +97,54 @@ public final class Sampler implements AutoCloseable {
         this.events = events;
         this.clock = clock;
         this.listener = listener;
-        rings = new Rings(readers(recording), Math.max(events.hertz, events.samplesWaits ? EventAttribute.SWITCH_STACKS_PER_SECOND : 0));
+        rings = new Rings(uses(recording), clock);
         try {
             if (events.main.samplesKernel() || events.samplesWaits) KernelMappings.records().forEach(rings::add);
             reach = reachOf(target, warnings);
+            // Opening the events of many threads takes longer than a buffer lasts.
+            rings.startEmptying();
+            reach.start();
         } catch (IOException e) {
             guards.close();
             rings.close();
             throw e instanceof Errno refusal ? new IOException(Refusals.ofTarget(refusal, target), e) : e;
         }
         describeNewProcesses();
-        rings.startEmptying();
     }
 
-    private Map<EventAttribute, Consumer<byte[]>> readers(@Nullable RecordingWriter recording) {
-        Map<EventAttribute, Consumer<byte[]>> readers = new LinkedHashMap<>();
-        Consumer<byte[]> main = new PerfStream(events.main, new Filter())::read;
-        readers.put(events.main, recording == null ? main : main.andThen(recording::keepIfAboutProcess));
-        if (events.samplesWaits) readers.put(EventAttribute.SWITCHES, new PerfStream(EventAttribute.SWITCHES, new Filter())::read);
+    private List<Channel.Use> uses(@Nullable RecordingWriter recording) {
+        Consumer<byte[]> main = new PerfStream(events.main, new Filter(events.main))::read;
+        List<Channel.Use> uses = new ArrayList<>(List.of(new Channel.Use(
+                events.main,
+                events.samplesCpu ? events.hertz : 0,
+                /* isThinned= */ false,
+                recording == null ? main : main.andThen(recording::keepIfAboutProcess))));
         if (recording != null && events.samplesCpu) recording.declare(events.main);
-        if (recording != null && events.samplesWaits) recording.declare(EventAttribute.SWITCHES);
-        return readers;
+        if (!events.samplesWaits) return uses;
+        if (recording != null) recording.declare(EventAttribute.SWITCH_STACKS);
+        for (EventAttribute event : List.of(EventAttribute.SWITCH_STACKS, EventAttribute.SWITCHES)) {
+            boolean isOfStacks = event.equals(EventAttribute.SWITCH_STACKS);
+            uses.add(new Channel.Use(
+                    event,
+                    isOfStacks ? SWITCH_STACKS_PER_SECOND : SWITCHES_AS_STACKS_PER_SECOND,
+                    isOfStacks,
+                    new PerfStream(event, new Filter(event))::read));
+        }
+        return uses;
     }
 
     private Reach reachOf(Target target, Consumer<Warning> warnings) throws IOException {
         if (target instanceof Target.Host) return new WholeHost(rings.channels);
         if (target instanceof Target.Cgroup cgroup) {
             try {
-                return new CgroupByProcessor(cgroup, rings.channels, undescribed::add);
-            } catch (Errno _) {
-                // This user may not watch processors, or the folder is in a hierarchy that perf events do not know.
+                return new CgroupByProcessor(cgroup, rings.channels, undescribed::add, this::forgetWaitsOf);
+            } catch (Errno e) {
+                if (!e.isForLackOfRights())
+                    warnings.accept(Warning.about(
+                            Warning.Kind.SETUP,
+                            cgroup.folder(),
+                            "its threads are followed one by one, so brief ones are missed: " + e.getMessage()
+                                    + ". Sampling by processor needs a cgroup in the hierarchy that has the perf_event controller."));
             }
         }
         return new FollowedThreads(
@@ -134,6 +157,12 @@ public final class Sampler implements AutoCloseable {
                 warnings);
     }
 
+    /** Nothing tells when the threads of a process that has left the cgroup run again. */
+    private void forgetWaitsOf(long pid) {
+        if (events.samplesWaits && !Proc.of((int) pid).isGone())
+            listener.switched(new ContextSwitch(clock.nowNanos(), (int) pid, 0, ContextSwitch.Kind.LOST));
+    }
+
     /**
      * For processes that ran before their events did. One may fork and end before its records are read, and one that is never
      * sampled must still have its files looked after.
@@ -144,7 +173,8 @@ public final class Sampler implements AutoCloseable {
             Proc process = Proc.of((int) pid);
             String command = process.read("comm").strip();
             List<ProcessChange> mappings = process.mappings();
-            // If it has just started a program, its own records tell of that, and this would pass for an earlier program.
+            // It may have started just now. The tracker would then take the description for that of an earlier program with
+            // the same pid, and delete that program's files as the start is reported.
             rings.empty();
             if (mappings.isEmpty() || startStepsByPid.containsKey(process.pid())) continue;
             listener.change(new ProcessChange.Rename(0, process.pid(), command));
@@ -199,6 +229,12 @@ public final class Sampler implements AutoCloseable {
 
     /** Takes note of what the sampler itself must know, and passes on what belongs to the target. */
     private final class Filter implements PerfStream.Listener {
+        private final EventAttribute event;
+
+        Filter(EventAttribute event) {
+            this.event = event;
+        }
+
         @Override
         public void change(ProcessChange change) {
             if (change instanceof ProcessChange.Fork || change instanceof ProcessChange.Exec) startStepsByPid.put(change.pid(), step);
@@ -212,19 +248,25 @@ public final class Sampler implements AutoCloseable {
 
         @Override
         public void sample(StackSample sample) {
-            if (sample.pid() != 0 && sample.event().name().equals(events.main.name())) sampledNanos.addAndGet(sample.weight());
+            if (sample.pid() != 0 && event.equals(events.main)) sampledNanos.addAndGet(sample.weight());
             if (reach.includes(sample.pid(), sample.threadId())) listener.sample(sample);
         }
 
         @Override
         public void lost(long recordCount) {
-            reach.recordsWereLost();
-            listener.lost(recordCount);
+            if (event.equals(events.main)) reach.recordsWereLost();
+            // The stacks of switches are dropped on purpose, when there are many.
+            if (!event.equals(EventAttribute.SWITCH_STACKS)) listener.lost(recordCount);
         }
 
         @Override
         public void switched(ContextSwitch change) {
-            if (events.samplesWaits && reach.includes(change.pid(), change.threadId())) listener.switched(change);
+            boolean matters = switch (change.kind()) {
+                case BLOCKED, PREEMPTED -> reach.includes(change.pid(), change.threadId());
+                case RESUMED, EXITED -> true;
+                case LOST -> event.equals(EventAttribute.SWITCHES);
+            };
+            if (events.samplesWaits && matters) listener.switched(change);
         }
 
         @Override

@@ -134,7 +134,7 @@ class StreamedRecordingTest {
         List<Warning> warnings = new ArrayList<>();
         LiveFiles.OnHost files = new LiveFiles.OnHost(WITHOUT_SOURCE_MAPS, (_, _, _, _) -> {}, clock, warnings::add);
         Tracker tracker = new Tracker(clock.monotonic(), files, Binaries.NONE, outputTo(producer, recording));
-        Timeline timeline = new Timeline(Long.MAX_VALUE, tracker);
+        Timeline timeline = new Timeline(Long.MAX_VALUE, tracker, () -> {});
         // Samples come before the changes that precede them in time, as they may from another processor's buffer.
         recording.forEachSample(sample -> timeline.sample(new StackSample(
                 standInFor(sample.pid()),

@@ -19,7 +19,7 @@ public record ContextSwitch(long timeNanos, int pid, int threadId, Kind kind) {
         PREEMPTED,
         RESUMED,
         EXITED,
-        /** Records were lost, of any thread. */
+        /** The waits in progress cannot be timed: those of one process, or with the pid 0, those of all. */
         LOST
     }
 }

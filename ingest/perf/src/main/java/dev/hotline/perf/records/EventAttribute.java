@@ -11,9 +11,6 @@ public record EventAttribute(String name, long config, long period, long fields,
     /** Python's stacks need this much while it imports, and those of a web server or a database need less. */
     public static final int STACK_COPY_BYTES = 32 << 10;
 
-    /** Past this many switches a second, the kernel takes the stacks of only some. */
-    public static final int SWITCH_STACKS_PER_SECOND = 999;
-
     private static final int BYTES = 128;
     private static final long CPU_CLOCK = 0;
     private static final long CONTEXT_SWITCHES = 3;
@@ -23,7 +20,7 @@ public record EventAttribute(String name, long config, long period, long fields,
     private static final long WITHOUT_KERNEL = 1 << 5 | 1 << 6 | 1 << 21;
     private static final long ENABLE_ON_EXEC = 1 << 12;
     private static final long WATERMARK = 1 << 14;
-    /** Mappings, names, forks and exits, and of the first two their newer forms. */
+    /** The flags {@code mmap}, {@code comm}, {@code task}, {@code mmap2} and {@code comm_exec}. */
     private static final long PROCESS_RECORDS = 1 << 8 | 1 << 9 | 1 << 13 | 1 << 23 | 1 << 24;
 
     private static final long SWITCH_RECORDS = 1 << 26;
@@ -40,12 +37,15 @@ public record EventAttribute(String name, long config, long period, long fields,
     public static final EventAttribute PROCESSES =
             new EventAttribute("dummy", DUMMY, 0, ORIGIN, TIMED | PROCESS_RECORDS | BUILD_IDS);
 
-    public static final EventAttribute SWITCHES = new EventAttribute(
-            ContextSwitch.SAMPLED_EVENT,
-            CONTEXT_SWITCHES,
-            SWITCH_STACKS_PER_SECOND,
-            STACK,
-            TIMED | SWITCH_RECORDS | PerfEvent.FLAG_FREQUENCY);
+    /** A small record for each time that a thread leaves a processor or comes back. */
+    public static final EventAttribute SWITCHES = new EventAttribute("dummy", DUMMY, 0, ORIGIN, TIMED | SWITCH_RECORDS);
+
+    /**
+     * The stack of every thread that leaves. The kernel's own thinning is not used: it takes every n-th switch, so of two
+     * waits that take turns it may see only one.
+     */
+    public static final EventAttribute SWITCH_STACKS =
+            new EventAttribute(ContextSwitch.SAMPLED_EVENT, CONTEXT_SWITCHES, 1, STACK, TIMED);
 
     /** It also gives the records of {@link #PROCESSES}. */
     public static EventAttribute cpuClock(int hertz) {

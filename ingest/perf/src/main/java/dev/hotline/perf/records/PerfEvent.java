@@ -47,7 +47,7 @@ final class PerfEvent {
     private static final List<Long> TRAILER_FIELDS = List.of(TID, TIME, ID, STREAM_ID, CPU, IDENTIFIER);
 
     static final long FLAG_INHERIT = 1 << 1;
-    static final long FLAG_FREQUENCY = 1 << 10;
+    private static final long FLAG_FREQUENCY = 1 << 10;
     static final long FLAG_SAMPLE_ID_ALL = 1 << 18;
     private static final long FLAG_NO_USER_CHAIN = 1 << 22;
     static final long FLAG_USE_CLOCK_ID = 1 << 25;

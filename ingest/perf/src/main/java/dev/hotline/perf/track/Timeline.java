@@ -14,7 +14,12 @@ import java.util.List;
  */
 public final class Timeline implements PerfStream.Listener {
     private static final int IDLE_TASK = 0;
+    /** A processor's events give this id to a thread that is leaving it for the last time. */
+    private static final int REAPED_THREAD = -1;
+
     private static final int SWITCH_BYTES = 64;
+    /** Copies of stacks come at up to 32 MB a second for each processor. */
+    private static final long FILLING_BYTES = 16 << 20;
 
     /** A change, a sample or a switch. */
     private record Held(long timeNanos, long sizeBytes, Object event) {}
@@ -22,13 +27,18 @@ public final class Timeline implements PerfStream.Listener {
     private final long maxBytes;
     private final Tracker tracker;
     private final Waits waits;
+    private final Runnable onFilling;
     private List<Held> held = new ArrayList<>();
     private long heldBytes;
     private long lostRecords;
     private boolean hasLostSwitch;
 
-    /** Samples and switches past that many bytes count as lost. Changes are always kept, since later samples depend on them. */
-    public Timeline(long maxBytes, Tracker tracker) {
+    /**
+     * Samples and switches past that many bytes count as lost. Changes are always kept, since later samples depend on them.
+     * {@code onFilling} runs when so much is held that the next hand-over should not wait for its time.
+     */
+    public Timeline(long maxBytes, Tracker tracker, Runnable onFilling) {
+        this.onFilling = onFilling;
         this.maxBytes = maxBytes;
         this.tracker = tracker;
         waits = new Waits(tracker);
@@ -48,7 +58,7 @@ public final class Timeline implements PerfStream.Listener {
     public synchronized void switched(ContextSwitch change) {
         if (change.kind() == ContextSwitch.Kind.LOST) {
             held.add(new Held(change.timeNanos(), 0, change));
-        } else if (isOfProcess(change.pid()) && !hold(new Held(change.timeNanos(), SWITCH_BYTES, change)) && !hasLostSwitch) {
+        } else if (isOfProcess(change.pid()) && change.threadId() != REAPED_THREAD && !hold(new Held(change.timeNanos(), SWITCH_BYTES, change)) && !hasLostSwitch) {
             hasLostSwitch = true;
             switched(new ContextSwitch(change.timeNanos(), 0, 0, ContextSwitch.Kind.LOST));
         }
@@ -63,6 +73,7 @@ public final class Timeline implements PerfStream.Listener {
             lostRecords++;
             return false;
         }
+        if (heldBytes <= FILLING_BYTES && heldBytes + next.sizeBytes > FILLING_BYTES) onFilling.run();
         heldBytes += next.sizeBytes;
         hasLostSwitch = false;
         return held.add(next);

@@ -12,42 +12,27 @@ import org.jspecify.annotations.Nullable;
 /**
  * Turns context switches into samples of the time that threads spent off a processor. It takes them in order of time.
  *
- * <p>Every wait is timed, but when there are many the kernel takes the stacks of only some. The others' time then goes to
- * the thread's next wait that has a stack and is about as long, so a rare long wait is never put down to a frequent short
- * one. Time that finds no such wait is sent with no stack.
+ * <p>Every wait is timed, but when there are many only some have a stack. The others' time then goes to the stacks of the
+ * thread's {@link AlikeWaits}, so a rare long wait is never put down to a frequent short one.
  */
 final class Waits {
     /** A longer wait is sent in parts, so that each falls in its own minute. Time is kept for a stack as long as this, too. */
     private static final long MAX_UNSENT_NANOS = TimeUnit.SECONDS.toNanos(5);
+    /** A stack is not used for longer, since generated code in it may be replaced. */
+    private static final long MAX_STACK_AGE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private static final long[] NO_STACK = {0};
-
-    /** Waits of one event whose lengths have the same first three bits, and so differ by less than a quarter. */
-    private record Alike(Event event, long roundedNanos) {
-        static Alike of(Event event, long lengthNanos) {
-            return new Alike(event, lengthNanos & -Math.max(1, Long.highestOneBit(lengthNanos) / 4));
-        }
-    }
-
-    private static final class Unclaimed {
-        final long sinceNanos;
-        long sumNanos;
-
-        Unclaimed(long sinceNanos) {
-            this.sinceNanos = sinceNanos;
-        }
-    }
 
     private final class Waiter {
         final int pid;
         final int threadId;
-        final Map<Alike, Unclaimed> unclaimed = new HashMap<>();
+        final Map<AlikeWaits.Key, AlikeWaits> recent = new HashMap<>();
         /** Null while it runs. */
         @Nullable
         Event event;
 
-        long @Nullable [] stack;
-        boolean isCut;
+        @Nullable
+        StackSample stack;
         /** When it last switched, or when its wait was last sent. */
         long sinceNanos;
 
@@ -61,34 +46,30 @@ final class Waits {
         void endWait(long timeNanos) {
             if (event != null) {
                 long lengthNanos = timeNanos - sinceNanos;
-                Alike alike = Alike.of(event, lengthNanos);
-                if (stack == null) {
-                    unclaimed.computeIfAbsent(alike, _ -> new Unclaimed(timeNanos)).sumNanos += lengthNanos;
-                } else {
-                    Unclaimed others = unclaimed.remove(alike);
-                    send(event, timeNanos, lengthNanos + (others == null ? 0 : others.sumNanos), stack);
-                }
+                if (stack != null) send(event, timeNanos, lengthNanos, stack);
+                recent.computeIfAbsent(AlikeWaits.Key.of(event, lengthNanos), _ -> new AlikeWaits(timeNanos)).add(stack, lengthNanos);
             }
             event = null;
             stack = null;
         }
 
-        void sendWhatIsDue(long nowNanos, long maxAgeNanos) {
-            if (event != null && nowNanos - sinceNanos >= maxAgeNanos) {
+        void sendWhatIsDue(long nowNanos, boolean isLast) {
+            if (event != null && (isLast || nowNanos - sinceNanos >= MAX_UNSENT_NANOS)) {
                 send(event, nowNanos, nowNanos - sinceNanos, stack);
                 sinceNanos = nowNanos;
             }
-            unclaimed.entrySet().removeIf(each -> {
-                boolean isDue = nowNanos - each.getValue().sinceNanos >= maxAgeNanos;
-                if (isDue) send(each.getKey().event, nowNanos, each.getValue().sumNanos, null);
+            recent.entrySet().removeIf(each -> {
+                AlikeWaits waits = each.getValue();
+                boolean isDue = isLast || nowNanos - waits.sinceNanos >= (waits.hasStacks() ? MAX_STACK_AGE_NANOS : MAX_UNSENT_NANOS);
+                if (isDue) waits.shareOut((frames, partNanos) -> send(each.getKey().event(), nowNanos, partNanos, frames));
                 return isDue;
             });
         }
 
-        private void send(Event sent, long timeNanos, long weightNanos, long @Nullable [] frames) {
-            if (weightNanos > 0)
-                tracker.sample(new StackSample(
-                        pid, threadId, timeNanos, sent, weightNanos, frames == null ? NO_STACK : frames, frames == null || isCut));
+        private void send(Event sent, long timeNanos, long weightNanos, @Nullable StackSample frames) {
+            if (weightNanos <= 0) return;
+            tracker.sample(new StackSample(
+                    pid, threadId, timeNanos, sent, weightNanos, frames == null ? NO_STACK : frames.addresses(), frames == null || frames.isCut()));
         }
     }
 
@@ -102,10 +83,7 @@ final class Waits {
 
     /** It comes just before the switch that it belongs to. It is unwound at once, so that no copy is held through a wait. */
     void stackOfSwitch(StackSample sample) {
-        StackSample unwound = tracker.unwound(sample);
-        Waiter waiter = waiterOf(sample.pid(), sample.threadId());
-        waiter.stack = unwound.addresses();
-        waiter.isCut = unwound.isCut();
+        waiterOf(sample.pid(), sample.threadId()).stack = tracker.unwound(sample).copy();
     }
 
     private Waiter waiterOf(int pid, int threadId) {
@@ -116,8 +94,11 @@ final class Waits {
         long timeNanos = change.timeNanos();
         latestNanos = Math.max(latestNanos, timeNanos);
         if (change.kind() == ContextSwitch.Kind.LOST) {
-            // Any thread may have run meanwhile, so no wait in progress can be timed.
-            byThread.values().forEach(waiter -> waiter.event = null);
+            for (Waiter waiter : byThread.values()) {
+                if (change.pid() != 0 && change.pid() != waiter.pid) continue;
+                waiter.event = null;
+                waiter.stack = null;
+            }
             return;
         }
         Waiter waiter = waiterOf(change.pid(), change.threadId());
@@ -130,7 +111,7 @@ final class Waits {
                 // It is remembered for a while, since its last switch is yet to come, and starts no wait.
                 waiter.hasExited = true;
                 waiter.event = null;
-                waiter.sendWhatIsDue(timeNanos, 0);
+                waiter.sendWhatIsDue(timeNanos, /* isLast= */ true);
             }
         }
         waiter.sinceNanos = timeNanos;
@@ -143,7 +124,7 @@ final class Waits {
         for (var waiters = byThread.values().iterator(); waiters.hasNext(); ) {
             Waiter waiter = waiters.next();
             boolean isFollowed = tracker.follows(waiter.pid);
-            if (isFollowed) waiter.sendWhatIsDue(latestNanos, hasEnded ? 0 : MAX_UNSENT_NANOS);
+            if (isFollowed) waiter.sendWhatIsDue(latestNanos, hasEnded);
             if ((waiter.hasExited || !isFollowed) && latestNanos - waiter.sinceNanos >= MAX_UNSENT_NANOS) waiters.remove();
         }
     }

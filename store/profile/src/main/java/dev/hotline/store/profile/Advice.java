@@ -28,6 +28,8 @@ public record Advice(Heading heading, Summary summary) {
     }
 
     public String forBrokenStacks() {
+        if (heading.events().contains("off-cpu") || heading.events().contains("preempted"))
+            return "Where threads switch thousands of times a second, a rare long wait may have no stack at all.";
         List<String> cures = new ArrayList<>();
         if (isByPerf()) {
             if (2 * summary.shareOf(summary.brokenInNative()) >= summary.shareOf(summary.broken())

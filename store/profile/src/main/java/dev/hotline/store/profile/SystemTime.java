@@ -1,5 +1,6 @@
 package dev.hotline.store.profile;
 
+import java.util.function.ToLongFunction;
 import dev.hotline.model.Charging;
 import dev.hotline.model.MergedStacks;
 import dev.hotline.model.SiteTree;
@@ -13,8 +14,10 @@ import java.util.List;
  *
  * @param passedShare the share of the whole that belongs to native callers
  * @param keptPart the part of that which the rows have not given them
+ * @param systemShare the share that the rows charge to the system itself
+ * @param gainedShare the share that the rows charge to native code for what it called. An earlier release's is always 0.
  */
-public record SystemTime(double passedShare, double keptPart) {
+public record SystemTime(double passedShare, double keptPart, double systemShare, double gainedShare) {
     /** Thinned stacks give their shares to about this. */
     private static final double NOTABLE_SHARE = 0.01;
 
@@ -32,19 +35,34 @@ public record SystemTime(double passedShare, double keptPart) {
             if (charged == Charging.NATIVE) passed += (double) tree.weight(leaf);
             if (charged == Charging.SYSTEM) staying += (double) tree.weight(leaf);
         }
-        if (passed == 0 || lines.isEmpty()) return new SystemTime(0, 0);
+        double inLines = Math.max(1, sum(lines, row -> row.counts().chargedWeight()));
+        double systemShare = sum(lines, row -> is(row, Charging.SYSTEM) ? row.counts().chargedWeight() : 0) / inLines;
+        double gainedShare =
+                sum(lines, row -> is(row, Charging.NATIVE) ? Math.max(0, row.counts().chargedWeight() - row.counts().selfWeight()) : 0)
+                        / inLines;
+        if (passed == 0) return new SystemTime(0, 0, systemShare, gainedShare);
         double inStacks = (double) tree.sum().weight();
-        double inLines = lines.stream().mapToDouble(row -> (double) row.counts().chargedWeight()).sum();
-        double kept = lines.stream()
-                .filter(row -> row.counts().chargedWeight() > 0 && Charging.of(row.site()) == Charging.SYSTEM)
-                .mapToDouble(row -> (double) row.counts().chargedWeight())
-                .sum();
-        return new SystemTime(passed / inStacks, Math.clamp((kept / Math.max(1, inLines) * inStacks - staying) / passed, 0, 1));
+        return new SystemTime(passed / inStacks, Math.clamp((systemShare * inStacks - staying) / passed, 0, 1), systemShare, gainedShare);
+    }
+
+    private static boolean is(Row row, Charging charging) {
+        return row.counts().chargedWeight() > 0 && Charging.of(row.site()) == charging;
+    }
+
+    private static double sum(List<Row> lines, ToLongFunction<Row> weight) {
+        return lines.stream().mapToDouble(row -> (double) weight.applyAsLong(row)).sum();
     }
 
     /** If so, a comparison of their charged counts would find changes that the program never made. */
     public boolean isChargedUnlike(SystemTime other) {
+        if (passesNothingBeside(other) || other.passesNothingBeside(this)) return true;
         double difference = Math.abs(keptPart - other.keptPart);
-        return difference > 0.25 && difference * Math.max(passedShare, other.passedShare) > NOTABLE_SHARE;
+        return difference > 0.25
+                && difference * Math.min(passedShare, other.passedShare) > NOTABLE_SHARE;
+    }
+
+    /** Stacks by frame pointers often end in libc, and so cannot show that the rows have kept its time. */
+    private boolean passesNothingBeside(SystemTime other) {
+        return gainedShare == 0 && systemShare > NOTABLE_SHARE && other.gainedShare > NOTABLE_SHARE;
     }
 }
