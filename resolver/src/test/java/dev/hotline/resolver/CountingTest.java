@@ -139,8 +139,9 @@ class CountingTest {
                 change = changes -> changes.move(timeNanos, from, address, sizeBytes);
             }
             case 2 -> {
-                MappedModule module =
-                        random.nextBoolean() ? MappedModule.ANONYMOUS : new MappedModule(random.nextBoolean() ? "lib" : "libc.so.6", "ab", Kind.NATIVE);
+                MappedModule module = random.nextBoolean()
+                        ? MappedModule.ANONYMOUS
+                        : new MappedModule(random.nextBoolean() ? "lib" : "libc.so.6", "ab", Kind.NATIVE);
                 space.map(timeNanos, address, 3 * sizeBytes, 16, module);
                 change = changes -> changes.map(timeNanos, address, 3 * sizeBytes, module, 16);
             }
@@ -209,7 +210,8 @@ class CountingTest {
                         .map(Resolved::site)
                         .dropWhile(site -> site.kind() == Kind.KERNEL
                                 || "libc.so.6".equals(site.module())
-                                || (site.kind() == Kind.NATIVE && site.position().hidden()))
+                                || (site.kind() == Kind.NATIVE
+                                        && site.position().hidden()))
                         .findFirst()
                         .filter(site -> site.kind() == Kind.NATIVE))
                 .orElse(self);

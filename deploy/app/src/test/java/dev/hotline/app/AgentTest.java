@@ -1,6 +1,5 @@
 package dev.hotline.app;
 
-import java.util.function.Consumer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -19,6 +18,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.AfterEach;
@@ -66,7 +66,8 @@ class AgentTest {
         while (!children.isEmpty()) children.pop().kill();
         if (broker != null) broker.close();
         for (Path file : leftFiles) Files.deleteIfExists(file);
-        for (Path cgroup : cgroups) await().atMost(Child.PATIENCE).ignoreExceptions().until(() -> Files.deleteIfExists(cgroup));
+        for (Path cgroup : cgroups)
+            await().atMost(Child.PATIENCE).ignoreExceptions().until(() -> Files.deleteIfExists(cgroup));
     }
 
     private Child hotline(Object... arguments) throws IOException {
@@ -204,7 +205,8 @@ class AgentTest {
     }
 
     private Child agentAtItsOwnRate(String prefix, String target) throws IOException {
-        Child agent = shell("exec " + prefix + Child.hotlineInShell("512m") + " agent --bootstrap " + broker.bootstrap() + " " + target);
+        Child agent = shell("exec " + prefix + Child.hotlineInShell("512m") + " agent --bootstrap " + broker.bootstrap()
+                + " " + target);
         agent.awaitMessage("Profiling at 19 Hz");
         return agent;
     }
@@ -228,14 +230,18 @@ class AgentTest {
         parent.finish().succeeded();
 
         assertThat(agent.stop().err()).doesNotContain("not sampled");
-        awaitTotals("brief", nanos -> assertThat(List.of("in_parent", "in_child"))
-                .allMatch(function -> nanos.getOrDefault(List.of(function), 0L) > 1_400_000_000L));
+        awaitTotals(
+                "brief",
+                nanos -> assertThat(List.of("in_parent", "in_child"))
+                        .allMatch(function -> nanos.getOrDefault(List.of(function), 0L) > 1_400_000_000L));
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void parentThatIsFollowedKeepsItsSamplesAndItsBriefChildrenAreToldOf(boolean byCgroup) throws Exception {
-        assumeTrue(shop.run("cat /proc/sys/kernel/perf_event_paranoid").matches("[12]\n"), "kernel.perf_event_paranoid is not 1 or 2");
+        assumeTrue(
+                shop.run("cat /proc/sys/kernel/perf_event_paranoid").matches("[12]\n"),
+                "kernel.perf_event_paranoid is not 1 or 2");
         Path cgroup = newCgroup();
         shop.run("gcc -O2 -g brief.c -o brief && mkfifo go");
         Child parent = shell("echo $$ > " + cgroup + "/cgroup.procs; echo in >&2; exec taskset -c 0 ./brief 150 < go");
@@ -247,7 +253,8 @@ class AgentTest {
         parent.finish().succeeded();
 
         assertThat(agent.stop().err()).contains("CPU seconds were not sampled", "less than a period");
-        awaitTotals("brief", nanos -> assertThat(nanos.get(List.of("in_parent"))).isGreaterThan(2_000_000_000L));
+        awaitTotals(
+                "brief", nanos -> assertThat(nanos.get(List.of("in_parent"))).isGreaterThan(2_000_000_000L));
     }
 
     @Test
@@ -272,34 +279,33 @@ class AgentTest {
     @Test
     void cgroupsProcessesComeAndGoAndTheirFilesStayBounded() throws Exception {
         Path cgroup = newCgroup();
-            shop.run("mkfifo go");
-            shell("echo $$ > " + cgroup + "/cgroup.procs; echo in >&2; read < go; for i in 1 2 3; do " + NODE
-                            + "node -e 0; done; echo done >&2; read < go")
-                    .awaitMessage("in");
-            Child brief = children.element();
-            Child agent = agent("--cgroup", cgroup, "--file-budget", "4M");
-            shop.run("echo > go");
-            brief.awaitMessage("done");
-            Files.writeString(
-                    shop.file("churn.js"),
-                    "for (let i = 0; i < 40000; i++) new Function(`return ${i}`)();\nconsole.error('made');\nrequire('./inlining.js');\n");
-            shell("HOTLINE_SERVICE=outside exec node inlining.js");
-            Child inside = shell("echo $$ > " + cgroup + "/cgroup.procs; HOTLINE_SERVICE=churn " + NODE
-                    + "exec node churn.js Infinity");
-            inside.awaitMessage("made");
-            awaitHottest("churn", "scramble", "3");
-            await().atMost(Child.PATIENCE)
-                    .until(() -> Long.parseLong(shop.run("du -ck *.dump *.log | tail -1 | cut -f1")
-                                    .strip())
-                            < 9 << 10);
-            assertThat(shop.run("ls *.dump")).isEqualTo("jit-" + inside.pid() + ".dump\n");
-            assertThat(Files.size(shop.file("jit-" + inside.pid() + ".dump"))).isGreaterThan(20 << 20);
-            assertThat(agent.stop().err().lines()).hasSize(1);
-            assertThat(top("outside", "tsv").rows()).isEmpty();
+        shop.run("mkfifo go");
+        shell("echo $$ > " + cgroup + "/cgroup.procs; echo in >&2; read < go; for i in 1 2 3; do " + NODE
+                        + "node -e 0; done; echo done >&2; read < go")
+                .awaitMessage("in");
+        Child brief = children.element();
+        Child agent = agent("--cgroup", cgroup, "--file-budget", "4M");
+        shop.run("echo > go");
+        brief.awaitMessage("done");
+        Files.writeString(
+                shop.file("churn.js"),
+                "for (let i = 0; i < 40000; i++) new Function(`return ${i}`)();\nconsole.error('made');\nrequire('./inlining.js');\n");
+        shell("HOTLINE_SERVICE=outside exec node inlining.js");
+        Child inside = shell(
+                "echo $$ > " + cgroup + "/cgroup.procs; HOTLINE_SERVICE=churn " + NODE + "exec node churn.js Infinity");
+        inside.awaitMessage("made");
+        awaitHottest("churn", "scramble", "3");
+        await().atMost(Child.PATIENCE)
+                .until(() -> Long.parseLong(shop.run("du -ck *.dump *.log | tail -1 | cut -f1")
+                                .strip())
+                        < 9 << 10);
+        assertThat(shop.run("ls *.dump")).isEqualTo("jit-" + inside.pid() + ".dump\n");
+        assertThat(Files.size(shop.file("jit-" + inside.pid() + ".dump"))).isGreaterThan(20 << 20);
+        assertThat(agent.stop().err().lines()).hasSize(1);
+        assertThat(top("outside", "tsv").rows()).isEmpty();
 
-            agent("--cgroup", cgroup, "--service", "again");
-            awaitHottest("again", "scramble", "3");
-        
+        agent("--cgroup", cgroup, "--service", "again");
+        awaitHottest("again", "scramble", "3");
     }
 
     @Test

@@ -41,7 +41,8 @@ class AnalyzeWebTest {
         Files.writeString(copy, "parse();\n");
 
         try (Child server = Child.hotline(folder, "analyze", profile, "--web")) {
-            JsonNode source = Api.of(server).get("source?file=/srv/node_modules/acorn/acorn.js&service=" + folder.getFileName());
+            JsonNode source =
+                    Api.of(server).get("source?file=/srv/node_modules/acorn/acorn.js&service=" + folder.getFileName());
 
             assertThat(source.at("/text/0").asText()).isEqualTo("parse();");
         }

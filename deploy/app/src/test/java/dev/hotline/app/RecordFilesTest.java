@@ -9,7 +9,6 @@ import dev.hotline.testkit.Workshop;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -17,9 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Which files {@code record} leaves, and who may read them. */
 @Live
 class RecordFilesTest {
-    private static final String RECORD =
-            Child.hotlineInShell("512m")
-                    + " record --no-symbols ";
+    private static final String RECORD = Child.hotlineInShell("512m") + " record --no-symbols ";
 
     private Workshop shop;
 

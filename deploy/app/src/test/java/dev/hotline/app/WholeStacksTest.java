@@ -33,18 +33,22 @@ class WholeStacksTest {
     }
 
     private static double share(List<Map<String, String>> rows, String event, String function, String count) {
-        List<Map<String, String>> ofEvent = rows.stream().filter(row -> row.get("event").equals(event)).toList();
+        List<Map<String, String>> ofEvent =
+                rows.stream().filter(row -> row.get("event").equals(event)).toList();
         return (double) Run.sums(ofEvent, count + "_weight", "function").getOrDefault(List.of(function), 0L)
                 / Run.sums(ofEvent, "self_weight").get(List.of());
     }
 
     /** The margin is for what a busy machine adds to a program's start and to its sleeps. */
     private static void assertPlanted(List<Map<String, String>> rows, String event) {
-        double planted = PLANTED.keySet().stream().mapToDouble(function -> share(rows, event, function, "total")).sum();
+        double planted = PLANTED.keySet().stream()
+                .mapToDouble(function -> share(rows, event, function, "total"))
+                .sum();
         assertThat(planted).isGreaterThan(0.5);
         PLANTED.forEach((function, share) -> {
             assertThat(share(rows, event, function, "total") / planted).isCloseTo(share, within(0.1));
-            assertThat(share(rows, event, function, "charged")).isGreaterThan(share(rows, event, function, "total") / 2);
+            assertThat(share(rows, event, function, "charged"))
+                    .isGreaterThan(share(rows, event, function, "total") / 2);
         });
     }
 
@@ -69,20 +73,26 @@ class WholeStacksTest {
         shop.run("gcc -O2 -g beneath.c -o a && perf record -N -e cpu-clock:u -F 999 -k mono --call-graph dwarf ./a");
         assertThat(shop.run("grep -l secret-42-on-the-stack perf.data")).isNotEmpty();
 
-        assertPlanted(Run.of("analyze", shop.folder(), "--by", "function", "--format", "tsv").rows(), "cpu-clock:u");
+        assertPlanted(
+                Run.of("analyze", shop.folder(), "--by", "function", "--format", "tsv")
+                        .rows(),
+                "cpu-clock:u");
     }
 
     @Test
     void waitsHaveTheStacksThatWaited() throws Exception {
         assumeTrue(isRoot(), "only root may sample switches");
 
-        assertPlanted(Run.rowsOf(shop.run("gcc -O2 -g beneath.c -o a && " + RECORD + "--event off-cpu ./a asleep")), "off-cpu");
+        assertPlanted(
+                Run.rowsOf(shop.run("gcc -O2 -g beneath.c -o a && " + RECORD + "--event off-cpu ./a asleep")),
+                "off-cpu");
     }
 
     @Test
     void userWhoMayNotSampleTheKernelGetsTheProgramsOwnStacksAndTheCureForWaits() throws Exception {
         assumeTrue(
-                Files.readAllLines(Path.of("/proc/sys/kernel/perf_event_paranoid")).equals(List.of("2")),
+                Files.readAllLines(Path.of("/proc/sys/kernel/perf_event_paranoid"))
+                        .equals(List.of("2")),
                 "kernel.perf_event_paranoid is not the usual 2");
         String record = (isRoot() ? WITHOUT_RIGHTS : "") + RECORD;
 
@@ -96,9 +106,14 @@ class WholeStacksTest {
         shop.run("g++ -O2 -g tangled.cc -pthread -o a && " + RECORD + "--output capture ./a");
 
         JsonNode event = new ObjectMapper()
-                .readTree(Run.of("analyze", shop.file("capture"), "--format", "json").succeeded().out())
+                .readTree(Run.of("analyze", shop.file("capture"), "--format", "json")
+                        .succeeded()
+                        .out())
                 .at("/events/0");
-        List<String> stacks = Run.of("analyze", shop.file("capture"), "--format", "folded").out().lines().toList();
+        List<String> stacks = Run.of("analyze", shop.file("capture"), "--format", "folded")
+                .out()
+                .lines()
+                .toList();
 
         // A sample in the exec, or in a fault on the stack's own page, has no stack.
         assertThat(event.get("broken").asLong()).isLessThan(event.get("samples").asLong() / 5);
@@ -121,14 +136,17 @@ class WholeStacksTest {
                 Run.rowsOf(shop.run("rustc -C opt-level=3 -C debuginfo=1 main.rs && " + RECORD + "./main"));
 
         assertThat(rows.getFirst()).containsEntry("function", "main::order");
-        assertThat(share(rows, rows.getFirst().get("event"), "main::order", "charged")).isGreaterThan(0.3);
+        assertThat(share(rows, rows.getFirst().get("event"), "main::order", "charged"))
+                .isGreaterThan(0.3);
     }
 
     @Test
     void goLeafWithNoFrameHasItsCaller() throws Exception {
         shop.run("go build -ldflags=-s -o a leaf.go && " + RECORD + "--output capture ./a");
 
-        assertThat(Run.of("analyze", shop.file("capture"), "--format", "folded").out().lines())
+        assertThat(Run.of("analyze", shop.file("capture"), "--format", "folded")
+                        .out()
+                        .lines())
                 .filteredOn(stack -> stack.matches(".*main.leaf \\d+"))
                 .isNotEmpty()
                 .allMatch(stack -> stack.startsWith("runtime.goexit;runtime.main;main.main;main.middle;main.leaf"));

@@ -1,18 +1,18 @@
 package dev.hotline.bench;
 
-import dev.hotline.runtimes.JitOptions;
-import dev.hotline.perf.capture.Capture;
-import dev.hotline.binaries.symbols.SymbolSettings;
-import java.util.Map;
 import dev.hotline.app.cli.ScratchFolder;
+import dev.hotline.binaries.symbols.SymbolSettings;
+import dev.hotline.perf.capture.Capture;
 import dev.hotline.perf.records.PerfData;
 import dev.hotline.perf.records.ProcessChange;
+import dev.hotline.runtimes.JitOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** From a recording to a printed answer, as whole commands, which take turns with their baselines. */

@@ -28,7 +28,9 @@ final class LiveFigures {
         }
         String parse = "node " + FOLDER.resolve("parse.js") + " 100";
         PairedCost sampling = PairedCost.of(
-                "perf record -q -o /dev/null -B -N -e cpu-clock -k mono -m 64M --call-graph dwarf,32768 -F " + HIGH_HERTZ + " --", parse);
+                "perf record -q -o /dev/null -B -N -e cpu-clock -k mono -m 64M --call-graph dwarf,32768 -F "
+                        + HIGH_HERTZ + " --",
+                parse);
         double samples = HIGH_HERTZ * (sampling.baseSeconds() + sampling.extraSeconds());
         Benchmarks.print(
                 "A sample costs %.1f ± %.1f µs, so %d Hz costs %.3f%% (target 1)",

@@ -1,10 +1,10 @@
 package dev.hotline.bench;
 
-import dev.hotline.model.Charging;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.protobuf.InvalidProtocolBufferException;
+import dev.hotline.model.Charging;
 import dev.hotline.model.Counts;
 import dev.hotline.model.EventType;
 import dev.hotline.model.LineRow;
@@ -135,7 +135,8 @@ final class PlainResolver {
             }
         }
         requireNonNull(self).self++;
-        if (charged == null && outsideSystem != null && outsideSystem.charging == Charging.NATIVE) charged = outsideSystem;
+        if (charged == null && outsideSystem != null && outsideSystem.charging == Charging.NATIVE)
+            charged = outsideSystem;
         requireNonNullElse(charged, self).charged++;
     }
 

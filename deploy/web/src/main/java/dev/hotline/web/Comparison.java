@@ -54,8 +54,10 @@ final class Comparison {
                 ? Count.SELF
                 : request.count;
         if (count != request.count)
-            history.notices().add("Self is compared in place of charged. One side leaves time in the kernel, libc and standard libraries"
-                    + " where it was spent, since an earlier release counted it, its stacks are cut, or its symbols came late.");
+            history.notices()
+                    .add(
+                            "Self is compared in place of charged. One side leaves time in the kernel, libc and standard libraries"
+                                    + " where it was spent, since an earlier release counted it, its stacks are cut, or its symbols came late.");
         try {
             changes = now.heading() == null || base.heading() == null || now.hasSameSamplesAs(base)
                     ? List.of()

@@ -1,7 +1,5 @@
 package dev.hotline.web;
 
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hotline.model.Amount;
@@ -28,6 +26,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The last release charged the kernel's time to the kernel, and this one charges it to the native line that asked for it. */
 class ChargingUpgradeTest {
@@ -49,7 +49,8 @@ class ChargingUpgradeTest {
         Series series = new Series(60_000L * minute, "s", "", Map.of(), EventType.implied("cycles", "count"));
         long kept = isOfLastRelease ? inKernel : 0;
         counts.line(new LineRow(series, KERNEL, new Counts(inKernel, kept, inKernel, inKernel, kept, inKernel)));
-        counts.line(new LineRow(series, OWN, new Counts(1000 - inKernel, 1000 - kept, 1000, 1000 - inKernel, 1000 - kept, 1000)));
+        counts.line(new LineRow(
+                series, OWN, new Counts(1000 - inKernel, 1000 - kept, 1000, 1000 - inKernel, 1000 - kept, 1000)));
         SiteTree tree = new SiteTree();
         int own = tree.child(MergedStacks.NO_PARENT, 0);
         tree.add(own, 1000 - inKernel, 1000 - inKernel);
@@ -61,7 +62,10 @@ class ChargingUpgradeTest {
 
     private Comparison compare(Snapshot history, Selection base, Selection selection) throws IOException {
         return new Comparison(
-                history, new SourceRoots(List.of()), new Comparison.Request(selection, base, Count.CHARGED), Grouping.FUNCTION);
+                history,
+                new SourceRoots(List.of()),
+                new Comparison.Request(selection, base, Count.CHARGED),
+                Grouping.FUNCTION);
     }
 
     @ParameterizedTest

@@ -1,12 +1,11 @@
 package dev.hotline.host;
 
-import java.util.concurrent.Semaphore;
-import dev.hotline.host.perf.CpuAccount;
 import dev.hotline.host.follow.Destination;
 import dev.hotline.host.follow.FilePolicy;
 import dev.hotline.host.follow.LiveRun;
 import dev.hotline.host.jvm.Attacher;
 import dev.hotline.host.jvm.Sampling;
+import dev.hotline.host.perf.CpuAccount;
 import dev.hotline.host.perf.Sampler;
 import dev.hotline.host.perf.Target;
 import dev.hotline.model.HostClock;
@@ -15,13 +14,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -119,7 +117,8 @@ public final class Agent {
             for (int accountCount = 0; run.step(perf); ) {
                 noteStep();
                 lostRecords = run.lostRecords();
-                if (stopped.getCount() > 0 && earlySteps.tryAcquire(STEP_MILLIS, TimeUnit.MILLISECONDS)) earlySteps.drainPermits();
+                if (stopped.getCount() > 0 && earlySteps.tryAcquire(STEP_MILLIS, TimeUnit.MILLISECONDS))
+                    earlySteps.drainPermits();
                 if (stopped.getCount() == 0) perf.stop();
                 if (clock.nowNanos() - accountNanos < ACCOUNT_NANOS) continue;
                 accountNanos = clock.nowNanos();

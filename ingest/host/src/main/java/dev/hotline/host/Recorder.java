@@ -1,8 +1,6 @@
 package dev.hotline.host;
 
 import dev.hotline.binaries.kernel.ThisBoot;
-import dev.hotline.host.perf.Sampler;
-import dev.hotline.perf.records.RecordingWriter;
 import dev.hotline.host.follow.Destination;
 import dev.hotline.host.follow.LiveRun;
 import dev.hotline.host.jvm.CaptureFeed;
@@ -11,13 +9,13 @@ import dev.hotline.host.jvm.Sampling;
 import dev.hotline.host.linux.Libc;
 import dev.hotline.host.linux.Proc;
 import dev.hotline.host.linux.Signals;
+import dev.hotline.host.perf.Sampler;
 import dev.hotline.host.perf.Target;
 import dev.hotline.model.HostClock;
 import dev.hotline.model.Warning;
+import dev.hotline.perf.records.RecordingWriter;
 import dev.hotline.runtimes.names.JitRuntime;
-import java.io.BufferedOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -90,23 +88,24 @@ public record Recorder(
     }
 
     private void follow(Process child, CollectedFiles files, LiveRun run) throws IOException, InterruptedException {
-        try (Sampler sampler = run.startSampling(new Target.Command(child.pid()), sampling.perfEvents());
-                Signals _ = new Signals(child)) {
-            Libc.kill(child.pid(), Libc.SIGCONT);
-            try {
+        Sampler sampler = run.startSampling(new Target.Command(child.pid()), sampling.perfEvents());
+        try (Signals _ = new Signals(child)) {
+            try (sampler) {
+                Libc.kill(child.pid(), Libc.SIGCONT);
                 while (run.step(sampler)) {
                     files.takeMarked();
                     if (child.waitFor(STEP_MILLIS, TimeUnit.MILLISECONDS)) sampler.stop();
                 }
                 if (!child.waitFor(1, TimeUnit.SECONDS))
-                    warnings.accept(Warning.of(
-                            Warning.Kind.SETUP,
-                            "the command runs on unprofiled, since the kernel stops sampling a program that gains rights, as sudo does. Run Hotline itself under sudo."));
+                    warnings.accept(
+                            Warning.of(
+                                    Warning.Kind.SETUP,
+                                    "the command runs on unprofiled, since the kernel stops sampling a program that gains rights, as sudo does. Run Hotline itself under sudo."));
                 Warning missed = sampler.account().warning();
                 if (missed != null) warnings.accept(missed);
             } finally {
                 // Whatever has failed here, the command runs to its end.
-                sampler.close();
+
                 child.waitFor();
                 run.finish();
                 // The recording has its own warning, but none for what was only lost on the way to Kafka.

@@ -46,7 +46,8 @@ public record Counts(
     }
 
     public Counts withCharged(Amount amount) {
-        return new Counts(self, amount.samples(), total, selfWeight, amount.weight(), totalWeight, unconfirmed, broken, shed);
+        return new Counts(
+                self, amount.samples(), total, selfWeight, amount.weight(), totalWeight, unconfirmed, broken, shed);
     }
 
     /** Stored rows may have only counts of what is in doubt. Those samples are then taken to weigh the row's mean. */

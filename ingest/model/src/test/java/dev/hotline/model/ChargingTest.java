@@ -35,18 +35,22 @@ class ChargingTest {
             NATIVE | /srv/app                            | shop/cart.Total                      | shop/cart/cart.go
             NATIVE | /srv/app                            | go.uber.org/zap.(*Logger).Info       | go.uber.org/zap@v1/logger.go
             """)
-    void nativeCodeIsTheSystemsByItsModuleItsFileOrElseItsName(Charging expected, String module, String function, String file) {
+    void nativeCodeIsTheSystemsByItsModuleItsFileOrElseItsName(
+            Charging expected, String module, String function, String file) {
         Position position = Position.at(SourceFunction.named(function), file, 1, null);
 
-        assertThat(Charging.of(new Site(position, Kind.NATIVE, null, false, module, null, null, null))).isEqualTo(expected);
+        assertThat(Charging.of(new Site(position, Kind.NATIVE, null, false, module, null, null, null)))
+                .isEqualTo(expected);
     }
 
     @ParameterizedTest
-    @CsvSource({"SYSTEM, start_thread, nptl/pthread_create.c", "PROGRAM, start_thread, pool.py", "PROGRAM, run, pool.c"})
+    @CsvSource({"SYSTEM, start_thread, nptl/pthread_create.c", "PROGRAM, start_thread, pool.py", "PROGRAM, run, pool.c"
+    })
     void libcsStartUpInAnotherProfilersFileTakesNoTime(Charging expected, String function, String file) {
         Position position = Position.at(SourceFunction.named(function), file, 1, null);
 
-        assertThat(Charging.of(Site.resolved(position, Kind.UNKNOWN, null, false))).isEqualTo(expected);
+        assertThat(Charging.of(Site.resolved(position, Kind.UNKNOWN, null, false)))
+                .isEqualTo(expected);
     }
 
     @ParameterizedTest
@@ -58,6 +62,8 @@ class ChargingTest {
         "SYSTEM SYSTEM, 0"
     })
     void runtimesLanguageComesFirstAndUnknownCodeHidesItsCallers(String stack, int depth) {
-        assertThat(Charging.depthIn(Stream.of(stack.split(" ")).map(Charging::valueOf).toList())).isEqualTo(depth);
+        assertThat(Charging.depthIn(
+                        Stream.of(stack.split(" ")).map(Charging::valueOf).toList()))
+                .isEqualTo(depth);
     }
 }

@@ -3,12 +3,10 @@ package dev.hotline.perf;
 import static dev.hotline.perf.PerfDataWriter.KERNEL;
 import static dev.hotline.perf.PerfDataWriter.USER;
 import static dev.hotline.perf.PerfDataWriter.USER_DEFERRED;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hotline.perf.PerfSamples.Form;
 import dev.hotline.perf.records.PerfData;
-import dev.hotline.perf.records.PerfStream;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.perf.records.StackSample;
 import java.io.IOException;
@@ -140,7 +138,7 @@ class DeferredChainsTest {
 
             assertThat(describe(read)).as("seed %d", seed).isEqualTo(describe(PerfSamples.read(plain, form, folder)));
             assertThat(read.complaints).isEmpty();
-                            assertThat(read.samples).isSortedAccordingTo(Comparator.comparingLong(StackSample::timeNanos));
+            assertThat(read.samples).isSortedAccordingTo(Comparator.comparingLong(StackSample::timeNanos));
         }
     }
 

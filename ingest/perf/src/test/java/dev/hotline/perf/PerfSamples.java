@@ -1,17 +1,15 @@
 package dev.hotline.perf;
 
-import java.util.Arrays;
 import dev.hotline.perf.records.PerfData;
 import dev.hotline.perf.records.PerfStream;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.perf.records.StackSample;
 import dev.hotline.producer.Event;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** The samples that a reader of perf's records gives, and what it complains of. */

@@ -34,7 +34,13 @@ class RecordingWriterTest {
             List.of(new Event("cpu-clock", "nanoseconds"), ContextSwitch.OFF_CPU, ContextSwitch.PREEMPTED);
 
     private static String describe(StackSample sample) {
-        return List.of(sample.pid(), sample.threadId(), sample.timeNanos(), sample.event(), sample.weight(), sample.isCut())
+        return List.of(
+                        sample.pid(),
+                        sample.threadId(),
+                        sample.timeNanos(),
+                        sample.event(),
+                        sample.weight(),
+                        sample.isCut())
                 + Arrays.toString(sample.addresses());
     }
 
@@ -50,10 +56,17 @@ class RecordingWriterTest {
             for (int time = 1; time < 300; time++) {
                 int userCount = time == 1 ? Limits.MAX_STACK_DEPTH - 2 : random.nextInt(2, 200);
                 long[] stack = LongStream.concat(
-                                random.longs(random.nextInt(3), KERNEL, KERNEL + 1000), random.longs(userCount, 0x1000, 0x9000))
+                                random.longs(random.nextInt(3), KERNEL, KERNEL + 1000),
+                                random.longs(userCount, 0x1000, 0x9000))
                         .toArray();
                 StackSample sample = new StackSample(
-                        7, 8, time, EVENTS.get(time % 3), random.nextLong(1L << 40), time == 2 ? new long[1] : stack, time % 2 == 0);
+                        7,
+                        8,
+                        time,
+                        EVENTS.get(time % 3),
+                        random.nextLong(1L << 40),
+                        time == 2 ? new long[1] : stack,
+                        time % 2 == 0);
                 writer.add(sample);
                 written.add(describe(sample));
                 writer.endRound();

@@ -3,7 +3,6 @@ package dev.hotline.perf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hotline.model.Warning;
-import dev.hotline.perf.records.PerfStream;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.perf.records.StackSample;
 import dev.hotline.perf.track.Output;
@@ -22,8 +21,6 @@ import dev.hotline.protocol.code.MappedModule;
 import dev.hotline.resolver.InProcessResolver;
 import dev.hotline.resolver.settings.ResolverSettings;
 import dev.hotline.store.profile.Profile;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

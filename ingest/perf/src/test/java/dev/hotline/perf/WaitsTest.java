@@ -30,7 +30,8 @@ class WaitsTest implements Output {
     private static final long SECOND = 1_000_000_000;
 
     private final ScriptedHost host = new ScriptedHost();
-    private final Timeline timeline = new Timeline(Long.MAX_VALUE, new Tracker(() -> host.nowNanos, host, host, this), () -> {});
+    private final Timeline timeline =
+            new Timeline(Long.MAX_VALUE, new Tracker(() -> host.nowNanos, host, host, this), () -> {});
     private final Map<String, Long> nanos = new TreeMap<>();
     private long nowNanos = 1;
 
@@ -129,7 +130,8 @@ class WaitsTest implements Output {
             waits(BLOCKED, random.nextInt(10) == 0 ? stack : 0, lengthNanos);
         }
 
-        assertThat(finish().values().stream().mapToLong(sum -> sum).sum()).isEqualTo(planted[1] + planted[2] + planted[3]);
+        assertThat(finish().values().stream().mapToLong(sum -> sum).sum())
+                .isEqualTo(planted[1] + planted[2] + planted[3]);
         for (int stack = 1; stack <= 3; stack++)
             assertThat(nanos.get("off-cpu " + stack)).isCloseTo(planted[stack], withinPercentage(6));
     }
@@ -139,13 +141,13 @@ class WaitsTest implements Output {
         leave(BLOCKED, 1);
         nowNanos += SECOND;
         timeline.switched(new ContextSwitch(nowNanos, 0, 0, LOST));
-        waits(BLOCKED, 0, 500);
+        waits(BLOCKED, 0, SECOND);
         leave(BLOCKED, 2);
         nowNanos += 5;
         timeline.switched(new ContextSwitch(nowNanos, 2, 0, LOST));
         switched(RESUMED);
 
-        assertThat(finish()).isEqualTo(Map.of("off-cpu 0", 500L, "off-cpu 2", 5L));
+        assertThat(finish()).isEqualTo(Map.of("off-cpu 0", SECOND, "off-cpu 2", 5L));
     }
 
     @Test

@@ -92,7 +92,9 @@ public abstract sealed class Target {
         public int unresolvedFrameAt(long offset, Sites sites) {
             MappedModule module = table.key().module();
             // An offset into anonymous memory means nothing outside its process.
-            return module.path() == null ? Frame.of(Sites.NO_CODE_ID, 0) : Frame.of(Site.inModule(module, offset, table.key().mapping()), sites);
+            return module.path() == null
+                    ? Frame.of(Sites.NO_CODE_ID, 0)
+                    : Frame.of(Site.inModule(module, offset, table.key().mapping()), sites);
         }
     }
 }

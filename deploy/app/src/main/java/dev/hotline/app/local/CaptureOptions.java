@@ -1,8 +1,8 @@
 package dev.hotline.app.local;
 
-import dev.hotline.binaries.symbols.SymbolSettings;
 import dev.hotline.app.cli.StandardInput;
 import dev.hotline.app.output.Console;
+import dev.hotline.binaries.symbols.SymbolSettings;
 import dev.hotline.perf.capture.Capture;
 import dev.hotline.protocol.table.NativeTable;
 import dev.hotline.runtimes.JitOptions;
@@ -37,7 +37,9 @@ public final class CaptureOptions {
     }
 
     public Capture open(Path path, Console console) throws IOException {
-        Capture capture = StandardInput.isNamedBy(path) ? StandardInput.read(jitOptions(), console) : new Capture(path, jitOptions(), console::warn);
+        Capture capture = StandardInput.isNamedBy(path)
+                ? StandardInput.read(jitOptions(), console)
+                : new Capture(path, jitOptions(), console::warn);
         if (capture.needsUnwinding()) {
             SymbolSettings settings = symbols.settings(console);
             capture.unwind(noSymbols ? settings.withoutServers() : settings, console::showActivity);

@@ -1,8 +1,8 @@
 package dev.hotline.app.local;
 
-import dev.hotline.files.RecordedFiles;
 import dev.hotline.app.output.SourceText;
 import dev.hotline.files.CaptureException;
+import dev.hotline.files.RecordedFiles;
 import dev.hotline.model.EventType;
 import dev.hotline.perf.capture.Capture;
 import dev.hotline.protocol.wire.MethodProfile;
@@ -47,7 +47,11 @@ public final class Captures {
 
     /** Its own folder and the copies in it, the one that it was recorded in, and for a JVM, which names no folders, the working one. */
     static List<Path> sourceRootsOf(Capture capture) throws IOException {
-        return Stream.of(capture.folder().toString(), capture.folder().resolve(RecordedFiles.COPIES).toString(), capture.recordedFolder(), capture.hasBytecode() ? "." : null)
+        return Stream.of(
+                        capture.folder().toString(),
+                        capture.folder().resolve(RecordedFiles.COPIES).toString(),
+                        capture.recordedFolder(),
+                        capture.hasBytecode() ? "." : null)
                 .filter(Objects::nonNull)
                 .map(folder -> Path.of(folder).toAbsolutePath())
                 .filter(folder ->

@@ -39,10 +39,16 @@ final class AgentMetrics {
         meters.counter("misdated.samples", "Samples that resolvers reject for this host's clock", producer, each ->
                 (double) each.status().misdatedSamples());
         meters.counter("lost.perf.records", "Records that the kernel lost", agent, each -> (double) each.lostRecords());
-        meters.counter("target.cpu.seconds", "CPU time that the kernel counted for what is profiled", agent, each ->
-                (double) each.account().usedNanos() / 1e9);
-        meters.counter("sampled.cpu.seconds", "The part of that which the samples stand for", agent, each ->
-                (double) each.account().sampledNanos() / 1e9);
+        meters.counter(
+                "target.cpu.seconds",
+                "CPU time that the kernel counted for what is profiled",
+                agent,
+                each -> (double) each.account().usedNanos() / 1e9);
+        meters.counter(
+                "sampled.cpu.seconds",
+                "The part of that which the samples stand for",
+                agent,
+                each -> (double) each.account().sampledNanos() / 1e9);
     }
 
     private void gauge(String name, String description, Supplier<Number> value) {

@@ -1,8 +1,5 @@
 package dev.hotline.app.send;
 
-import picocli.CommandLine.TypeConversionException;
-import picocli.CommandLine.ITypeConverter;
-import java.util.stream.Stream;
 import dev.hotline.app.cli.UsageException;
 import dev.hotline.host.jvm.JvmAgents;
 import dev.hotline.host.jvm.Sampling;
@@ -10,8 +7,11 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
 
 /** What a live command samples, and how it samples JVMs. */
 final class JvmOptions {

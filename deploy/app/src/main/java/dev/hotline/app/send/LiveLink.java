@@ -26,8 +26,9 @@ record LiveLink(Destination destination, KafkaLink kafka, SendingWatch watch) im
             Consumer<Warning> warnings)
             throws IOException {
         ProcessNames names = labels.ofThisHost();
-        LiveSymbols symbols =
-                reading.noSymbols ? new LiveSymbols(clock) : new LiveSymbols(cluster, reading.symbols.settings(console), clock, warnings);
+        LiveSymbols symbols = reading.noSymbols
+                ? new LiveSymbols(clock)
+                : new LiveSymbols(cluster, reading.symbols.settings(console), clock, warnings);
         KafkaLink kafka = new KafkaLink(cluster, _ -> {
             symbols.sendAgain();
             console.warn(

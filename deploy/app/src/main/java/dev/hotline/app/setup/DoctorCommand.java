@@ -1,12 +1,12 @@
 package dev.hotline.app.setup;
 
-import dev.hotline.host.perf.Sampler;
 import dev.hotline.app.cli.Failures;
 import dev.hotline.app.cli.KafkaOptions;
 import dev.hotline.app.cli.StatusException;
 import dev.hotline.app.cli.Subcommand;
 import dev.hotline.app.output.Console;
 import dev.hotline.app.server.StoreOptions;
+import dev.hotline.host.perf.Sampler;
 import dev.hotline.resolver.setup.ClusterCheck;
 import dev.hotline.resolver.setup.Finding;
 import dev.hotline.store.code.StoreFolder;
@@ -74,7 +74,9 @@ public final class DoctorCommand implements Subcommand {
 
     private static Finding checkPerf() {
         try {
-            return Sampler.Events.permitted(1, /* samplesCpu= */ true, /* samplesWaits= */ false).main().samplesKernel()
+            return Sampler.Events.permitted(1, /* samplesCpu= */ true, /* samplesWaits= */ false)
+                            .main()
+                            .samplesKernel()
                     ? Finding.ok("perf events may sample this user's processes.")
                     : Finding.ok("perf events may sample this user's processes, but not their time in the kernel.");
         } catch (IOException e) {

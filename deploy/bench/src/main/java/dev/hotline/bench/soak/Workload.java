@@ -1,7 +1,7 @@
 package dev.hotline.bench.soak;
 
-import dev.hotline.host.perf.Sampler;
 import dev.hotline.host.linux.Programs;
+import dev.hotline.host.perf.Sampler;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -21,7 +21,16 @@ import java.util.Objects;
 final class FunctionTable {
     /** {@code frameSizes}, {@code files}, {@code lines} and {@code calls} are offsets of pc-value tables, and 0 for none. */
     record Function(
-            long entryOffset, long name, long unit, int startLine, int flags, long frameSizes, long files, long lines, long calls, long callTree) {}
+            long entryOffset,
+            long name,
+            long unit,
+            int startLine,
+            int flags,
+            long frameSizes,
+            long files,
+            long lines,
+            long calls,
+            long callTree) {}
 
     static final long ABSENT = 0xFFFFFFFFL;
 

@@ -49,7 +49,8 @@ public final class GoFrames {
         ModuleData module = GoLines.isMarkedIn(file) || file.sections().isEmpty() ? ModuleData.find(file) : null;
         return module == null
                 ? null
-                : new GoFrames(module.textAddress(), new FunctionTable(file.loaded(module.headerAddress(), Long.MAX_VALUE)));
+                : new GoFrames(
+                        module.textAddress(), new FunctionTable(file.loaded(module.headerAddress(), Long.MAX_VALUE)));
     }
 
     /** Null if the address is not in Go's code. */

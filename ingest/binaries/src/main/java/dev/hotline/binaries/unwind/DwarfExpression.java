@@ -48,7 +48,7 @@ final class DwarfExpression {
             for (Cursor in = new Cursor(code, 0); in.at() < code.length; ) {
                 int operation = in.u8();
                 if (operation >= LIT0 && operation < LIT0 + NUMBERED_OPERATIONS) {
-                    values[++top] = operation - LIT0;
+                    values[++top] = (long) operation - LIT0;
                 } else if (operation >= BREG0 && operation < BREG0 + NUMBERED_OPERATIONS) {
                     int register = operation - BREG0;
                     // On x86-64 the return address's number also stands for the instruction pointer, as PLTs use it.
@@ -83,7 +83,7 @@ final class DwarfExpression {
 
     /** They come in pairs, unsigned and signed, of 1, 2, 4 and 8 bytes. */
     private static long constant(int operation, Cursor in) {
-        int sizeBytes = 1 << (operation - FIRST_CONSTANT) / 2;
+        int sizeBytes = 1 << ((operation - FIRST_CONSTANT) / 2);
         int unusedBits = operation % 2 == 0 ? 0 : Long.SIZE - Byte.SIZE * sizeBytes;
         return (in.unsigned(sizeBytes) << unusedBits) >> unusedBits;
     }

@@ -182,6 +182,7 @@ final class FrameProgram {
     private static DwarfExpression expression(Cursor in, byte[] instructions) {
         long sizeBytes = in.uleb();
         int start = in.at();
-        return new DwarfExpression(Arrays.copyOfRange(instructions, start, in.skip(sizeBytes).at()));
+        return new DwarfExpression(
+                Arrays.copyOfRange(instructions, start, in.skip(sizeBytes).at()));
     }
 }

@@ -55,7 +55,6 @@ public final class FrameRule {
     /** The address is in no executable memory. */
     public static final FrameRule NO_CODE = new FrameRule(Kind.NO_CODE);
 
-    
     static final FrameRule GO_WITHOUT_FRAME = new FrameRule(Kind.GO_WITHOUT_FRAME);
     static final FrameRule STUB = new FrameRule(Kind.STUB);
     static final FrameRule AFTER_CLONE = new FrameRule(Kind.AFTER_CLONE);
@@ -130,7 +129,9 @@ public final class FrameRule {
         long offset = offsetOf(machine.framePointer);
         if (offset == 0 || isSignalFrame || offsetOf(returnRegister) != offset + Long.BYTES) return 0;
         // On x86-64, code with no frame pointer may also push that register first.
-        return machine == Machine.AARCH64 || (baseRegister == machine.framePointer && baseOffset == -offset) ? offset : 0;
+        return machine == Machine.AARCH64 || (baseRegister == machine.framePointer && baseOffset == -offset)
+                ? offset
+                : 0;
     }
 
     private long offsetOf(int register) {

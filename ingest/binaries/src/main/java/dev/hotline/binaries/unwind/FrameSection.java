@@ -195,6 +195,7 @@ final class FrameSection {
         long distance = address - codeAddress;
         if (distance < 0) return 0;
         // No entry has this offset, so the search always gives a place to insert at.
-        return -Arrays.binarySearch(index, Math.min(distance, Integer.MAX_VALUE) << Integer.SIZE | Integer.MAX_VALUE) - 1;
+        return -Arrays.binarySearch(index, Math.min(distance, Integer.MAX_VALUE) << Integer.SIZE | Integer.MAX_VALUE)
+                - 1;
     }
 }

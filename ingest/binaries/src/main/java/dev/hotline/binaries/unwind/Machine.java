@@ -48,7 +48,9 @@ public enum Machine {
     /** Where the kernel has saved each register when those instructions run, from the stack pointer. 0 for none. */
     int[] signalFrameOffsets() {
         if (this == AARCH64)
-            return IntStream.range(0, REGISTER_SLOTS).map(register -> 312 + 8 * register).toArray();
+            return IntStream.range(0, REGISTER_SLOTS)
+                    .map(register -> 312 + 8 * register)
+                    .toArray();
         int[] offsets = new int[REGISTER_SLOTS];
         int[] inOrder = {8, 9, 10, 11, 12, 13, 14, 15, 5, 4, 6, 3, 1, 0, 2, 7, INTERRUPTED_ADDRESS};
         for (int place = 0; place < inOrder.length; place++) offsets[inOrder[place]] = 40 + 8 * place;

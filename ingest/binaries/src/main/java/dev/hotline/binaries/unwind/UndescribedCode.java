@@ -11,7 +11,6 @@ record UndescribedCode(ElfFile binary, Machine machine) {
     /** A gap this large in a binary that is mostly described is a runtime's own code, such as V8's builtins. */
     private static final long RUNTIME_BYTES = 64 << 10;
 
-    
     /** What the compiler adds for a library's start and end is smaller than this, and assembly that makes a frame is larger. */
     private static final int STUBS_BYTES = 320;
 
@@ -36,12 +35,13 @@ record UndescribedCode(ElfFile binary, Machine machine) {
             if (!section.isCode() || offset < 0 || offset >= section.sizeBytes()) continue;
             if (section.name().matches("\\.i?plt(\\..*)?"))
                 return FrameRule.afterPushes(machine, section.name().equals(".plt") ? pushesInPlt(address, offset) : 0);
-            gapBytes = Math.min(gapEndAddress, section.address() + section.sizeBytes()) - Math.max(gapAddress, section.address());
+            gapBytes = Math.min(gapEndAddress, section.address() + section.sizeBytes())
+                    - Math.max(gapAddress, section.address());
         }
         if (isEntryCode(address, gapAddress)) return FrameRule.ROOT;
         // glibc ends its description before the system call, since that cannot be true of both threads.
         if (address - gapAddress < AFTER_CLONE_BYTES && hasOnX86(gapAddress, SYSTEM_CALL)) return FrameRule.AFTER_CLONE;
-        
+
         if (gapBytes <= STUBS_BYTES) return FrameRule.STUB;
         return gapBytes >= RUNTIME_BYTES && gapBytes < codeBytes / 4 ? FrameRule.FRAME_POINTER : FrameRule.UNKNOWN;
     }

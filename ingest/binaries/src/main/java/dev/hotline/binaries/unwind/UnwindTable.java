@@ -63,7 +63,8 @@ public final class UnwindTable {
         Section section = binary.section(".eh_frame");
         if (section != null) {
             MemorySegment rest = binary.loadedFrom(section.address());
-            return sectionOf(rest.asSlice(0, Math.clamp(section.sizeBytes(), 0, rest.byteSize())), section.address(), false);
+            return sectionOf(
+                    rest.asSlice(0, Math.clamp(section.sizeBytes(), 0, rest.byteSize())), section.address(), false);
         }
         for (Segment segment : binary.segments()) {
             if (segment.type() != EH_FRAME_HEADER) continue;

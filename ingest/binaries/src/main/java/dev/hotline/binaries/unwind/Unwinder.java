@@ -56,6 +56,8 @@ public final class Unwinder {
     private Machine machine;
 
     /**
+     * Finds the frames of one sample.
+     *
      * @param chain the kernel's own frames, which are negative, and then any that it found by frame pointers
      * @param chainIsFull whether the kernel may have stopped at its limit
      */
@@ -185,11 +187,15 @@ public final class Unwinder {
 
     private OptionalLong frameAddressOf(FrameRule rule) {
         if (rule.baseExpression != null) return rule.baseExpression.evaluate(0, registers, instructionAddress, stack);
-        if (registers.has(rule.baseRegister)) return OptionalLong.of(registers.get(rule.baseRegister) + rule.baseOffset);
-        if (!registers.has(machine.framePointer) || rule.baseRegister != machine.stackPointer) return OptionalLong.empty();
+        if (registers.has(rule.baseRegister))
+            return OptionalLong.of(registers.get(rule.baseRegister) + rule.baseOffset);
+        if (!registers.has(machine.framePointer) || rule.baseRegister != machine.stackPointer)
+            return OptionalLong.empty();
         // A step by frame pointer has lost the stack pointer.
         long recordOffset = rule.frameRecordOffset(machine);
-        return recordOffset == 0 ? OptionalLong.empty() : OptionalLong.of(registers.get(machine.framePointer) - recordOffset);
+        return recordOffset == 0
+                ? OptionalLong.empty()
+                : OptionalLong.of(registers.get(machine.framePointer) - recordOffset);
     }
 
     private void restore(FrameRule.Saved saved, long frameAddress) {

@@ -22,7 +22,8 @@ class UnwindFuzzTest {
 
     /** A file with no sections, a function at 0x10 that pushes rbp and then uses an expression, and a root at 0x20. */
     static Stream<byte[]> unwindTable() {
-        Bytes file = new Bytes().u32(0x464C457F, 0x010102, 0, 0).number(2, 2, 62).u32(1);
+        Bytes file =
+                new Bytes().u32(0x464C457F, 0x010102, 0, 0).number(2, 2, 62).u32(1);
         file.u64(0, 64, 0).u32(0).number(2, 64, 56, 2, 0, 0, 0);
         file.u32(1, 5).u64(0, 0, 0, 512, 512, 8);
         file.u32(0x6474e550, 4).u64(TABLE_AT, TABLE_AT, TABLE_AT, 8, 8, 4);
@@ -51,7 +52,8 @@ class UnwindFuzzTest {
         int wholeCount = 0;
         for (long address = 0x10; address < 0x20; address++) {
             StackCopy copy = new StackCopy(Machine.X86_64, address, registers, 0xFFFF, stack, 0, stack.length);
-            if (unwinder.walk(copy, new long[0], 0, false, (at, _) -> table.ruleAt(at)) == Unwinder.End.ROOT) wholeCount++;
+            if (unwinder.walk(copy, new long[0], 0, false, (at, _) -> table.ruleAt(at)) == Unwinder.End.ROOT)
+                wholeCount++;
         }
         return wholeCount;
     }

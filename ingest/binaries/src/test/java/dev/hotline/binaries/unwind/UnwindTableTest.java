@@ -58,15 +58,22 @@ class UnwindTableTest {
             long endAddress = Long.parseLong(lines.getFirst().replaceFirst(".*\\.\\.", ""), 16);
             List<String> columns = List.of(lines.get(1).strip().split(" +"));
             for (String line : lines.subList(2, lines.size())) {
-                List<String> cells = List.of(line.replaceAll(" \\(\\w+\\)", "").replaceAll("\\bs\\b", "u").strip().split(" +"));
+                List<String> cells = List.of(line.replaceAll(" \\(\\w+\\)", "")
+                        .replaceAll("\\bs\\b", "u")
+                        .strip()
+                        .split(" +"));
                 long address = Long.parseLong(cells.getFirst(), 16);
                 if (address == endAddress) continue;
                 FrameRule rule = table.ruleAt(address);
-                List<String> found = columns.stream().skip(1).map(column -> cellOf(rule, column, machine)).toList();
+                List<String> found = columns.stream()
+                        .skip(1)
+                        .map(column -> cellOf(rule, column, machine))
+                        .toList();
                 boolean agrees = rule == FrameRule.ROOT
                         ? cells.getLast().equals("u")
                         : IntStream.range(0, found.size())
-                                .allMatch(at -> found.get(at) == null || found.get(at).equals(cells.get(at + 1)));
+                                .allMatch(at ->
+                                        found.get(at) == null || found.get(at).equals(cells.get(at + 1)));
                 if (!agrees) differences.add(line + " is " + found);
                 rowCount++;
             }
@@ -80,10 +87,14 @@ class UnwindTableTest {
     private static String cellOf(FrameRule rule, String column, Machine machine) {
         List<String> names = machine == Machine.X86_64
                 ? X86_NAMES
-                : IntStream.range(0, 32).mapToObj(number -> number == 31 ? "sp" : "x" + number).toList();
+                : IntStream.range(0, 32)
+                        .mapToObj(number -> number == 31 ? "sp" : "x" + number)
+                        .toList();
         if (rule.kind != FrameRule.Kind.STATED) return rule.kind.name();
         if (column.equals("CFA"))
-            return rule.baseExpression != null ? "exp" : "%s%+d".formatted(names.get(rule.baseRegister), rule.baseOffset);
+            return rule.baseExpression != null
+                    ? "exp"
+                    : "%s%+d".formatted(names.get(rule.baseRegister), rule.baseOffset);
         int register = column.equals("ra") ? rule.returnRegister : names.indexOf(column);
         if (register < 0) return null;
         return Arrays.stream(rule.saved)
@@ -114,7 +125,8 @@ class UnwindTableTest {
         shop.run("objcopy -R .eh_frame -R .eh_frame_hdr $(gcc -print-file-name=libm.so.6) a");
         UnwindTable table = tableOf("a");
 
-        assertThat(table.ruleAt(table.binary().section(".text").address() + 50_000)).isSameAs(FrameRule.UNKNOWN);
+        assertThat(table.ruleAt(table.binary().section(".text").address() + 50_000))
+                .isSameAs(FrameRule.UNKNOWN);
     }
 
     @Test
@@ -141,8 +153,14 @@ class UnwindTableTest {
         Arrays.setAll(registers, _ -> dump.getLong());
         long[] callers = new long[(int) dump.getLong()];
         Arrays.setAll(callers, _ -> dump.getLong() - 1);
-        StackCopy copy =
-                new StackCopy(Machine.AARCH64, registers[32], registers, (1L << 32) - 1, dump.array(), dump.position(), dump.remaining());
+        StackCopy copy = new StackCopy(
+                Machine.AARCH64,
+                registers[32],
+                registers,
+                (1L << 32) - 1,
+                dump.array(),
+                dump.position(),
+                dump.remaining());
         UnwindTable table = tableOf("a");
         Unwinder unwinder = new Unwinder();
 

@@ -30,16 +30,24 @@ class UnwinderTest {
     private static final long OTHER = 0x1500;
 
     private final NavigableMap<Long, FrameRule> rules = new TreeMap<>(Map.of(
-            0L, FrameRule.NO_CODE,
-            LEAF, x86(""),
+            0L,
+            FrameRule.NO_CODE,
+            LEAF,
+            x86(""),
             // The frame's address is rbp + 16, and rbp is saved two words below it.
-            FRAMED, x86("0c0610" + "8602"),
+            FRAMED,
+            x86("0c0610" + "8602"),
             // It is rsp + 16, and rbp is saved as any other register.
-            PUSHES_RBP, x86("0e10" + "8602"),
-            START, x86("0710"),
-            JIT, FrameRule.FRAME_POINTER,
-            OTHER, FrameRule.NO_CODE,
-            OTHER + 0x100, FrameRule.NO_CODE));
+            PUSHES_RBP,
+            x86("0e10" + "8602"),
+            START,
+            x86("0710"),
+            JIT,
+            FrameRule.FRAME_POINTER,
+            OTHER,
+            FrameRule.NO_CODE,
+            OTHER + 0x100,
+            FrameRule.NO_CODE));
     private final Map<Integer, Long> registers = new HashMap<>(Map.of(7, SP, RBP, 0xBADL));
     private final Unwinder unwinder = new Unwinder();
     private Machine machine = Machine.X86_64;
@@ -59,12 +67,19 @@ class UnwinderTest {
     private End walk(long instructionAddress, long... words) {
         long[] values = new long[Machine.REGISTER_SLOTS];
         registers.forEach((register, value) -> values[register] = value);
-        long known = registers.keySet().stream().mapToLong(register -> 1L << register).sum();
+        long known = registers.keySet().stream()
+                .mapToLong(register -> 1L << register)
+                .sum();
         // What follows the filled part would lead to the root, if it were read.
-        byte[] bytes = new Bytes().u64(words).u64(START + 9, START + 9, START + 9).toArray();
+        byte[] bytes =
+                new Bytes().u64(words).u64(START + 9, START + 9, START + 9).toArray();
         StackCopy copy = new StackCopy(machine, instructionAddress, values, known, bytes, 0, Long.BYTES * words.length);
         return unwinder.walk(
-                copy, chain, chain.length, false, (address, _) -> rules.floorEntry(Math.max(0, address)).getValue());
+                copy,
+                chain,
+                chain.length,
+                false,
+                (address, _) -> rules.floorEntry(Math.max(0, address)).getValue());
     }
 
     private long[] frames() {
@@ -232,7 +247,8 @@ class UnwinderTest {
         registers.putAll(Map.of(31, SP, 29, SP, 30, JIT + 8));
         long signature = 0x002A_0000_0000_0000L;
 
-        assertThat(walk(LEAF, SP + 32, FRAMED + 8, 0, 0, 0, signature | (START + 8), 0, 0)).isEqualTo(End.ROOT);
+        assertThat(walk(LEAF, SP + 32, FRAMED + 8, 0, 0, 0, signature | (START + 8), 0, 0))
+                .isEqualTo(End.ROOT);
         assertThat(frames()).containsExactly(LEAF, JIT + 7, FRAMED + 7, START + 7);
 
         registers.put(30, LEAF + 8);
@@ -246,7 +262,9 @@ class UnwinderTest {
         for (int seed = 0; seed < 2000; seed++) {
             Random random = new Random(seed);
             long[] words = random.longs(random.nextInt(200))
-                    .map(word -> word % 3 == 0 ? word : word % 3 == 1 ? SP + (word >>> 56) * 8 : LEAF + (word >>> 32) % 0x600)
+                    .map(word -> word % 3 == 0
+                            ? word
+                            : word % 3 == 1 ? SP + (word >>> 56) * 8 : LEAF + (word >>> 32) % 0x600)
                     .toArray();
             registers.put(RBP, words.length == 0 ? 0 : words[0]);
             chain = Arrays.copyOf(words, Math.min(words.length, 5));

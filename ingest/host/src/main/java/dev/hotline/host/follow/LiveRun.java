@@ -1,16 +1,14 @@
 package dev.hotline.host.follow;
 
-import dev.hotline.host.perf.Target;
-import dev.hotline.perf.records.StackSample;
-import dev.hotline.perf.records.RecordingWriter;
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.host.linux.Proc;
 import dev.hotline.host.perf.Sampler;
+import dev.hotline.host.perf.Target;
 import dev.hotline.model.HostClock;
 import dev.hotline.model.Warning;
-import dev.hotline.perf.records.PerfStream;
-import dev.hotline.perf.track.Binaries;
+import dev.hotline.perf.records.RecordingWriter;
+import dev.hotline.perf.records.StackSample;
 import dev.hotline.perf.track.Output;
 import dev.hotline.perf.track.Program;
 import dev.hotline.perf.track.Timeline;
@@ -50,7 +48,8 @@ public final class LiveRun implements Output {
         this.clock = clock;
         this.warnings = warnings;
         files = new LiveFiles.OnHost(destination == null ? null : destination.options(), policy, clock, warnings);
-        tracker = new Tracker(clock.monotonic(), files, destination == null ? new LiveSymbols(clock) : destination.symbols(), this);
+        tracker = new Tracker(
+                clock.monotonic(), files, destination == null ? new LiveSymbols(clock) : destination.symbols(), this);
         timeline = new Timeline(Runtime.getRuntime().maxMemory() / 4, tracker, onFilling);
     }
 

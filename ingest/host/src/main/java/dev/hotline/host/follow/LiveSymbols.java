@@ -1,7 +1,5 @@
 package dev.hotline.host.follow;
 
-import dev.hotline.binaries.unwind.UnwindTables;
-import dev.hotline.binaries.unwind.UnwindTable;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
@@ -14,6 +12,8 @@ import dev.hotline.binaries.symbols.SymbolFiles;
 import dev.hotline.binaries.symbols.SymbolFinder;
 import dev.hotline.binaries.symbols.SymbolSettings;
 import dev.hotline.binaries.symbols.TableCache;
+import dev.hotline.binaries.unwind.UnwindTable;
+import dev.hotline.binaries.unwind.UnwindTables;
 import dev.hotline.host.linux.Proc;
 import dev.hotline.model.HostClock;
 import dev.hotline.model.Warning;

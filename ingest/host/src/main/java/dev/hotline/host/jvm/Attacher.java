@@ -45,7 +45,9 @@ public final class Attacher {
 
     /** It may wait ten seconds for a JVM that does not answer. Returns false once the target has no process left for good. */
     public boolean step() {
-        List<ProcessHandle> processes = target.pids().stream().flatMap(pid -> ProcessHandle.of(pid).stream()).toList();
+        List<ProcessHandle> processes = target.pids().stream()
+                .flatMap(pid -> ProcessHandle.of(pid).stream())
+                .toList();
         tried.removeIf(process -> !process.isAlive());
         for (ProcessHandle process : processes) {
             if (tried.contains(process) || process.equals(ProcessHandle.current())) continue;

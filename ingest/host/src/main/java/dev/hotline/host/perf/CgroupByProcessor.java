@@ -27,7 +27,8 @@ final class CgroupByProcessor implements Reach {
     private Set<Long> described = Set.of();
 
     /** {@code describe} is told of each process that is found in the cgroup, and whose start was perhaps not seen. */
-    CgroupByProcessor(Target.Cgroup cgroup, List<Channel> channels, LongConsumer describe, LongConsumer onLeaving) throws IOException {
+    CgroupByProcessor(Target.Cgroup cgroup, List<Channel> channels, LongConsumer describe, LongConsumer onLeaving)
+            throws IOException {
         this.cgroup = cgroup;
         this.channels = channels;
         this.describe = describe;
@@ -45,7 +46,8 @@ final class CgroupByProcessor implements Reach {
         int folder = Libc.open(cgroup.folder(), 0);
         try {
             return new OpenEvents(
-                    channels, (event, ring) -> PerfCalls.openOnCgroup(event.toBytes(0), folder, ring.processor, ring.descriptor));
+                    channels,
+                    (event, ring) -> PerfCalls.openOnCgroup(event.toBytes(0), folder, ring.processor, ring.descriptor));
         } finally {
             Libc.close(folder);
         }

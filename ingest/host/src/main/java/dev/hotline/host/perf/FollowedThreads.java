@@ -1,7 +1,5 @@
 package dev.hotline.host.perf;
 
-import java.util.stream.Stream;
-import java.util.Optional;
 import dev.hotline.host.linux.Errno;
 import dev.hotline.host.linux.PerfCalls;
 import dev.hotline.host.linux.Proc;
@@ -16,11 +14,13 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Opens events on each of a target's threads, which the threads and processes that they start then inherit. That needs no
@@ -79,7 +79,8 @@ final class FollowedThreads implements Reach {
             covered.add(threadId);
             try {
                 events.add(new OpenEvents(
-                        channels, (event, ring) -> PerfCalls.open(following(event), threadId, ring.processor, ring.descriptor)));
+                        channels,
+                        (event, ring) -> PerfCalls.open(following(event), threadId, ring.processor, ring.descriptor)));
                 pids.add(pid);
             } catch (Errno e) {
                 // A thread that is ending can be refused in more ways than one.
@@ -91,18 +92,22 @@ final class FollowedThreads implements Reach {
     }
 
     private byte[] following(EventAttribute event) {
-        return (target instanceof Target.Command ? event.startingAtExec() : event).inherited().toBytes(0);
+        return (target instanceof Target.Command ? event.startingAtExec() : event)
+                .inherited()
+                .toBytes(0);
     }
 
     private void warnOf(Errno refusal) {
-        warnings.accept(Warning.of(Warning.Kind.LOSS, "some threads are not sampled, since " + Refusals.ofTarget(refusal, target)));
+        warnings.accept(Warning.of(
+                Warning.Kind.LOSS, "some threads are not sampled, since " + Refusals.ofTarget(refusal, target)));
     }
 
     @Override
     public boolean update() throws IOException {
         if (!isSettled) followMisplaced();
         isSettled |= target instanceof Target.Processes && ++stepCount == STEPS_TO_SETTLE;
-        BitSet ended = PerfCalls.poll(events.stream().mapToInt(OpenEvents::anyDescriptor).toArray(), 0);
+        BitSet ended = PerfCalls.poll(
+                events.stream().mapToInt(OpenEvents::anyDescriptor).toArray(), 0);
         for (int index = ended.length() - 1; index >= 0; index = ended.previousSetBit(index - 1)) {
             try (OpenEvents spent = events.remove(index)) {
                 endedNanos += spent.count();
@@ -124,11 +129,14 @@ final class FollowedThreads implements Reach {
         covered.removeIf(threadId -> !present.containsKey(threadId) && !Files.exists(Path.of("/proc/" + threadId)));
         strayed.removeIf(threadId -> present.containsKey(threadId) || !covered.contains(threadId));
         Set<Integer> misplaced = new HashSet<>();
-        present.keySet().stream().filter(threadId -> !covered.contains(threadId)).forEach(misplaced::add);
+        present.keySet().stream()
+                .filter(threadId -> !covered.contains(threadId))
+                .forEach(misplaced::add);
         if (target instanceof Target.Cgroup)
             covered.stream().filter(threadId -> !present.containsKey(threadId)).forEach(misplaced::add);
-        Map<Boolean, List<Integer>> settledByPresence =
-                misplaced.stream().filter(lastMisplaced::contains).collect(Collectors.partitioningBy(present::containsKey));
+        Map<Boolean, List<Integer>> settledByPresence = misplaced.stream()
+                .filter(lastMisplaced::contains)
+                .collect(Collectors.partitioningBy(present::containsKey));
         strayed.addAll(settledByPresence.getOrDefault(false, List.of()));
         present.keySet().retainAll(new HashSet<>(settledByPresence.getOrDefault(true, List.of())));
         follow(present).stream().limit(1).forEach(this::warnOf);
@@ -136,8 +144,10 @@ final class FollowedThreads implements Reach {
     }
 
     private boolean mayHaveInherited(long pid) {
-        return Stream.iterate(ProcessHandle.of(pid), Optional::isPresent, process -> process.flatMap(ProcessHandle::parent))
-                .anyMatch(process -> covered.contains((int) process.orElseThrow().pid()));
+        return Stream.iterate(
+                        ProcessHandle.of(pid), Optional::isPresent, process -> process.flatMap(ProcessHandle::parent))
+                .anyMatch(
+                        process -> covered.contains((int) process.orElseThrow().pid()));
     }
 
     @Override

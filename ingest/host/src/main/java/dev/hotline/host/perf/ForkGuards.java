@@ -1,21 +1,17 @@
 package dev.hotline.host.perf;
 
-import dev.hotline.perf.records.EventAttribute;
-import dev.hotline.host.linux.PerfCalls;
 import dev.hotline.host.linux.Errno;
-import java.util.List;
-import java.util.concurrent.ConcurrentHashMap;
 import dev.hotline.host.linux.Libc;
+import dev.hotline.host.linux.PerfCalls;
 import dev.hotline.host.linux.Proc;
-import dev.hotline.perf.records.PerfStream;
-import dev.hotline.perf.records.ProcessChange;
-import dev.hotline.perf.records.StackSample;
+import dev.hotline.perf.records.EventAttribute;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Keeps a parent's samples from going to its children.
@@ -37,7 +33,8 @@ final class ForkGuards implements AutoCloseable {
             if (descriptorsByThread.size() == MAX_GUARDS || descriptorsByThread.containsKey(threadId)) continue;
             try {
                 descriptorsByThread.put(
-                        threadId, PerfCalls.open(EventAttribute.IDLE.toBytes(0), threadId, PerfCalls.NONE, PerfCalls.NONE));
+                        threadId,
+                        PerfCalls.open(EventAttribute.IDLE.toBytes(0), threadId, PerfCalls.NONE, PerfCalls.NONE));
             } catch (Errno _) {
                 // It has ended, or has become another user's.
             }

@@ -42,7 +42,8 @@ final class KernelMappings {
                     .reduce((first, second) -> first.endsWith(" _text") ? first : second)
                     .orElse("0 T _text")
                     .split(" ", -1);
-            // Where addresses are hidden it is mapped all the same, so that reading its symbols tells the user why that fails.
+            // Where addresses are hidden it is mapped all the same, so that reading its symbols tells the user why that
+            // fails.
             return KernelRecords.ofKernel(Long.parseUnsignedLong(start[0], 16) | Long.MIN_VALUE, start[2], buildId());
         }
     }
@@ -53,7 +54,8 @@ final class KernelMappings {
         for (Cursor in = new Cursor(notes, 0); in.at() + 3 * Integer.BYTES <= notes.length; ) {
             int nameBytes = in.i32();
             int contentBytes = in.i32();
-            boolean isBuildId = in.i32() == BUILD_ID_NOTE && new String(notes, in.at(), nameBytes, ISO_8859_1).equals("GNU\0");
+            boolean isBuildId =
+                    in.i32() == BUILD_ID_NOTE && new String(notes, in.at(), nameBytes, ISO_8859_1).equals("GNU\0");
             in.skip((nameBytes + 3) & -4);
             if (isBuildId) return Arrays.copyOfRange(notes, in.at(), in.at() + contentBytes);
             in.skip((contentBytes + 3) & -4);

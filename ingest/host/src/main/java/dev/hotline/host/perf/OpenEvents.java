@@ -1,7 +1,6 @@
 package dev.hotline.host.perf;
 
 import dev.hotline.host.linux.Errno;
-import dev.hotline.host.linux.Libc;
 import dev.hotline.host.linux.PerfCalls;
 import dev.hotline.perf.records.EventAttribute;
 import java.util.ArrayList;

@@ -37,7 +37,8 @@ final class Refusals {
 
     private static int paranoia() {
         try {
-            return Integer.parseInt(Files.readAllLines(Path.of("/proc/sys/kernel/perf_event_paranoid")).getFirst());
+            return Integer.parseInt(Files.readAllLines(Path.of("/proc/sys/kernel/perf_event_paranoid"))
+                    .getFirst());
         } catch (IOException hidden) {
             return Integer.MIN_VALUE;
         }
@@ -47,7 +48,8 @@ final class Refusals {
         if (refusal.isForLackOfRights()) {
             return "the kernel does not permit this user to " + action + ". "
                     + (level > neededLevel
-                            ? "Run `sudo sysctl kernel.perf_event_paranoid=" + neededLevel + "`, which is now " + level + ", or run as root."
+                            ? "Run `sudo sysctl kernel.perf_event_paranoid=" + neededLevel + "`, which is now " + level
+                                    + ", or run as root."
                             : "kernel.perf_event_paranoid allows it, so a seccomp filter or a security module forbids it.")
                     + " In a container, add `--cap-add PERFMON`, or `--security-opt seccomp=unconfined`.";
         }
@@ -56,7 +58,8 @@ final class Refusals {
                 "sampling takes a file descriptor for each thread and processor, and there are too few. Raise `ulimit -Hn`.";
             case Errno.NO_SUCH_CALL, Errno.NO_SUCH_ENTRY, Errno.NO_SUCH_DEVICE ->
                 "this kernel has no perf events, or a sandbox such as gVisor hides them. A JVM can be sampled with --sampler async-profiler.";
-            default -> "the kernel cannot " + action + ": " + refusal.getMessage() + ". It needs to be Linux 4.17 or later.";
+            default ->
+                "the kernel cannot " + action + ": " + refusal.getMessage() + ". It needs to be Linux 4.17 or later.";
         };
     }
 }

@@ -1,7 +1,5 @@
 package dev.hotline.host.perf;
 
-import java.util.HashSet;
-import java.util.Set;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.hotline.host.linux.Errno;
@@ -11,6 +9,8 @@ import dev.hotline.perf.records.EventAttribute;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -59,7 +59,8 @@ final class Ring implements AutoCloseable {
     /** Copies each new record to the start of {@code record}, which has room for any, and gives that to the reader. Returns their number. */
     int read(byte[] record, Consumer<byte[]> reader) {
         int count = 0;
-        long head = (long) LONG.getAcquire(memory, HEAD_OFFSET); // Pairs with the kernel's barrier before it moves the head.
+        long head = (long)
+                LONG.getAcquire(memory, HEAD_OFFSET); // Pairs with the kernel's barrier before it moves the head.
         for (long tail = (long) LONG.get(memory, TAIL_OFFSET); tail < head; ) {
             // Records are whole words, so a header never wraps.
             int at = (int) (tail & (dataBytes - 1));

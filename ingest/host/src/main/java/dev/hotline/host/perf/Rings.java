@@ -1,17 +1,15 @@
 package dev.hotline.host.perf;
 
-import java.util.concurrent.TimeUnit;
-import dev.hotline.model.HostClock;
 import dev.hotline.host.linux.Errno;
 import dev.hotline.host.linux.PerfCalls;
+import dev.hotline.model.HostClock;
 import dev.hotline.perf.records.EventAttribute;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Consumer;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -56,9 +54,12 @@ final class Rings implements AutoCloseable {
     }
 
     private static int[] onlineProcessors() throws IOException {
-        return Stream.of(Files.readString(Path.of("/sys/devices/system/cpu/online")).strip().split(",", -1))
+        return Stream.of(Files.readString(Path.of("/sys/devices/system/cpu/online"))
+                        .strip()
+                        .split(",", -1))
                 .map(range -> range.split("-", -1))
-                .flatMapToInt(ends -> IntStream.rangeClosed(Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1])))
+                .flatMapToInt(ends ->
+                        IntStream.rangeClosed(Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1])))
                 .toArray();
     }
 
@@ -86,7 +87,8 @@ final class Rings implements AutoCloseable {
 
     private void emptyUntilClosed() {
         int[] descriptors = all().mapToInt(ring -> ring.descriptor).toArray();
-        boolean isAnyThinned = channels.stream().anyMatch(channel -> channel.use().isThinned());
+        boolean isAnyThinned =
+                channels.stream().anyMatch(channel -> channel.use().isThinned());
         try {
             do PerfCalls.poll(descriptors, isAnyThinned ? THINNED_POLL_MILLIS : POLL_MILLIS);
             while (empty());
@@ -104,7 +106,8 @@ final class Rings implements AutoCloseable {
         for (Channel channel : channels) {
             for (Ring ring : channel.rings()) {
                 int count = ring.read(record, channel.use().reader());
-                if (channel.use().isThinned()) thin(ring, count * SECOND_NANOS / channel.use().recordsPerSecond());
+                if (channel.use().isThinned())
+                    thin(ring, count * SECOND_NANOS / channel.use().recordsPerSecond());
             }
         }
         return true;

@@ -1,6 +1,5 @@
 package dev.hotline.host.perf;
 
-import java.util.ArrayList;
 import dev.hotline.host.linux.Errno;
 import dev.hotline.host.linux.Libc;
 import dev.hotline.host.linux.PerfCalls;
@@ -15,10 +14,9 @@ import dev.hotline.perf.records.RecordingWriter;
 import dev.hotline.perf.records.StackSample;
 import dev.hotline.perf.track.Tracker;
 import java.io.IOException;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -49,7 +47,6 @@ public final class Sampler implements AutoCloseable {
 
     private final List<Long> undescribed = new ArrayList<>();
     private volatile long step;
-
 
     private final Reach reach;
     private CpuAccount lastAccount = CpuAccount.EMPTY;
@@ -99,7 +96,8 @@ public final class Sampler implements AutoCloseable {
         this.listener = listener;
         rings = new Rings(uses(recording), clock);
         try {
-            if (events.main.samplesKernel() || events.samplesWaits) KernelMappings.records().forEach(rings::add);
+            if (events.main.samplesKernel() || events.samplesWaits)
+                KernelMappings.records().forEach(rings::add);
             reach = reachOf(target, warnings);
             // Opening the events of many threads takes longer than a buffer lasts.
             rings.startEmptying();
@@ -140,11 +138,12 @@ public final class Sampler implements AutoCloseable {
                 return new CgroupByProcessor(cgroup, rings.channels, undescribed::add, this::forgetWaitsOf);
             } catch (Errno e) {
                 if (!e.isForLackOfRights())
-                    warnings.accept(Warning.about(
-                            Warning.Kind.SETUP,
-                            cgroup.folder(),
-                            "its threads are followed one by one, so brief ones are missed: " + e.getMessage()
-                                    + ". Sampling by processor needs a cgroup in the hierarchy that has the perf_event controller."));
+                    warnings.accept(
+                            Warning.about(
+                                    Warning.Kind.SETUP,
+                                    cgroup.folder(),
+                                    "its threads are followed one by one, so brief ones are missed: " + e.getMessage()
+                                            + ". Sampling by processor needs a cgroup in the hierarchy that has the perf_event controller."));
             }
         }
         return new FollowedThreads(
@@ -173,7 +172,8 @@ public final class Sampler implements AutoCloseable {
             Proc process = Proc.of((int) pid);
             String command = process.read("comm").strip();
             List<ProcessChange> mappings = process.mappings();
-            // It may have started just now. The tracker would then take the description for that of an earlier program with
+            // It may have started just now. The tracker would then take the description for that of an earlier program
+            // with
             // the same pid, and delete that program's files as the start is reported.
             rings.empty();
             if (mappings.isEmpty() || startStepsByPid.containsKey(process.pid())) continue;
@@ -217,7 +217,8 @@ public final class Sampler implements AutoCloseable {
         if (!events.samplesCpu) return CpuAccount.EMPTY;
         long usedNanos = reach.cpuNanos();
         rings.empty();
-        return new CpuAccount(usedNanos, sampledNanos.get(), !events.main.samplesKernel(), reach instanceof FollowedThreads);
+        return new CpuAccount(
+                usedNanos, sampledNanos.get(), !events.main.samplesKernel(), reach instanceof FollowedThreads);
     }
 
     @Override
@@ -237,9 +238,10 @@ public final class Sampler implements AutoCloseable {
 
         @Override
         public void change(ProcessChange change) {
-            if (change instanceof ProcessChange.Fork || change instanceof ProcessChange.Exec) startStepsByPid.put(change.pid(), step);
+            if (change instanceof ProcessChange.Fork || change instanceof ProcessChange.Exec)
+                startStepsByPid.put(change.pid(), step);
             if (change instanceof ProcessChange.Fork fork) {
-                
+
                 // A processor's events are not inherited, and so are never swapped.
                 if (reach instanceof FollowedThreads) guards.noticeParent(fork.parentPid());
             }

@@ -17,7 +17,8 @@ final class WholeHost implements Reach {
 
     WholeHost(List<Channel> channels) throws IOException {
         events = new OpenEvents(
-                channels, (event, ring) -> PerfCalls.open(event.toBytes(0), PerfCalls.NONE, ring.processor, ring.descriptor));
+                channels,
+                (event, ring) -> PerfCalls.open(event.toBytes(0), PerfCalls.NONE, ring.processor, ring.descriptor));
     }
 
     @Override
@@ -34,7 +35,10 @@ final class WholeHost implements Reach {
     /** The first line is {@code cpu USER NICE SYSTEM IDLE ...}, in ticks. */
     private static long busyNanos() throws IOException {
         String[] fields = Files.readAllLines(Path.of("/proc/stat")).getFirst().split(" +", -1);
-        return TICK_NANOS * IntStream.rangeClosed(1, 3).mapToLong(at -> Long.parseLong(fields[at])).sum();
+        return TICK_NANOS
+                * IntStream.rangeClosed(1, 3)
+                        .mapToLong(at -> Long.parseLong(fields[at]))
+                        .sum();
     }
 
     @Override

@@ -90,7 +90,8 @@ final class CapturedFiles {
         }
         infers = options.infers();
         // The dumps are read before any stack is unwound.
-        sampled = options.keepsUnsampledCode() || recording.hasStackCopies() ? SampledCode.ALL : recording::nextFrameFrom;
+        sampled =
+                options.keepsUnsampledCode() || recording.hasStackCopies() ? SampledCode.ALL : recording::nextFrameFrom;
         sourceMaps = options.usesSourceMaps()
                 ? new SourceMaps(
                         new RecordedFiles(recordedFolder(), folder, recording.end()).tellingOf(filesUsed), warnings)

@@ -1,6 +1,7 @@
 package dev.hotline.perf.capture;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.hotline.binaries.kernel.ThisBoot;
 import dev.hotline.binaries.symbols.Placement;
 import dev.hotline.binaries.symbols.RecordedModule;

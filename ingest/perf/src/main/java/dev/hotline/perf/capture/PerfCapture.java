@@ -1,8 +1,5 @@
 package dev.hotline.perf.capture;
 
-import dev.hotline.perf.records.HeldSamples;
-import dev.hotline.perf.track.Output;
-import dev.hotline.perf.track.Tracker;
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.binaries.elf.ElfFile;
@@ -14,8 +11,11 @@ import dev.hotline.binaries.symbols.TableCache;
 import dev.hotline.files.CaptureException;
 import dev.hotline.files.RecordedFiles;
 import dev.hotline.model.Warning;
+import dev.hotline.perf.records.HeldSamples;
 import dev.hotline.perf.records.PerfData;
 import dev.hotline.perf.records.ProcessChange;
+import dev.hotline.perf.track.Output;
+import dev.hotline.perf.track.Tracker;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProcessLabels;
 import dev.hotline.protocol.table.NativeTable;
@@ -75,17 +75,19 @@ final class PerfCapture {
 
     /** It says nothing of a file that it cannot find, since reading the symbols does. */
     void unwind(SymbolSettings settings, Consumer<String> activity) throws IOException {
-        
+
         Unwinding tables = new Unwinding(recording, vdsoId(), new SymbolFinder(settings, folder, _ -> {}, activity));
-        Tracker tracker =
-                new Tracker(recording::lastSampleNanos, new CapturedCode.InCapture(recording, runtimeFiles), tables, Output.NONE);
+        Tracker tracker = new Tracker(
+                recording::lastSampleNanos, new CapturedCode.InCapture(recording, runtimeFiles), tables, Output.NONE);
         HeldSamples unwound = new HeldSamples();
         RecordedEvents.feed(recording, tracker, sample -> unwound.add(tracker.unwound(sample)));
         recording.replaceSamples(unwound);
     }
 
     private @Nullable String vdsoId() {
-        return isOfThisBoot() ? ElfFile.ownVdso().map(ElfFile::buildId).orElse(null) : ElfFile.idOf(folder.resolve(VDSO_COPY));
+        return isOfThisBoot()
+                ? ElfFile.ownVdso().map(ElfFile::buildId).orElse(null)
+                : ElfFile.idOf(folder.resolve(VDSO_COPY));
     }
 
     List<NativeTable> readSymbols(SymbolSettings settings, Consumer<String> activity) throws IOException {

@@ -52,5 +52,4 @@ final class RecordedEvents {
                 || (change instanceof ProcessChange.Mapping mapping
                         && mapping.module().kind() == Kind.KERNEL);
     }
-
 }

@@ -1,7 +1,6 @@
 package dev.hotline.perf.capture;
 
 import dev.hotline.perf.records.PerfData;
-import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.perf.records.StackSample;
 import dev.hotline.perf.track.Binaries;
 import dev.hotline.perf.track.Output;
@@ -11,10 +10,8 @@ import dev.hotline.producer.CodeSource;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProcessLabels;
 import dev.hotline.producer.ProfiledProcess;
-import dev.hotline.protocol.code.Kind;
 import java.io.IOException;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /** Sends a recording through a {@link Tracker}, and chooses which of its samples are wanted. */
@@ -23,7 +20,7 @@ final class Replay implements Output {
     final Map<Integer, Long> samplesByThread = new HashMap<>();
 
     private final PerfData recording;
-    
+
     private final SampleFilter filter;
     private final boolean wantsAll;
     private final HotlineProducer producer;
@@ -32,7 +29,6 @@ final class Replay implements Output {
     private final Runnable onSample;
     private final Tracker tracker;
     private final UnnamedCode unnamed = new UnnamedCode();
-    
 
     Replay(
             PerfData recording,
@@ -49,7 +45,7 @@ final class Replay implements Output {
         this.labels = labels;
         this.wallMinusClockNanos = wallMinusClockNanos;
         this.onSample = onSample;
-        
+
         wantsAll = filter.equals(SampleFilter.ALL);
         // The stream has ended, so its clock stands still.
         tracker = new Tracker(recording::lastSampleNanos, new CapturedCode.InCapture(recording, files), binaries, this);

@@ -1,13 +1,10 @@
 package dev.hotline.perf.capture;
 
-import dev.hotline.binaries.symbols.ContentId;
 import dev.hotline.binaries.symbols.RecordedModule;
-import dev.hotline.binaries.symbols.SymbolFiles;
 import dev.hotline.binaries.symbols.SymbolFinder;
 import dev.hotline.binaries.unwind.UnwindTable;
 import dev.hotline.perf.records.PerfData;
 import dev.hotline.perf.records.ProcessChange;
-import dev.hotline.perf.records.StackSample;
 import dev.hotline.perf.track.Binaries;
 import dev.hotline.perf.track.Program;
 import java.io.IOException;
@@ -48,7 +45,8 @@ final class Unwinding implements Binaries, Binaries.OfProgram {
 
     @Override
     public @Nullable UnwindTable unwindTableOf(ProcessChange.Mapping mapping) {
-        return tables.computeIfAbsent(NativeSymbols.moduleOf(mapping, vdsoId), module -> find(module, mapping)).orElse(null);
+        return tables.computeIfAbsent(NativeSymbols.moduleOf(mapping, vdsoId), module -> find(module, mapping))
+                .orElse(null);
     }
 
     private Optional<UnwindTable> find(RecordedModule undated, ProcessChange.Mapping mapping) {

@@ -32,7 +32,8 @@ public record EventAttribute(String name, long config, long period, long fields,
     private static final long STACK = CHAIN | PerfEvent.REGS_USER | PerfEvent.STACK_USER;
 
     /** It counts nothing and writes nothing, and any user may open it. */
-    public static final EventAttribute IDLE = new EventAttribute("dummy", DUMMY, 0, 0, TIMED | DISABLED | WITHOUT_KERNEL | WATERMARK);
+    public static final EventAttribute IDLE =
+            new EventAttribute("dummy", DUMMY, 0, 0, TIMED | DISABLED | WITHOUT_KERNEL | WATERMARK);
 
     public static final EventAttribute PROCESSES =
             new EventAttribute("dummy", DUMMY, 0, ORIGIN, TIMED | PROCESS_RECORDS | BUILD_IDS);
@@ -97,7 +98,10 @@ public record EventAttribute(String name, long config, long period, long fields,
     /** An event that owns a buffer wakes its reader whenever {@code wakeupBytes} more have been written there. */
     public byte[] toBytes(int wakeupBytes) {
         ByteBuffer bytes = ByteBuffer.allocate(BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        bytes.putInt(0, PerfEvent.TYPE_SOFTWARE).putInt(4, BYTES).putLong(8, config).putLong(16, period);
+        bytes.putInt(0, PerfEvent.TYPE_SOFTWARE)
+                .putInt(4, BYTES)
+                .putLong(8, config)
+                .putLong(16, period);
         bytes.putLong(24, fields).putLong(40, flags).putInt(48, wakeupBytes).putInt(92, PerfEvent.CLOCK_MONOTONIC);
         if ((fields & PerfEvent.STACK_USER) != 0) {
             boolean isArm = "aarch64".equals(System.getProperty("os.arch"));
@@ -112,7 +116,13 @@ public record EventAttribute(String name, long config, long period, long fields,
     /** The records that tell a reader of this event. */
     List<byte[]> declaration(long id) {
         return List.of(
-                new RecordBuilder(RecordType.ATTRIBUTE, 0).bytes(toBytes(0)).longs(id).build(),
-                new RecordBuilder(RecordType.EVENT_UPDATE, 0).longs(Features.UPDATE_NAME, id).text(name).build());
+                new RecordBuilder(RecordType.ATTRIBUTE, 0)
+                        .bytes(toBytes(0))
+                        .longs(id)
+                        .build(),
+                new RecordBuilder(RecordType.EVENT_UPDATE, 0)
+                        .longs(Features.UPDATE_NAME, id)
+                        .text(name)
+                        .build());
     }
 }

@@ -19,7 +19,8 @@ public final class KernelRecords {
     }
 
     private static byte[] mapping(long address, long sizeBytes, long offset, String path, byte[] buildId) {
-        return new RecordBuilder(RecordType.MMAP2, MISC_KERNEL | (buildId.length == 0 ? 0 : ProcessRecords.MISC_HAS_BUILD_ID))
+        return new RecordBuilder(
+                        RecordType.MMAP2, MISC_KERNEL | (buildId.length == 0 ? 0 : ProcessRecords.MISC_HAS_BUILD_ID))
                 .ints(ProcessChange.NO_PID, 0)
                 .longs(address, sizeBytes, offset)
                 .ints(Math.min(buildId.length, BUILD_ID_BYTES))

@@ -40,13 +40,16 @@ public final class PerfData {
                 survey.read(path, records, warnings);
             }
         }
-        if (survey.sampledEvents.stream().anyMatch(event -> event.has(PerfEvent.STACK_USER) && event.stackMachine == null)) {
-            warnings.accept(Warning.about(
-                    Warning.Kind.SETUP,
-                    path,
-                    "copies of stacks are unwound only for x86-64 and AArch64, so totals are too low. Record with -g for stacks."));
+        if (survey.sampledEvents.stream()
+                .anyMatch(event -> event.has(PerfEvent.STACK_USER) && event.stackMachine == null)) {
+            warnings.accept(
+                    Warning.about(
+                            Warning.Kind.SETUP,
+                            path,
+                            "copies of stacks are unwound only for x86-64 and AArch64, so totals are too low. Record with -g for stacks."));
         } else if (sampleCount() > 0
-                && survey.sampledEvents.stream().noneMatch(event -> event.has(PerfEvent.CALLCHAIN | PerfEvent.STACK_USER))) {
+                && survey.sampledEvents.stream()
+                        .noneMatch(event -> event.has(PerfEvent.CALLCHAIN | PerfEvent.STACK_USER))) {
             warnings.accept(Warning.about(
                     Warning.Kind.SETUP,
                     path,

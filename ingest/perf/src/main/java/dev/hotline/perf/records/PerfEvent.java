@@ -1,11 +1,11 @@
 package dev.hotline.perf.records;
 
-import org.jspecify.annotations.Nullable;
 import dev.hotline.binaries.unwind.Machine;
 import dev.hotline.producer.Event;
 import dev.hotline.protocol.event.Measure;
 import java.nio.ByteBuffer;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One {@code perf_event_attr}: what was sampled, and so where the fields of its records lie.

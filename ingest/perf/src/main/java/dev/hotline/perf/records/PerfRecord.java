@@ -1,7 +1,7 @@
 package dev.hotline.perf.records;
 
-import dev.hotline.binaries.unwind.StackCopy;
 import dev.hotline.binaries.unwind.Machine;
+import dev.hotline.binaries.unwind.StackCopy;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -63,7 +63,8 @@ final class PerfRecord {
     }
 
     /** A view of those bytes of the record, which its caller has checked. It is valid until this view moves. */
-    StackCopy stackCopy(Machine machine, long instructionAddress, long[] registers, long known, int offset, int filledBytes) {
+    StackCopy stackCopy(
+            Machine machine, long instructionAddress, long[] registers, long known, int offset, int filledBytes) {
         return new StackCopy(machine, instructionAddress, registers, known, bytes, start + offset, filledBytes);
     }
 

@@ -86,6 +86,7 @@ public final class PerfStream {
                 ? ContextSwitch.Kind.RESUMED
                 : (misc & MISC_IS_PREEMPTED) == 0 ? ContextSwitch.Kind.BLOCKED : ContextSwitch.Kind.PREEMPTED;
         int end = record.limit();
-        listener.switched(new ContextSwitch(record.getLong(end - 8), record.getInt(end - 16), record.getInt(end - 12), kind));
+        listener.switched(
+                new ContextSwitch(record.getLong(end - 8), record.getInt(end - 16), record.getInt(end - 12), kind));
     }
 }

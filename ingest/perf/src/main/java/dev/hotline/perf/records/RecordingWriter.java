@@ -25,8 +25,8 @@ public final class RecordingWriter implements AutoCloseable {
     private static final int CHAIN_AT = 7 * Long.BYTES;
 
     private final OutputStream out;
-    private final ByteBuffer sample =
-            ByteBuffer.allocate(CHAIN_AT + Long.BYTES * (Limits.MAX_STACK_DEPTH + 3)).order(ByteOrder.LITTLE_ENDIAN);
+    private final ByteBuffer sample = ByteBuffer.allocate(CHAIN_AT + Long.BYTES * (Limits.MAX_STACK_DEPTH + 3))
+            .order(ByteOrder.LITTLE_ENDIAN);
     /** An event's id is its index plus one. */
     private final List<String> eventNames = new ArrayList<>();
 
@@ -34,9 +34,18 @@ public final class RecordingWriter implements AutoCloseable {
 
     public RecordingWriter(OutputStream out, String host, HostClock clock) {
         this.out = new BufferedOutputStream(out, 1 << 16);
-        write(ByteBuffer.allocate(16).order(ByteOrder.LITTLE_ENDIAN).putLong(FileHeader.MAGIC).putLong(16).array());
-        int hostBytes = new RecordBuilder(0, 0).ints(0).text(host).build().length - RecordType.HEADER_BYTES - Integer.BYTES;
-        write(new RecordBuilder(RecordType.FEATURE, 0).longs(Features.HOST_NAME).ints(hostBytes).text(host).build());
+        write(ByteBuffer.allocate(16)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putLong(FileHeader.MAGIC)
+                .putLong(16)
+                .array());
+        int hostBytes =
+                new RecordBuilder(0, 0).ints(0).text(host).build().length - RecordType.HEADER_BYTES - Integer.BYTES;
+        write(new RecordBuilder(RecordType.FEATURE, 0)
+                .longs(Features.HOST_NAME)
+                .ints(hostBytes)
+                .text(host)
+                .build());
         long nowNanos = clock.nowNanos();
         write(new RecordBuilder(RecordType.FEATURE, 0)
                 .longs(Features.CLOCK_DATA)
@@ -48,7 +57,8 @@ public final class RecordingWriter implements AutoCloseable {
     /** Before any other record. The switches' own samples are not kept, but the waits that are worked out from them are. */
     public synchronized void declare(EventAttribute event) {
         List<EventAttribute> recorded = event.name().equals(ContextSwitch.SAMPLED_EVENT)
-                ? List.of(EventAttribute.ofWaits(ContextSwitch.OFF_CPU), EventAttribute.ofWaits(ContextSwitch.PREEMPTED))
+                ? List.of(
+                        EventAttribute.ofWaits(ContextSwitch.OFF_CPU), EventAttribute.ofWaits(ContextSwitch.PREEMPTED))
                 : List.of(event.asRecorded());
         for (EventAttribute each : recorded) {
             eventNames.add(each.name());
@@ -72,7 +82,10 @@ public final class RecordingWriter implements AutoCloseable {
     public synchronized void add(StackSample added) {
         sample.clear().position(RecordType.HEADER_BYTES);
         sample.putLong(eventNames.indexOf(added.event().name()) + 1L).putLong(added.address(0));
-        sample.putInt(added.pid()).putInt(added.threadId()).putLong(added.timeNanos()).putLong(added.weight());
+        sample.putInt(added.pid())
+                .putInt(added.threadId())
+                .putLong(added.timeNanos())
+                .putLong(added.weight());
         sample.position(CHAIN_AT);
         for (int frame = 0; frame < added.depth(); frame++) {
             long address = added.address(frame);
@@ -88,7 +101,9 @@ public final class RecordingWriter implements AutoCloseable {
     }
 
     public void addLoss(long recordCount) {
-        write(new RecordBuilder(RecordType.LOST, 0).longs(0, recordCount, 0, 0, 0).build());
+        write(new RecordBuilder(RecordType.LOST, 0)
+                .longs(0, recordCount, 0, 0, 0)
+                .build());
     }
 
     /** Says that every later sample is newer than all that came before the last round, so that perf need not sort it all at once. */

@@ -1,8 +1,8 @@
 package dev.hotline.perf.records;
 
-import dev.hotline.binaries.unwind.StackCopy;
 import static java.util.Objects.requireNonNull;
 
+import dev.hotline.binaries.unwind.StackCopy;
 import dev.hotline.producer.Event;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -59,8 +59,9 @@ final class SampleDecoder {
      */
     void readSample(PerfRecord record, PerfEvent event, long timeNanos, Consumer<StackSample> out) {
         boolean cut = records.read(record, event) || event.lacksUserChain;
-        StackCopy copy =
-                event.stackMachine == null ? null : StackCopies.read(record, event, SampleRecords.chainEndAt(record, event));
+        StackCopy copy = event.stackMachine == null
+                ? null
+                : StackCopies.read(record, event, SampleRecords.chainEndAt(record, event));
         int pid = SampleRecords.pid(record, event);
         int threadId = SampleRecords.threadId(record, event);
         int depth = records.depth();

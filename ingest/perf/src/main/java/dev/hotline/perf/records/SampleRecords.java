@@ -33,7 +33,8 @@ final class SampleRecords {
     }
 
     static int chainEndAt(PerfRecord record, PerfEvent event) {
-        return chainAt(record, event) + (event.has(PerfEvent.CALLCHAIN) ? Long.BYTES * (1 + chainLength(record, event)) : 0);
+        return chainAt(record, event)
+                + (event.has(PerfEvent.CALLCHAIN) ? Long.BYTES * (1 + chainLength(record, event)) : 0);
     }
 
     private static int chainAt(PerfRecord record, PerfEvent event) {
@@ -62,8 +63,9 @@ final class SampleRecords {
         if (event.ipAt != PerfEvent.ABSENT) addresses[depth++] = sampleMode.place(record.longAt(event.ipAt));
         int length = chainLength(record, event);
         int firstAt = length == 0 ? 0 : chainAt(record, event) + Long.BYTES;
-        boolean isMarkedCut = length > 1 && record.longAt(firstAt + (length - 1) * Long.BYTES) == CUT_MARK
- && record.longAt(firstAt + (length - 2) * Long.BYTES) != DEFERRED_MARKER;
+        boolean isMarkedCut = length > 1
+                && record.longAt(firstAt + (length - 1) * Long.BYTES) == CUT_MARK
+                && record.longAt(firstAt + (length - 2) * Long.BYTES) != DEFERRED_MARKER;
         if (isMarkedCut) length--;
         CpuMode mode = sampleMode;
         // The first address of each context is where it was stopped. Only the rest are return addresses.

@@ -76,10 +76,12 @@ final class StackCopies {
 
     private static int skipRawAndBranches(PerfRecord record, PerfEvent event, int start) {
         int at = start;
-        if (event.has(PerfEvent.RAW)) at += Integer.BYTES + checked((int) record.longAt(at), record);
+        if (event.has(PerfEvent.RAW)) at += Integer.BYTES + checked(record.longAt(at) & 0xFFFFFFFFL, record);
         if (!event.has(PerfEvent.BRANCH_STACK)) return at;
         int eachBytes = BRANCH_BYTES + ((event.branchType & BRANCH_COUNTERS) == 0 ? 0 : Long.BYTES);
-        return at + ((event.branchType & BRANCH_INDEX) == 0 ? 1 : 2) * Long.BYTES + checked(record.longAt(at), record) * eachBytes;
+        return at
+                + ((event.branchType & BRANCH_INDEX) == 0 ? 1 : 2) * Long.BYTES
+                + checked(record.longAt(at), record) * eachBytes;
     }
 
     private static int checked(long size, PerfRecord record) {

@@ -1,11 +1,11 @@
 package dev.hotline.perf.records;
 
-import org.jspecify.annotations.Nullable;
 import dev.hotline.binaries.unwind.StackCopy;
 import dev.hotline.producer.Event;
 import dev.hotline.producer.ProfiledProcess;
 import dev.hotline.protocol.wire.SampleFlag;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One sample of one event, with its addresses from the innermost outwards.

@@ -1,10 +1,10 @@
 package dev.hotline.perf.track;
 
-import org.jspecify.annotations.Nullable;
 import dev.hotline.binaries.unwind.UnwindTable;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.perf.records.StackSample;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The files that programs map, and the kernel. To <em>place</em> a mapping is to give it the build id of its table of

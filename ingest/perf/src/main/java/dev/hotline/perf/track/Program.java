@@ -23,7 +23,8 @@ public final class Program {
     private boolean hasEnded;
     private boolean isReplaced;
 
-    private Program(int pid, List<Integer> ancestors, long startNanos, String command, LiveCode code, LiveCode newestMappings) {
+    private Program(
+            int pid, List<Integer> ancestors, long startNanos, String command, LiveCode code, LiveCode newestMappings) {
         this.pid = pid;
         this.ancestors = ancestors;
         this.startNanos = startNanos;

@@ -1,9 +1,9 @@
 package dev.hotline.perf.track;
 
-import dev.hotline.binaries.unwind.Unwinder;
-import dev.hotline.binaries.unwind.StackCopy;
 import static java.util.Objects.requireNonNull;
 
+import dev.hotline.binaries.unwind.StackCopy;
+import dev.hotline.binaries.unwind.Unwinder;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.perf.records.StackSample;
 import dev.hotline.producer.ProcessLabels;
@@ -23,7 +23,9 @@ final class ProgramFeed {
     /** What all the feeds of a tracker share. */
     record Shared(
             LongSupplier clockNanos,
-            Binaries binaries, Unwinder unwinder, List<StackStage> stages,
+            Binaries binaries,
+            Unwinder unwinder,
+            List<StackStage> stages,
             Output output,
             LiveCode kernel,
             Backlog.Budget budget) {}

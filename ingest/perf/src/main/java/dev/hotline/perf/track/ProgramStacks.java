@@ -8,7 +8,6 @@ import dev.hotline.binaries.unwind.UnwindTable;
 import dev.hotline.binaries.unwind.Unwinder;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.perf.records.StackSample;
-import dev.hotline.runtimes.names.JitRuntime;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -58,7 +57,8 @@ final class ProgramStacks implements Unwinder.Code {
         long[] frames = unwinder.addresses();
         int depth = unwinder.depth();
         if (end == Unwinder.End.ROOT) learnStartUp(frames, depth);
-        long[] callers = end == Unwinder.End.SHORT ? startUpCallers.getOrDefault(frames[depth - 1], NO_CALLERS) : NO_CALLERS;
+        long[] callers =
+                end == Unwinder.End.SHORT ? startUpCallers.getOrDefault(frames[depth - 1], NO_CALLERS) : NO_CALLERS;
         if (callers.length == 0 || depth + callers.length > frames.length)
             return sample.withStack(frames, depth, end != Unwinder.End.ROOT);
         System.arraycopy(callers, 0, frames, depth, callers.length);
@@ -86,7 +86,8 @@ final class ProgramStacks implements Unwinder.Code {
         int slot = (int) (address ^ address >>> 10) & (RECENT_SLOTS - 1);
         FrameRule rule = recentRules[slot];
         if (rule != null && recentAddresses[slot] == address) return rule;
-        ProcessChange.Mapping mapping = address < 0 ? null : program.newestMappings().mappingOf(address);
+        ProcessChange.Mapping mapping =
+                address < 0 ? null : program.newestMappings().mappingOf(address);
         if (mapping == null) return FrameRule.NO_CODE;
         rule = ruleIn(mapping, address, machine);
         recentAddresses[slot] = address;
@@ -103,13 +104,17 @@ final class ProgramStacks implements Unwinder.Code {
             };
         }
         Placed placed = tables.computeIfAbsent(mapping, this::place).orElse(null);
-        return placed == null || !placed.table.isFor(machine) ? FrameRule.UNKNOWN : placed.table.ruleAt(address + placed.shift);
+        return placed == null || !placed.table.isFor(machine)
+                ? FrameRule.UNKNOWN
+                : placed.table.ruleAt(address + placed.shift);
     }
 
     private Optional<Placed> place(ProcessChange.Mapping mapping) {
         UnwindTable table = binaries.unwindTableOf(mapping);
         if (table == null) return Optional.empty();
         OptionalLong start = Placement.addressOf(table.binary(), mapping.moduleOffset(), mapping.sizeBytes());
-        return start.isEmpty() ? Optional.empty() : Optional.of(new Placed(table, start.getAsLong() - mapping.address()));
+        return start.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Placed(table, start.getAsLong() - mapping.address()));
     }
 }

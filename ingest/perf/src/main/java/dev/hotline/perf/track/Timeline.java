@@ -58,7 +58,10 @@ public final class Timeline implements PerfStream.Listener {
     public synchronized void switched(ContextSwitch change) {
         if (change.kind() == ContextSwitch.Kind.LOST) {
             held.add(new Held(change.timeNanos(), 0, change));
-        } else if (isOfProcess(change.pid()) && change.threadId() != REAPED_THREAD && !hold(new Held(change.timeNanos(), SWITCH_BYTES, change)) && !hasLostSwitch) {
+        } else if (isOfProcess(change.pid())
+                && change.threadId() != REAPED_THREAD
+                && !hold(new Held(change.timeNanos(), SWITCH_BYTES, change))
+                && !hasLostSwitch) {
             hasLostSwitch = true;
             switched(new ContextSwitch(change.timeNanos(), 0, 0, ContextSwitch.Kind.LOST));
         }

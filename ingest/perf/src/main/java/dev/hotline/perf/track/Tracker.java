@@ -69,7 +69,13 @@ public final class Tracker implements AutoCloseable {
             long maxWaitingBytes) {
         this.runtimeFiles = runtimeFiles;
         shared = new ProgramFeed.Shared(
-                clockNanos, binaries, new Unwinder(), stages, output, LiveCode.ofKernel(), new Backlog.Budget(maxWaitingBytes));
+                clockNanos,
+                binaries,
+                new Unwinder(),
+                stages,
+                output,
+                LiveCode.ofKernel(),
+                new Backlog.Budget(maxWaitingBytes));
         nextSweepNanos = clockNanos.getAsLong() + SWEEP_NANOS;
     }
 

@@ -47,7 +47,8 @@ final class Waits {
             if (event != null) {
                 long lengthNanos = timeNanos - sinceNanos;
                 if (stack != null) send(event, timeNanos, lengthNanos, stack);
-                recent.computeIfAbsent(AlikeWaits.Key.of(event, lengthNanos), _ -> new AlikeWaits(timeNanos)).add(stack, lengthNanos);
+                recent.computeIfAbsent(AlikeWaits.Key.of(event, lengthNanos), _ -> new AlikeWaits(timeNanos))
+                        .add(stack, lengthNanos);
             }
             event = null;
             stack = null;
@@ -60,8 +61,10 @@ final class Waits {
             }
             recent.entrySet().removeIf(each -> {
                 AlikeWaits waits = each.getValue();
-                boolean isDue = isLast || nowNanos - waits.sinceNanos >= (waits.hasStacks() ? MAX_STACK_AGE_NANOS : MAX_UNSENT_NANOS);
-                if (isDue) waits.shareOut((frames, partNanos) -> send(each.getKey().event(), nowNanos, partNanos, frames));
+                boolean isDue = isLast
+                        || nowNanos - waits.sinceNanos >= (waits.hasStacks() ? MAX_STACK_AGE_NANOS : MAX_UNSENT_NANOS);
+                if (isDue)
+                    waits.shareOut((frames, partNanos) -> send(each.getKey().event(), nowNanos, partNanos, frames));
                 return isDue;
             });
         }
@@ -69,7 +72,13 @@ final class Waits {
         private void send(Event sent, long timeNanos, long weightNanos, @Nullable StackSample frames) {
             if (weightNanos <= 0) return;
             tracker.sample(new StackSample(
-                    pid, threadId, timeNanos, sent, weightNanos, frames == null ? NO_STACK : frames.addresses(), frames == null || frames.isCut()));
+                    pid,
+                    threadId,
+                    timeNanos,
+                    sent,
+                    weightNanos,
+                    frames == null ? NO_STACK : frames.addresses(),
+                    frames == null || frames.isCut()));
         }
     }
 
@@ -83,7 +92,8 @@ final class Waits {
 
     /** It comes just before the switch that it belongs to. It is unwound at once, so that no copy is held through a wait. */
     void stackOfSwitch(StackSample sample) {
-        waiterOf(sample.pid(), sample.threadId()).stack = tracker.unwound(sample).copy();
+        waiterOf(sample.pid(), sample.threadId()).stack =
+                tracker.unwound(sample).copy();
     }
 
     private Waiter waiterOf(int pid, int threadId) {
@@ -125,7 +135,8 @@ final class Waits {
             Waiter waiter = waiters.next();
             boolean isFollowed = tracker.follows(waiter.pid);
             if (isFollowed) waiter.sendWhatIsDue(latestNanos, hasEnded);
-            if ((waiter.hasExited || !isFollowed) && latestNanos - waiter.sinceNanos >= MAX_UNSENT_NANOS) waiters.remove();
+            if ((waiter.hasExited || !isFollowed) && latestNanos - waiter.sinceNanos >= MAX_UNSENT_NANOS)
+                waiters.remove();
         }
     }
 }

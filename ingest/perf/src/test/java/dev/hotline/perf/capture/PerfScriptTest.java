@@ -3,7 +3,6 @@ package dev.hotline.perf.capture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hotline.binaries.symbols.SymbolSettings;
-import dev.hotline.perf.records.PerfData;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.perf.records.StackSample;
 import dev.hotline.runtimes.JitOptions;
@@ -23,7 +22,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Recordings with {@code --call-graph dwarf} of programs with no frame pointers, against perf's own unwinder. */
 @Live
 class PerfScriptTest {
-    private static final String RECORD = "perf --buildid-dir $PWD/ids record -e cpu-clock -F 999 -m 8M -k mono --call-graph dwarf,32768 ";
+    private static final String RECORD =
+            "perf --buildid-dir $PWD/ids record -e cpu-clock -F 999 -m 8M -k mono --call-graph dwarf,32768 ";
 
     /** One sample's frames in the program, as offsets in their files. */
     record Pair(List<Long> ours, boolean isCut, List<Long> perfs) {
@@ -52,22 +52,33 @@ class PerfScriptTest {
         assertThat(pairs)
                 .filteredOn(pair -> !pair.agrees() && pair.perfs.size() > 1)
                 .hasSizeLessThanOrEqualTo(2 + pairs.size() / 100);
-        assertThat(pairs).filteredOn(pair -> pair.ours.size() == pair.perfs.size()).hasSizeGreaterThan(pairs.size() * 4 / 5);
+        assertThat(pairs)
+                .filteredOn(pair -> pair.ours.size() == pair.perfs.size())
+                .hasSizeGreaterThan(pairs.size() * 4 / 5);
     }
 
     static List<Pair> pairsIn(Workshop shop) throws Exception {
         Map<String, List<Long>> perfs = new HashMap<>();
-        for (String sample : shop.run("perf --buildid-dir $PWD/ids script --no-inline --max-stack 1000 --ns -F tid,time,ip").strip().split("\n\n", -1)) {
+        for (String sample : shop.run(
+                        "perf --buildid-dir $PWD/ids script --no-inline --max-stack 1000 --ns -F tid,time,ip")
+                .strip()
+                .split("\n\n", -1)) {
             perfs.put(
-                    sample.strip().lines().findFirst().orElseThrow().replaceAll(" +", " ").replaceAll("[.:]", "").strip(),
+                    sample.strip()
+                            .lines()
+                            .findFirst()
+                            .orElseThrow()
+                            .replaceAll(" +", " ")
+                            .replaceAll("[.:]", "")
+                            .strip(),
                     sample.lines()
                             .skip(1)
                             .map(line -> Long.parseUnsignedLong(line.strip(), 16))
                             .filter(address -> address >= 0)
                             .toList());
         }
-        PerfCapture capture =
-                new PerfCapture(shop.file("perf.data"), shop.folder(), ClassFiles.ofThisJdk(), JitOptions.DEFAULT, _ -> {});
+        PerfCapture capture = new PerfCapture(
+                shop.file("perf.data"), shop.folder(), ClassFiles.ofThisJdk(), JitOptions.DEFAULT, _ -> {});
         capture.unwind(SymbolSettings.of(List.of(), shop.file("cache"), Map.of()), _ -> {});
         List<ProcessChange.Mapping> mappings = capture.recording.changes().stream()
                 .filter(ProcessChange.Mapping.class::isInstance)

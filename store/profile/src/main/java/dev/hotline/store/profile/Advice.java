@@ -34,9 +34,10 @@ public record Advice(Heading heading, Summary summary) {
         if (isByPerf()) {
             if (2 * summary.shareOf(summary.brokenInNative()) >= summary.shareOf(summary.broken())
                     && !isNotable(summary.inBytecodeHandlers())) {
-                cures.add("Use `hotline record` or `perf record --call-graph dwarf`, with the binaries at hand. For `perf record -g`, and stacks of over 32 KiB, build with "
-                        + (has(SampledRuntime.RUST) ? "-C force-frame-pointers=yes, and any C with " : "")
-                        + "-fno-omit-frame-pointer.");
+                cures.add(
+                        "Use `hotline record` or `perf record --call-graph dwarf`, with the binaries at hand. For `perf record -g`, and stacks of over 32 KiB, build with "
+                                + (has(SampledRuntime.RUST) ? "-C force-frame-pointers=yes, and any C with " : "")
+                                + "-fno-omit-frame-pointer.");
             }
             if (has(SampledRuntime.JVM)) cures.add("Under perf, a JVM needs -XX:+PreserveFramePointer.");
             cures.add(

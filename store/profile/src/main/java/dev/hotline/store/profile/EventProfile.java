@@ -1,7 +1,7 @@
 package dev.hotline.store.profile;
 
-import dev.hotline.model.Charging;
 import dev.hotline.model.Amount;
+import dev.hotline.model.Charging;
 import dev.hotline.model.Counts;
 import dev.hotline.model.EventType;
 import dev.hotline.model.Site;
@@ -63,7 +63,9 @@ public final class EventProfile {
             Counts counts = line.getValue();
             int chargedDepth = Charging.depthIn(chain.stream().map(Charging::of).toList());
             for (Site site : new LinkedHashSet<>(chain)) {
-                Counts own = site.equals(chain.getFirst()) ? counts : Counts.ZERO.withTotal(counts.total(), counts.totalWeight());
+                Counts own = site.equals(chain.getFirst())
+                        ? counts
+                        : Counts.ZERO.withTotal(counts.total(), counts.totalWeight());
                 Amount charged = site.equals(chain.get(chargedDepth)) ? Count.CHARGED.of(counts) : Amount.ZERO;
                 parts.computeIfAbsent(new Sums.Key(site, line.getKey().deoptReason()), _ -> new ArrayList<>())
                         .add(own.withCharged(charged));

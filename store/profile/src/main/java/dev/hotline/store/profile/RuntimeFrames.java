@@ -1,9 +1,9 @@
 package dev.hotline.store.profile;
 
-import dev.hotline.model.SystemCode;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.hotline.model.Site;
+import dev.hotline.model.SystemCode;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -19,8 +19,8 @@ public final class RuntimeFrames {
                     + "(?:-[\\d.]+)?\\.so[\\d.]*|(?:jvm|jdk|jre|java)[^/]*/(?:[^/]+/)?lib/lib(?:nio|net|zip|jimage)\\.so|lib-dynload/[^/]+)$");
 
     /** Node's own scripts, and Python's library but for the packages that are installed within it. */
-    private static final Pattern FILE = Pattern.compile(
-            "^(?:node:|<frozen )|/lib/python[\\d.]+/(?!(?:site|dist)-packages/)");
+    private static final Pattern FILE =
+            Pattern.compile("^(?:node:|<frozen )|/lib/python[\\d.]+/(?!(?:site|dist)-packages/)");
 
     private static final Pattern JDK_METHOD = Pattern.compile("(?:java|jdk|sun|com\\.sun)[./]");
 

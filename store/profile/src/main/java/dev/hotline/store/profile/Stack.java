@@ -19,6 +19,7 @@ public record Stack(List<Frame> frames, long samples, long weight) {
 
     /** The depth of the frame that the samples are charged to. */
     public int chargedDepth() {
-        return Charging.depthIn(frames.stream().map(frame -> Charging.of(frame.site)).toList());
+        return Charging.depthIn(
+                frames.stream().map(frame -> Charging.of(frame.site)).toList());
     }
 }
