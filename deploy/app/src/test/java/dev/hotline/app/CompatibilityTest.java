@@ -127,11 +127,25 @@ class CompatibilityTest {
                         .split(" ", -1));
     }
 
-    /** A later release may have more columns. */
-    private static void assertRows(String view, List<Map<String, String>> found) throws IOException {
+    /**
+     * A later release may have more columns. What is charged anew, from samples or from stacks, moves the system's time to its
+     * native callers, and that is all that may differ.
+     */
+    private static void assertRows(String view, List<Map<String, String>> found, boolean isChargedAnew)
+            throws IOException {
         List<Map<String, String>> expected = Run.rowsOf(new String(unpacked(view + ".tsv"), UTF_8));
         found.forEach(row -> row.keySet().retainAll(expected.getFirst().keySet()));
-        assertThat(found).as(view).isNotEmpty().isEqualTo(expected);
+        if (!isChargedAnew) {
+            assertThat(found).as(view).isNotEmpty().isEqualTo(expected);
+            return;
+        }
+        assertThat(Run.sums(found, "charged", "event")).isEqualTo(Run.sums(expected, "charged", "event"));
+        for (List<Map<String, String>> rows : List.of(found, expected)) {
+            rows.stream()
+                    .filter(row -> row.get("kind").matches("native|kernel"))
+                    .forEach(row -> row.keySet().removeIf(column -> column.startsWith("charged")));
+        }
+        assertThat(found).as(view).isNotEmpty().containsExactlyInAnyOrderElementsOf(expected);
     }
 
     /** Format 1's release kept the events of CPU time apart, and numbered its stacks on through all events. */
@@ -151,9 +165,10 @@ class CompatibilityTest {
         return all;
     }
 
-    private static void assertTop(Cluster cluster) throws IOException {
-        for (String view : List.of("line", "stack")) assertRows(view, eventByEvent(cluster, view));
-        assertRows("vm", on(cluster, "top --format tsv --by vm").rows());
+    private static void assertTop(Cluster cluster, boolean isResolvedAnew) throws IOException {
+        assertRows("line", eventByEvent(cluster, "line"), isResolvedAnew);
+        assertRows("stack", eventByEvent(cluster, "stack"), /* isChargedAnew= */ true);
+        assertRows("vm", on(cluster, "top --format tsv --by vm").rows(), /* isChargedAnew= */ false);
         assertThat(on(cluster, "rejected --format tsv").rows())
                 .singleElement()
                 .extracting(row -> row.get("reason"))
@@ -176,7 +191,7 @@ class CompatibilityTest {
         Thread thread = Thread.ofPlatform().start(resolver::run);
         try {
             await().atMost(Child.PATIENCE).until(() -> Backlog.batches(cluster).orElse(1) == 0);
-            await().atMost(Child.PATIENCE).untilAsserted(() -> assertTop(cluster));
+            await().atMost(Child.PATIENCE).untilAsserted(() -> assertTop(cluster, /* isResolvedAnew= */ true));
         } finally {
             resolver.stop();
             thread.join();
@@ -186,7 +201,7 @@ class CompatibilityTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void oldOutputReadsAsItDid(boolean addsField) throws IOException {
-        assertTop(load("lines|stacks|vm-profiles|rejected", addsField));
+        assertTop(load("lines|stacks|vm-profiles|rejected", addsField), /* isResolvedAnew= */ false);
     }
 
     @Test

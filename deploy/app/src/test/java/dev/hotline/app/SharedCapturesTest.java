@@ -29,6 +29,9 @@ class SharedCapturesTest {
     private static final Pattern V8_FUNCTION =
             Pattern.compile("(?:JS|Eval|Script):o?[~^+*]'?((?:[gs]et )?\\S*) (.*):(\\d+):(\\d+)");
 
+    /** Its answers are from the kernel's chains alone, so unwinding its copies adds to their totals. */
+    private static final String UNWOUND = "format-dwarf";
+
     /** By capture and view, since several tests read the same rows. */
     private static final Map<List<String>, Run> RUNS = new HashMap<>();
 
@@ -125,8 +128,17 @@ class SharedCapturesTest {
                 .filter(row -> seen.add(List.of(row.get("stack"), row.get("file"), row.get("line"), row.get("column"))))
                 .toList();
         String[] keys = {"file", "line", "column"};
-        assertThat(Run.sums(oncePerStack, "total", keys))
-                .isEqualTo(Run.sums(expected(name, "expected-total.tsv"), "total", keys));
+        Map<List<String>, Long> totals = Run.sums(oncePerStack, "total", keys);
+        Map<List<String>, Long> expected = Run.sums(expected(name, "expected-total.tsv"), "total", keys);
+        if (name.equals(UNWOUND)) {
+            expected.forEach(
+                    (position, total) -> assertThat(totals.get(position)).isGreaterThanOrEqualTo(total));
+            // This line's page faults have only the kernel's frames in their chains.
+            assertThat(totals.get(List.of("/srv/app/format-dwarf/app.js", "14", "14")))
+                    .isGreaterThan(70);
+        } else {
+            assertThat(totals).isEqualTo(expected);
+        }
         assertThat(Run.sums(frames, "charged", keys)).isEqualTo(Run.sums(analyze(name, "line"), "charged", keys));
     }
 
@@ -142,10 +154,11 @@ class SharedCapturesTest {
         String[] keys = {"function", "file", "line", "column"};
         Map<List<String>, Long> self = Run.sums(rows, "self", keys);
         Map<List<String>, Long> total = Run.sums(rows, "total", keys);
+        if (name.equals(UNWOUND)) total.keySet().removeIf(caller -> self.getOrDefault(caller, 0L) == 0);
         assertThat(total.keySet()).isEqualTo(symbols.keySet());
         symbols.forEach((function, its) -> {
             assertThat(self.getOrDefault(function, 0L)).as("%s", function).isEqualTo(sum(its, "self"));
-            if (its.size() == 1 && !name.equals("format-two-events"))
+            if (its.size() == 1 && !name.equals("format-two-events") && !name.equals(UNWOUND))
                 assertThat(total.get(function)).as("%s", function).isEqualTo(sum(its, "total"));
         });
     }
@@ -174,7 +187,7 @@ class SharedCapturesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"format-killed, 52 bytes into a record", "format-dwarf, Record with -g", "node-perfmap, uncertain names"
+    @CsvSource({"format-killed, 52 bytes into a record", "format-dwarf, cut or broken", "node-perfmap, uncertain names"
     })
     void doubtfulCaptureSaysWhy(String name, String message) {
         Run run = Run.of("analyze", Run.sharedCapture(name)).succeeded();

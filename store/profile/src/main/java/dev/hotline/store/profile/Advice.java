@@ -43,7 +43,7 @@ public record Advice(Heading heading, Summary summary) {
             cures.add(
                     has(SampledRuntime.PHP)
                             ? "PHP's JIT code may keep no frame pointer, and its stacks then end at the function that ran."
-                            : "Very deep stacks need a higher kernel.perf_event_max_stack.");
+                            : "Very deep stacks need a higher kernel.perf_event_max_stack, or with --call-graph dwarf a larger copy.");
         } else {
             cures.add("Very deep stacks need a higher limit in the profiler.");
         }
