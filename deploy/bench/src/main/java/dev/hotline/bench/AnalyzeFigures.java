@@ -54,7 +54,7 @@ final class AnalyzeFigures {
                 3,
                 "perf report",
                 "target 5",
-                "perf report --children --sort symbol -g none --no-inline --stdio");
+                "perf report -i perf.data --children --sort symbol -g none --no-inline --stdio");
         printUnwinding(stackCopies);
         compare(
                 Machine.HOME.resolve("deploy/examples/routes"),

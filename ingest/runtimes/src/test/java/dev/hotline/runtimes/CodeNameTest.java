@@ -37,6 +37,7 @@ class CodeNameTest {
             int Work.heavy(int, int)                 | optimized      |             | int Work.heavy(int, int) |          |   |
             UncommonTrapBlob                         | uncommon trap  |             | UncommonTrapBlob |                  |   |
             I2C/C2I adapters                         | adapter        |             | I2C/C2I adapters |                  |   |
+            Compile::Fill_buffer                     | buffer         |             | Compile::Fill_buffer |              |   |
             new_instance Runtime1 stub               | stub           |             | new_instance Runtime1 stub |        |   |
             Function::call                           | unknown        |             | Function::call   |                  |   |
             JS:                                      | unknown        |             |                  |                  |   |
