@@ -12,6 +12,7 @@ import dev.hotline.app.output.Console;
 import dev.hotline.app.server.HealthOptions;
 import dev.hotline.app.server.Serving;
 import dev.hotline.host.Agent;
+import dev.hotline.host.SmallHeap;
 import dev.hotline.host.jvm.Sampling;
 import dev.hotline.host.perf.Target;
 import dev.hotline.model.HostClock;
@@ -125,6 +126,7 @@ public final class AgentCommand implements Subcommand {
         Access http = health.access();
         FreshWarnings warnings = new FreshWarnings(console);
         HostClock clock = HostClock.system();
+        SmallHeap.keep();
         try (StopSignal stop = StopSignal.forServer()) {
             LiveLink link = LiveLink.open(
                     cluster,

@@ -72,6 +72,9 @@ public final class FrameRule {
     /** If so, its caller was interrupted, and that one's address is no return address. */
     final boolean isSignalFrame;
 
+    /** For the usual rule, which only loads registers and the return address from the frame: each one, and its offset. */
+    final int @Nullable [] plainLoads;
+
     private FrameRule(Kind kind) {
         this(kind, NO_REGISTER, 0, null, List.of(), 0, false);
     }
@@ -91,6 +94,19 @@ public final class FrameRule {
         this.saved = saved.toArray(Saved[]::new);
         this.returnRegister = returnRegister;
         this.isSignalFrame = isSignalFrame;
+        plainLoads = baseExpression == null && !isSignalFrame ? plainLoadsOf(this.saved, returnRegister) : null;
+    }
+
+    private static int @Nullable [] plainLoadsOf(Saved[] saved, int returnRegister) {
+        int[] loads = new int[2 * saved.length];
+        boolean loadsReturn = false;
+        for (int i = 0; i < saved.length; i++) {
+            if (saved[i].place != Place.AT_OFFSET || saved[i].operand != (int) saved[i].operand) return null;
+            loads[2 * i] = saved[i].register;
+            loads[2 * i + 1] = (int) saved[i].operand;
+            loadsReturn |= saved[i].register == returnRegister;
+        }
+        return loadsReturn ? loads : null;
     }
 
     /** For code that has pushed that many words since it was called, and has changed no register of its caller's. */

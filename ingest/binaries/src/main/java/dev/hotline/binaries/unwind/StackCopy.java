@@ -16,6 +16,7 @@ public final class StackCopy {
     final long instructionAddress;
     final long[] registers;
     final long knownRegisters;
+    private final long startAddress;
     private final byte[] bytes;
     private final int offset;
     private final int sizeBytes;
@@ -37,6 +38,7 @@ public final class StackCopy {
         this.instructionAddress = instructionAddress;
         this.registers = registers;
         this.knownRegisters = knownRegisters;
+        startAddress = registers[machine.stackPointer];
         this.bytes = bytes;
         this.offset = offset;
         this.sizeBytes = (knownRegisters >>> machine.stackPointer & 1) == 0 ? 0 : sizeBytes;
@@ -56,17 +58,21 @@ public final class StackCopy {
         return 80L + Long.BYTES * Machine.REGISTER_SLOTS + sizeBytes;
     }
 
-    long startAddress() {
-        return registers[machine.stackPointer];
+    boolean has(long address) {
+        long inside = address - startAddress;
+        return inside >= 0 && inside <= sizeBytes - Long.BYTES;
     }
 
-    boolean has(long address) {
-        long inside = address - startAddress();
-        return inside >= 0 && inside <= sizeBytes - Long.BYTES;
+    /** Whether it has the word at each of a rule's {@linkplain FrameRule#plainLoads offsets}. */
+    boolean hasAll(long frameAddress, int[] loads) {
+        for (int i = 1; i < loads.length; i += 2) {
+            if (!has(frameAddress + loads[i])) return false;
+        }
+        return true;
     }
 
     /** Only for an address that it {@linkplain #has has}. */
     long wordAt(long address) {
-        return (long) LONG.get(bytes, offset + (int) (address - startAddress()));
+        return (long) LONG.get(bytes, offset + (int) (address - startAddress));
     }
 }

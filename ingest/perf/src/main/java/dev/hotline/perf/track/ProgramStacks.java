@@ -9,8 +9,7 @@ import dev.hotline.binaries.unwind.Unwinder;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.perf.records.StackSample;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.IdentityHashMap;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.regex.Pattern;
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Unwinds one program's stack copies, by the binaries that it has mapped. */
 final class ProgramStacks implements Unwinder.Code {
-    private static final int RECENT_SLOTS = 1024;
+    private static final int RECENT_SLOTS = 2048;
     private static final Pattern LIBC = Pattern.compile(".*/lib(c|pthread)[.-][^/]*");
     private static final long[] NO_CALLERS = {};
 
@@ -29,7 +28,7 @@ final class ProgramStacks implements Unwinder.Code {
     private final Program program;
     private final Binaries.OfProgram binaries;
     private final Unwinder unwinder;
-    private final Map<ProcessChange.Mapping, Optional<Placed>> tables = new HashMap<>();
+    private final IdentityHashMap<ProcessChange.Mapping, Optional<Placed>> tables = new IdentityHashMap<>();
     private final long[] recentAddresses = new long[RECENT_SLOTS];
     private final @Nullable FrameRule[] recentRules = new FrameRule[RECENT_SLOTS];
     /**
@@ -83,7 +82,7 @@ final class ProgramStacks implements Unwinder.Code {
 
     @Override
     public FrameRule ruleAt(long address, Machine machine) {
-        int slot = (int) (address ^ address >>> 10) & (RECENT_SLOTS - 1);
+        int slot = (int) (address ^ address >>> 11) & (RECENT_SLOTS - 1);
         FrameRule rule = recentRules[slot];
         if (rule != null && recentAddresses[slot] == address) return rule;
         ProcessChange.Mapping mapping =

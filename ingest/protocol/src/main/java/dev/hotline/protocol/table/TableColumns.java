@@ -78,7 +78,10 @@ public final class TableColumns {
     }
 
     public ByteString encode(int ownFunction) {
-        ColumnWriter out = new ColumnWriter(256 + 4 * rowsLength);
+        int textBytes = 0;
+        for (String text : strings.strings()) textBytes += Math.min(text.length(), Limits.MAX_TEXT_CHARS) + 3;
+        // Growing would copy a large binary's table several times, and its conversion is the agent's peak of memory.
+        ColumnWriter out = new ColumnWriter(256 + textBytes + 12 * rowsLength);
         for (String text : strings.strings()) out.text(CodeTable.STRINGS_FIELD_NUMBER, Limits.clip(text));
         functions.write(CodeTable.FUNCTIONS_FIELD_NUMBER, out);
         positions.write(CodeTable.POSITIONS_FIELD_NUMBER, out);

@@ -52,7 +52,9 @@ public record CodeName(Kind kind, @Nullable String tier, SourceFunction function
                 new Rule("SafepointBlob", Kind.SAFEPOINT),
                 new Rule("nep_invoker_blob", Kind.NATIVE_WRAPPER),
                 new Rule("(I2C/C2I |MethodHandles )?adapters.*|native signature handlers", Kind.ADAPTER),
-                new Rule("InlineCacheBuffer|.* (Temp |temporary Code)Buffer|.*scratch[_ ]buffer|Compile::.*", Kind.BUFFER),
+                new Rule(
+                        "InlineCacheBuffer|.* (Temp |temporary Code)Buffer|.*scratch[_ ]buffer|Compile::.*",
+                        Kind.BUFFER),
                 new Rule(
                         "StubRoutines.*|.*[ _]stub|upcall_stub.*|[vi]table chunks|(Shared|C1|C2) Runtime .*",
                         Kind.STUB),

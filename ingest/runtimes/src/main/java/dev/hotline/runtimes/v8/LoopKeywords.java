@@ -15,6 +15,12 @@ final class LoopKeywords {
     private static final long DO = packed("do");
     private static final int[] NONE = {};
 
+    /** A bit for each unit below 64 that can be in a name: the dollar sign and the digits. */
+    private static final long LOW_NAME_UNITS = 1L << '$' | 0x3FFL << '0';
+
+    /** The same from 64 to 127: the letters and the underscore. */
+    private static final long HIGH_NAME_UNITS = 0x87FFFFFEL | 0x07FFFFFEL << 32;
+
     private int[] offsets = NONE;
     private int count;
     /** The last eight characters of the word that is being read, one to a byte. */
@@ -38,7 +44,9 @@ final class LoopKeywords {
     }
 
     private static boolean isPartOfName(int unit) {
-        return (unit >= 'a' && unit <= 'z') || (unit > ' ' && Character.isJavaIdentifierPart(unit) && unit != 0xFEFF);
+        if (unit < 64) return (LOW_NAME_UNITS >>> unit & 1) != 0;
+        if (unit < 128) return (HIGH_NAME_UNITS >>> unit & 1) != 0;
+        return Character.isJavaIdentifierPart(unit) && unit != 0xFEFF;
     }
 
     private void add(int offset) {
