@@ -42,7 +42,7 @@ export function counts(charged, total = charged) {
 }
 
 export function column(number, textIndex, charged = 1) {
-  return { column: number, text_index: textIndex, ...counts(charged) };
+  return { column: number, text_index: textIndex, text_end: null, ...counts(charged) };
 }
 
 export function sourceLine(line, fields = {}) {

@@ -26,6 +26,22 @@ test("a mark ends where the next starts", () => {
   assert.deepEqual(markedTexts("abcdef", 0, 2), ["ab", "cdef"]);
 });
 
+test("a mark covers a whole expression, around the marks of those within it", () => {
+  const expression = (index, textEnd) => ({ ...column(index + 1, index), text_end: textEnd });
+  const pieces = markColumns("x = f(g(y), 2) + 1", [expression(4, 14), expression(6, 10)]);
+
+  assert.deepEqual(
+    pieces.map((piece) => [piece.text, piece.column?.column]),
+    [
+      ["x = ", undefined],
+      ["f(", 5],
+      ["g(y)", 7],
+      [", 2)", 5],
+      [" + 1", undefined],
+    ],
+  );
+});
+
 test("marking changes no text and splits no character", () => {
   const alphabet = [..."ab_ .(+=\té😀𝒳"];
   forSeeds((random) => {

@@ -546,16 +546,17 @@ components:
             line: { type: [integer, "null"], description: "Null for the file's samples that have no line, which come last." }
             inferred: { type: boolean }
             columns:
-              description: In order. JavaScript's count UTF-16 units, and native code's count bytes.
+              description: In order. JavaScript's count UTF-16 units, and those of native code and Python count bytes.
               type: array
               items:
                 allOf:
                   - $ref: "#/components/schemas/Counts"
                   - type: object
-                    required: [column, text_index]
+                    required: [column, text_index, text_end]
                     properties:
                       column: { type: integer }
                       text_index: { type: [integer, "null"], description: "Where it is in the line's text, in UTF-16 units from 0; null if the text has no such place." }
+                      text_end: { type: [integer, "null"], description: "Where the hottest expression that starts there ends, or the line's length if it goes on; null unless the runtime gives ends, as CPython does." }
             tiers: { $ref: "#/components/schemas/Tiers" }
             functions: { type: array, description: "The names of those that have samples here, the most charged first.", items: { type: [string, "null"] } }
             deoptimizations: { $ref: "#/components/schemas/Deoptimizations" }

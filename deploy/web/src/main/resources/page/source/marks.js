@@ -1,4 +1,4 @@
-// Where a line's sampled columns fall in its text. A runtime gives only a start, so a mark covers the token there.
+// Where a line's sampled columns fall in its text. A mark covers the expression there, or one token if no end is known.
 
 /** @import { SourceLine } from "#api" */
 /** @typedef {SourceLine["columns"][number]} Column */
@@ -8,7 +8,8 @@ const MAX_TOKEN_UNITS = 60;
 const TOKEN = /^(?:(?:\.|->)?[\p{L}\p{N}_$#]+|[-+*/%&|^<>=!?~]+|.)/su;
 
 /**
- * Cuts `text[start, end)` into pieces, of which those at a sampled column are marks.
+ * Cuts `text[start, end)` into pieces, of which those at a sampled column are marks. An expression within another
+ * interrupts the outer one's mark.
  * @param {string} text @param {Column[]} columns In order.
  * @returns {Piece[]}
  */
@@ -19,16 +20,25 @@ export function markColumns(text, columns, start = 0, end = text.length) {
   });
   /** @type {Piece[]} */
   const pieces = [];
+  /** @type {{ column: Column, end: number }[]} The innermost last. */
+  const open = [];
   let done = start;
+  /** @param {number} index */
+  const cutUpTo = (index) => {
+    while (done < index) {
+      while ((open.at(-1)?.end ?? end) <= done) open.pop();
+      const next = Math.min(index, open.at(-1)?.end ?? end);
+      pieces.push({ text: text.slice(done, next), column: open.at(-1)?.column ?? null });
+      done = next;
+    }
+  };
   placed.forEach(({ column, index }, order) => {
+    cutUpTo(index);
     const limit = Math.min(placed[order + 1]?.index ?? end, index + MAX_TOKEN_UNITS);
-    if (index < done || limit <= index) return;
-    const token = TOKEN.exec(text.slice(index, limit))?.[0] ?? "";
-    if (index > done) pieces.push({ text: text.slice(done, index), column: null });
-    pieces.push({ text: token, column });
-    done = index + token.length;
+    const tokenEnd = index + (TOKEN.exec(text.slice(index, limit))?.[0].length ?? 0);
+    open.push({ column, end: column.text_end === null ? tokenEnd : cutIndex(text, column.text_end) });
   });
-  if (done < end) pieces.push({ text: text.slice(done, end), column: null });
+  cutUpTo(end);
   return pieces;
 }
 

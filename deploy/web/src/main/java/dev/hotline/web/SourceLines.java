@@ -1,5 +1,6 @@
 package dev.hotline.web;
 
+import dev.hotline.model.Site;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.hotline.model.Counts;
@@ -53,15 +54,14 @@ final class SourceLines {
                 Json.with(lineAt(number), counted.all().counts(), scale).put("inferred", at.inferred());
         for (Row row : counted.columns()) {
             int column = Objects.requireNonNull(row.site().position().column());
-            Integer index = lineText == null
-                    ? null
-                    : indexIn(lineText, column, row.site().kind());
+            Integer index = lineText == null ? null : indexIn(lineText, column, row.site());
             lieOutsideText |= index == null;
             Json.with(
                     line.withArrayProperty("columns")
                             .addObject()
                             .put("column", column)
-                            .put("text_index", index),
+                            .put("text_index", index)
+.put("text_end", lineText == null || index == null ? null : endIn(lineText, row.site())),
                     row.counts(),
                     scale);
         }
@@ -71,11 +71,17 @@ final class SourceLines {
                     .add(row.site().position().function().name());
     }
 
-    /** Compilers count a column in bytes. V8 puts a function's return just past its last character. */
-    private static @Nullable Integer indexIn(String line, int column, Kind kind) {
-        if (kind != Kind.NATIVE && kind != Kind.KERNEL) return column - 1 <= line.length() ? column - 1 : null;
-        byte[] bytes = line.getBytes(StandardCharsets.UTF_8);
-        return column - 1 <= bytes.length ? new String(bytes, 0, column - 1, StandardCharsets.UTF_8).length() : null;
+    /** V8 puts a function's return just past its last character. */
+    private static @Nullable Integer indexIn(String line, int column, Site site) {
+        int index = site.indexOfColumn(column, line);
+        return index <= line.length() ? index : null;
+    }
+
+    private static @Nullable Integer endIn(String line, Site site) {
+        Position.End end = site.position().end();
+        if (end == null) return null;
+        if (Objects.equals(site.position().line(), end.line())) return indexIn(line, end.column(), site);
+        return line.length();
     }
 
     void addDeoptimizations(Stream<Row> rows) {

@@ -20,7 +20,7 @@ import java.util.Set;
 final class CollectedFiles implements FilePolicy {
     private final Path capture;
     private final RuntimeFlags flags;
-    private final Set<HeldFile> askedMaps = new HashSet<>();
+    
     /** Files that the preload has not marked as Hotline's, though it may still do so. */
     private final Set<HeldFile> unmarked = new HashSet<>();
 
@@ -49,9 +49,7 @@ final class CollectedFiles implements FilePolicy {
                 if (file.isMarked() || (isAsked && !file.isPrivate())) file.unlink();
                 else unmarked.add(file);
             }
-            case MAP -> {
-                if (flags.aloneAskPython(writer)) askedMaps.add(file);
-            }
+            case MAP -> {}
         }
     }
 
@@ -69,7 +67,7 @@ final class CollectedFiles implements FilePolicy {
     @Override
     public void finished(int pid, HeldFile file, Role role, boolean processEnded) throws IOException {
         boolean isAsked =
-                askedMaps.remove(file) ? RuntimeFlags.isPythonsMap(file) : unmarked.remove(file) && file.isMarked();
+                unmarked.remove(file) && file.isMarked();
         if (role == Role.JIT_DUMP) pidsWithLogs.remove(pid);
         String name = switch (role) {
             case JIT_DUMP -> "jit-" + pid + ".dump";

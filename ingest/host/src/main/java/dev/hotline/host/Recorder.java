@@ -1,5 +1,6 @@
 package dev.hotline.host;
 
+import dev.hotline.host.follow.Recording;
 import dev.hotline.binaries.kernel.ThisBoot;
 import dev.hotline.host.follow.Destination;
 import dev.hotline.host.follow.LiveRun;
@@ -80,8 +81,8 @@ public record Recorder(
 
     private int follow(Process child, Path capture, CollectedFiles files) throws IOException, InterruptedException {
         while (child.isAlive() && !Proc.of((int) child.pid()).status("State").contains("T")) Thread.sleep(1);
-        try (RecordingWriter recording = new RecordingWriter(
-                CollectedFiles.createPrivate(capture.resolve("perf.data")), ThisBoot.hostName(), clock)) {
+        try (Recording recording =
+                new Recording(name -> CollectedFiles.createPrivate(capture.resolve(name)), ThisBoot.hostName(), clock)) {
             follow(child, files, new LiveRun(destination, recording, files, clock, warnings, () -> {}));
         }
         return child.exitValue();

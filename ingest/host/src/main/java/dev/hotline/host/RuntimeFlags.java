@@ -12,15 +12,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** The variables by which a recording asks Node.js, CPython and .NET for files, and whether the user asks for them too. */
+/** The variables by which a recording asks Node.js and .NET for files, and whether the user asks for them too. */
 record RuntimeFlags(Path nodePreload, List<String> command, Map<String, String> callersEnvironment) {
     private static final String NODE = "NODE_OPTIONS";
-    private static final String PYTHON = "PYTHONPERFSUPPORT";
-    /** CPython reads this as 1. No user spells it so, which shows that the recording has set the variable. */
-    private static final String PYTHON_ON = "01";
-
     private static final Pattern NODE_FLAG = Pattern.compile("(?<!\\S)--(perf[-_]prof|prof|log\\S*)(?![\\w-])");
-    private static final Pattern PYTHON_FLAG = Pattern.compile("-X ?perf");
+    
 
     static boolean nodeCanWrite() {
         return Files.isWritable(Path.of(""));
@@ -31,8 +27,7 @@ record RuntimeFlags(Path nodePreload, List<String> command, Map<String, String> 
             variables.merge(NODE, nodeOptions(), (own, ours) -> ours + " " + own);
             variables.put("HOTLINE_CAPTURE", capture.toAbsolutePath().toString());
         }
-        // CPython flushes its perf map at each line, and its jitdump only at a clean exit.
-        variables.putIfAbsent(PYTHON, PYTHON_ON);
+        
         // .NET 10's jitdump breaks off at the first whole block of stubs. This lists each stub.
         variables.putIfAbsent("DOTNET_PerfMapStubGranularity", "2");
     }
@@ -51,19 +46,6 @@ record RuntimeFlags(Path nodePreload, List<String> command, Map<String, String> 
                 && !NODE_FLAG
                         .matcher(options.replace(nodeOptions(), "") + " " + argumentsOf(process))
                         .find();
-    }
-
-    boolean aloneAskPython(Proc process) {
-        Map<String, String> own = process.readOrAncestors(Proc::environment);
-        return (own.isEmpty() ? !callersEnvironment.containsKey(PYTHON) : PYTHON_ON.equals(own.get(PYTHON)))
-                && !PYTHON_FLAG.matcher(argumentsOf(process)).find();
-    }
-
-    /** Other runtimes inherit CPython's variable too, so only a map's content shows that the variable caused it. */
-    static boolean isPythonsMap(HeldFile map) throws IOException {
-        try (InputStream in = Files.newInputStream(map.path())) {
-            return new String(in.readNBytes(64), UTF_8).matches("(?s)\\w+ \\w+ py::.*");
-        }
     }
 
     private String argumentsOf(Proc process) {

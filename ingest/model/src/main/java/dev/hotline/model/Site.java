@@ -1,5 +1,6 @@
 package dev.hotline.model;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.MappedModule;
 import dev.hotline.protocol.code.Position;
@@ -24,6 +25,9 @@ public record Site(
         @Nullable Long offset,
         @Nullable Reason reason,
         @Nullable FileMapping mapping) {
+    /** How the tier of Python's code starts. */
+    public static final String CPYTHON = "CPython";
+
     /** For a row that only reports shed samples. */
     public static final Site NOWHERE = resolved(Position.UNKNOWN, Kind.UNKNOWN, null, false);
 
@@ -56,12 +60,21 @@ public record Site(
         return (kind.isProgram() || (kind == Kind.UNKNOWN && position.line() != null)) && !position.hidden();
     }
 
-    /** This site without its bytecode index, so that all the sites of a line are equal. */
+    /** This site without its bytecode index and its end, so that all the sites of a line and column are equal. */
     public Site wholeLine() {
         Position at = position;
-        if (at.bytecodeIndex() == null) return this;
+        if (!at.isFinerThanColumn()) return this;
         return withPosition(
                 new Position(at.function(), at.file(), at.line(), at.column(), null, at.hidden(), at.inferred(), null));
+    }
+
+    /** Where its column is in the text of its line, in UTF-16 units from 0. Compilers and CPython count bytes. */
+    public int indexOfColumn(int column, String lineText) {
+        boolean countsBytes = kind == Kind.NATIVE || kind == Kind.KERNEL || (tier != null && tier.startsWith(CPYTHON));
+        if (!countsBytes) return column - 1;
+        byte[] bytes = lineText.getBytes(UTF_8);
+        int insideBytes = Math.min(column - 1, bytes.length);
+        return new String(bytes, 0, insideBytes, UTF_8).length() + column - 1 - insideBytes;
     }
 
     public Site withCode(Kind otherKind, @Nullable String otherTier) {

@@ -16,6 +16,8 @@ public enum SiteField {
     FILE(Type.TEXT),
     LINE(Type.INT),
     COLUMN(Type.INT),
+    END_LINE(Type.INT),
+    END_COLUMN(Type.INT),
     BYTECODE_INDEX(Type.INT),
     FUNCTION(Type.TEXT),
     FUNCTION_FILE(Type.TEXT),
@@ -65,6 +67,8 @@ public enum SiteField {
             case FILE -> at.file();
             case LINE -> at.line();
             case COLUMN -> at.column();
+            case END_LINE -> at.end() == null ? null : (Integer) at.end().line();
+            case END_COLUMN -> at.end() == null ? null : (Integer) at.end().column();
             case BYTECODE_INDEX -> at.bytecodeIndex();
             case FUNCTION -> at.function().name();
             case FUNCTION_FILE -> at.function().file();
@@ -105,7 +109,8 @@ public enum SiteField {
                 (Integer) values.get(BYTECODE_INDEX),
                 (Boolean) values.getOrDefault(HIDDEN, false),
                 (Boolean) values.getOrDefault(INFERRED, false),
-                null);
+                null,
+                new Position.End((Integer) values.getOrDefault(END_LINE, 0), (Integer) values.getOrDefault(END_COLUMN, 0)));
         return new Site(
                 position,
                 Kind.ofLabel((String) values.get(KIND)),

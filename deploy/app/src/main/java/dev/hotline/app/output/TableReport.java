@@ -260,7 +260,7 @@ public final class TableReport {
                 : Math.max(console.columns() - usedColumns - 1, MIN_SOURCE_CHARS);
         String text = line.strip().replace('\t', ' ');
         int indent = line.length() - line.stripLeading().length();
-        int column = position.column() == null ? -1 : position.column() - 1 - indent;
+        int column = position.column() == null ? -1 : site.indexOfColumn(position.column(), line) - indent;
         int start = Math.clamp(column - room / 2, 0, Math.max(0, text.length() - room));
         int end = Math.min(text.length(), start + room);
         String window = (start > 0 ? "…" + text.substring(start + 1, end) : text.substring(0, end));

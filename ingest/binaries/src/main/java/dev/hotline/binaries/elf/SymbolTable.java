@@ -1,5 +1,6 @@
 package dev.hotline.binaries.elf;
 
+import java.util.OptionalLong;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.hotline.binaries.demangle.Demangler;
@@ -87,6 +88,16 @@ public final class SymbolTable {
             if (functions.add(name, in.u64(), in.u64(), info >> 4 != 0, isAlias)) count++;
         }
         return count;
+    }
+
+    /** The ELF address of the function or the variable of that name, if the file defines one. */
+    public OptionalLong addressOf(String name) {
+        Cursor in = new Cursor(symbols, 0);
+        for (int index = 0; index < symbols.length / SYMBOL_BYTES; index++) {
+            if (in.seek((long) index * SYMBOL_BYTES + 6).u16() != UNDEFINED && nameOf(index).equals(name))
+                return OptionalLong.of(in.u64());
+        }
+        return OptionalLong.empty();
     }
 
     /** The exports that have a version other than the default. lld lists them in a full table with no mark. */

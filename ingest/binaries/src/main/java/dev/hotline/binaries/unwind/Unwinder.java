@@ -40,9 +40,11 @@ public final class Unwinder {
     private static final long HOTSPOT_BARRIER_COOKIE = -1;
 
     private final long[] addresses = new long[Limits.MAX_STACK_DEPTH];
+    private final long[] stackPointers = new long[Limits.MAX_STACK_DEPTH];
     private final Registers registers = new Registers();
     private final Registers callees = new Registers();
     private int depth;
+    private int copiedDepth;
     private long instructionAddress;
     /** Whether the thread was stopped at this instruction, and is not to return to it. */
     private boolean isExact;
@@ -77,10 +79,12 @@ public final class Unwinder {
             FrameRule rule = code.ruleAt(address, machine);
             // What lies in no code was never a return address.
             if (rule.kind == FrameRule.Kind.NO_CODE && depth > kernelDepth) break;
+            stackPointers[depth] = registers.get(machine.stackPointer);
             // No call leads to a signal's trampoline.
             addresses[depth++] = rule.isSignalFrame ? instructionAddress : address;
             step = step(rule, code);
         }
+        copiedDepth = depth;
         boolean isAtRoot = step == Step.AT_ROOT
                 || (step == Step.BEYOND_THE_COPY && followChain(chain, kernelDepth, chainDepth, chainIsFull, code));
         return hasGuessed ? End.GUESSED : isAtRoot ? End.ROOT : End.SHORT;
@@ -93,6 +97,16 @@ public final class Unwinder {
 
     public int depth() {
         return depth;
+    }
+
+    /** Whether the walk has passed over that address of the stack as it stepped out of that user frame. */
+    public boolean frameHolds(int frame, long stackAddress) {
+        return frame + 1 < copiedDepth && stackAddress >= stackPointers[frame] && stackAddress < stackPointers[frame + 1];
+    }
+
+    /** How many of the frames are from the kernel or from the copy. The others are from the chain of frame pointers. */
+    public int copiedDepth() {
+        return copiedDepth;
     }
 
     private Step step(FrameRule rule, Code code) {

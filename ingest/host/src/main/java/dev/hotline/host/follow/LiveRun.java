@@ -26,7 +26,7 @@ public final class LiveRun implements Output {
     private static final long LAST_STEPS_MILLIS = 100;
 
     private final @Nullable Destination destination;
-    private final @Nullable RecordingWriter recording;
+    private final @Nullable Recording recording;
     private final HostClock clock;
     private final Consumer<Warning> warnings;
     private final LiveFiles.OnHost files;
@@ -38,7 +38,7 @@ public final class LiveRun implements Output {
     /** With no destination, the runtimes' files are looked after but not read. {@code onFilling} asks for an early step. */
     public LiveRun(
             @Nullable Destination destination,
-            @Nullable RecordingWriter recording,
+            @Nullable Recording recording,
             FilePolicy policy,
             HostClock clock,
             Consumer<Warning> warnings,
@@ -54,7 +54,7 @@ public final class LiveRun implements Output {
     }
 
     public Sampler startSampling(Target target, Sampler.Events events) throws IOException {
-        return new Sampler(target, events, clock, timeline, recording, warnings);
+        return new Sampler(target, events, clock, timeline, recording == null ? null : recording.samples, warnings);
     }
 
     /** Takes what the kernel has written since the last step. Returns false once the sampler has ended. */
@@ -63,7 +63,7 @@ public final class LiveRun implements Output {
         timeline.handOver(throughNanos);
         if (recording != null) {
             long lost = lostRecords();
-            if (lost > recordedLost) recording.addLoss(lost - recordedLost);
+            if (lost > recordedLost) recording.samples.addLoss(lost - recordedLost);
             recordedLost = lost;
             recording.endRound();
         }

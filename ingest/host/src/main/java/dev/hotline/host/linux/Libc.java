@@ -1,5 +1,7 @@
 package dev.hotline.host.linux;
 
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -10,7 +12,7 @@ import java.lang.foreign.Linker;
 import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
 
-/** Each call gives -1 on failure. The numbers are those of x86-64 and AArch64. */
+/** A call gives -1 on failure. The numbers are those of x86-64 and AArch64. */
 @SuppressWarnings("restricted")
 public final class Libc {
     public static final int SIGCONT = 18;
@@ -35,6 +37,13 @@ public final class Libc {
     private static final MethodHandle ALLOCATE =
             function("fallocate", FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_INT, JAVA_LONG, JAVA_LONG));
 
+        private static final MethodHandle SYSTEM_CALL = Libc.function(
+            "syscall",
+            FunctionDescriptor.of(
+                    JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG),
+            Linker.Option.firstVariadicArg(1),
+            Linker.Option.captureCallState("errno"));
+
     private Libc() {}
 
     static MethodHandle function(String name, FunctionDescriptor type, Linker.Option... options) {
@@ -48,6 +57,22 @@ public final class Libc {
         } catch (Throwable e) {
             throw new IllegalStateException("a call into libc has the wrong types", e);
         }
+    }
+
+    /** For the calls that libc has no function for. Unlike the others here, it throws on failure. */
+    static long systemCall(String name, long number, long... arguments) throws Errno {
+        long[] a = Arrays.copyOf(arguments, 6);
+        long result;
+        int errno;
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment state = arena.allocate(Linker.Option.captureStateLayout());
+            result = (long) SYSTEM_CALL.invokeExact(state, number, a[0], a[1], a[2], a[3], a[4], a[5]);
+            errno = state.get(JAVA_INT, 0);
+        } catch (Throwable e) {
+            throw new IllegalStateException("a call into libc has the wrong types", e);
+        }
+        if (result == -1) throw new Errno(name, errno);
+        return result;
     }
 
     public static int open(Path path, int flags) {

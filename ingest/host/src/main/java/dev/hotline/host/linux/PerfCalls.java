@@ -25,6 +25,7 @@ public final class PerfCalls {
     private static final long IOCTL = Libc.IS_ARM ? 29 : 16;
     private static final long ENABLE = 0x2400;
     private static final long DISABLE = 0x2401;
+    private static final long SET_PROGRAM = 0x40042408;
     private static final long READ = Libc.IS_ARM ? 63 : 0;
 
     /** With these two flags, the argument that would name a group of events names the event whose buffer is shared. */
@@ -32,6 +33,7 @@ public final class PerfCalls {
 
     private static final long OF_CGROUP = 4;
     private static final long CLOSE_ON_EXEC = 8;
+    private static final long READ_ONLY = 1;
     private static final long READ_AND_WRITE = 3;
     private static final long SHARED = 1;
     private static final short READABLE = 1;
@@ -39,12 +41,6 @@ public final class PerfCalls {
     /** (int descriptor, short wanted, short happened) */
     private static final int POLL_ENTRY_BYTES = 8;
 
-    private static final MethodHandle SYSTEM_CALL = Libc.function(
-            "syscall",
-            FunctionDescriptor.of(
-                    JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG),
-            Linker.Option.firstVariadicArg(1),
-            Linker.Option.captureCallState("errno"));
     private static final MethodHandle POLL =
             Libc.function("poll", FunctionDescriptor.of(JAVA_INT, ADDRESS, JAVA_LONG, JAVA_INT));
 
@@ -52,14 +48,6 @@ public final class PerfCalls {
 
     private PerfCalls() {}
 
-    private static long call(String name, long number, long a, long b, long c, long d, long e) throws Errno {
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment state = arena.allocate(Linker.Option.captureStateLayout());
-            long result = Libc.call(SYSTEM_CALL, state, number, a, b, c, d, e, 0L);
-            if (result == -1) throw new Errno(name, state.get(JAVA_INT, 0));
-            return result;
-        }
-    }
 
     /** With no thread, it samples all that runs on the processor. It writes to the buffer of {@code bufferOwner}. */
     public static int open(byte[] attribute, int threadId, int processor, int bufferOwner) throws Errno {
@@ -75,19 +63,28 @@ public final class PerfCalls {
         try (Arena arena = Arena.ofConfined()) {
             long address = arena.allocateFrom(JAVA_BYTE, attribute).address();
             long allFlags = flags | CLOSE_ON_EXEC | (bufferOwner == NONE ? 0 : WRITE_TO_BUFFER);
-            return (int) call("perf_event_open", PERF_EVENT_OPEN, address, target, processor, bufferOwner, allFlags);
+            return (int) Libc.systemCall("perf_event_open", PERF_EVENT_OPEN, address, target, processor, bufferOwner, allFlags);
         }
     }
 
     /** The memory is valid until it is {@linkplain #unmap unmapped}. */
     public static MemorySegment map(int descriptor, long sizeBytes) throws Errno {
-        return MemorySegment.ofAddress(call("mmap", MMAP, 0, sizeBytes, READ_AND_WRITE, SHARED, descriptor))
+        return map(descriptor, 0, sizeBytes, READ_AND_WRITE);
+    }
+
+    /** Where an event's buffer is mapped so, the kernel overwrites its oldest records. */
+    public static MemorySegment mapReadOnly(int descriptor, long offset, long sizeBytes) throws Errno {
+        return map(descriptor, offset, sizeBytes, READ_ONLY);
+    }
+
+    private static MemorySegment map(int descriptor, long offset, long sizeBytes, long protection) throws Errno {
+        return MemorySegment.ofAddress(Libc.systemCall("mmap", MMAP, 0, sizeBytes, protection, SHARED, descriptor, offset))
                 .reinterpret(sizeBytes);
     }
 
     public static void unmap(MemorySegment memory) {
         try {
-            call("munmap", MUNMAP, memory.address(), memory.byteSize(), 0, 0, 0);
+            Libc.systemCall("munmap", MUNMAP, memory.address(), memory.byteSize());
         } catch (Errno e) {
             throw new IllegalStateException(e);
         }
@@ -95,14 +92,19 @@ public final class PerfCalls {
 
     /** It also applies to the copies that threads have inherited. */
     public static void setEnabled(int descriptor, boolean isEnabled) throws Errno {
-        call("ioctl", IOCTL, descriptor, isEnabled ? ENABLE : DISABLE, 0, 0, 0);
+        Libc.systemCall("ioctl", IOCTL, descriptor, isEnabled ? ENABLE : DISABLE);
+    }
+
+    /** A BPF program, which then runs at each sample. Threads that start later inherit it with the event. */
+    public static void setProgram(int descriptor, int program) throws Errno {
+        Libc.systemCall("ioctl", IOCTL, descriptor, SET_PROGRAM, program);
     }
 
     /** What the event has counted, with the copies that threads have inherited from it. */
     public static long count(int descriptor) throws Errno {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment value = arena.allocate(JAVA_LONG);
-            call("read", READ, descriptor, value.address(), Long.BYTES, 0, 0);
+            Libc.systemCall("read", READ, descriptor, value.address(), Long.BYTES);
             return value.get(JAVA_LONG, 0);
         }
     }

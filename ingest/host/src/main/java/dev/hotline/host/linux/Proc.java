@@ -59,9 +59,13 @@ public record Proc(int pid, List<Integer> ancestors) {
         }
     }
 
+    public Path file(String name) {
+        return folder().resolve(name);
+    }
+
     public String read(String file) {
         try {
-            return new String(Files.readAllBytes(folder().resolve(file)), UTF_8);
+            return new String(Files.readAllBytes(file(file)), UTF_8);
         } catch (IOException gone) {
             return "";
         }

@@ -9,6 +9,7 @@ record Channel(Use use, List<Ring> rings) {
     /**
      * @param recordsPerSecond how many large records a processor may write, which decides the size of its buffer
      * @param isThinned whether more than that are not wanted. Its events are then turned off for a while.
+     * @param program the BPF program that runs at each of its samples, or -1
      */
-    record Use(EventAttribute event, int recordsPerSecond, boolean isThinned, Consumer<byte[]> reader) {}
+    record Use(EventAttribute event, int recordsPerSecond, boolean isThinned, int program, Consumer<byte[]> reader) {}
 }

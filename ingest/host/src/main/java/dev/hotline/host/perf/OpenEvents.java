@@ -25,6 +25,7 @@ final class OpenEvents implements AutoCloseable {
                     descriptors.add(opener.open(channel.use().event(), ring));
                     rings.add(ring);
                     ring.addWriter(descriptors.getLast());
+ if (channel.use().program() != PerfCalls.NONE) PerfCalls.setProgram(descriptors.getLast(), channel.use().program());
                 }
             }
         } catch (Errno e) {

@@ -1,5 +1,6 @@
 package dev.hotline.host.perf;
 
+import dev.hotline.host.python.PythonFrames;
 import dev.hotline.host.linux.Errno;
 import dev.hotline.host.linux.PerfCalls;
 import dev.hotline.model.HostClock;
@@ -33,13 +34,15 @@ final class Rings implements AutoCloseable {
     private static final long SECOND_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     final List<Channel> channels = new ArrayList<>();
+    private final PythonFrames python;
     private final HostClock clock;
     private final byte[] record = new byte[1 << 16];
     private @Nullable Throwable failure;
     private boolean isClosed;
 
     /** The readers are called by one thread at a time. */
-    Rings(List<Channel.Use> uses, HostClock clock) throws IOException {
+    Rings(List<Channel.Use> uses, PythonFrames python, HostClock clock) throws IOException {
+ this.python = python;
         this.clock = clock;
         int[] processors = onlineProcessors();
         int maxBytes = Math.max(USUAL_BYTES, Integer.highestOneBit(MAX_BYTES_IN_ALL / processors.length / uses.size()));
@@ -51,6 +54,7 @@ final class Rings implements AutoCloseable {
 
     void startEmptying() {
         Thread.ofPlatform().daemon().name("hotline-rings").start(this::emptyUntilClosed);
+ python.start(this::empty);
     }
 
     private static int[] onlineProcessors() throws IOException {
@@ -86,7 +90,7 @@ final class Rings implements AutoCloseable {
     }
 
     private void emptyUntilClosed() {
-        int[] descriptors = all().mapToInt(ring -> ring.descriptor).toArray();
+        int[] descriptors = IntStream.concat(all().mapToInt(ring -> ring.descriptor), IntStream.of(python.wakeDescriptor())).toArray();
         boolean isAnyThinned =
                 channels.stream().anyMatch(channel -> channel.use().isThinned());
         try {
@@ -110,6 +114,7 @@ final class Rings implements AutoCloseable {
                     thin(ring, count * SECOND_NANOS / channel.use().recordsPerSecond());
             }
         }
+        python.catchUp();
         return true;
     }
 

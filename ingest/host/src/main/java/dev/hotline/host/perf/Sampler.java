@@ -1,5 +1,6 @@
 package dev.hotline.host.perf;
 
+import dev.hotline.host.python.PythonFrames;
 import dev.hotline.host.linux.Errno;
 import dev.hotline.host.linux.Libc;
 import dev.hotline.host.linux.PerfCalls;
@@ -39,6 +40,7 @@ public final class Sampler implements AutoCloseable {
     private final Events events;
     private final HostClock clock;
     private final PerfStream.Listener listener;
+    private final PythonFrames python;
     private final Rings rings;
     private final ForkGuards guards = new ForkGuards();
     private final AtomicLong sampledNanos = new AtomicLong();
@@ -94,7 +96,15 @@ public final class Sampler implements AutoCloseable {
         this.events = events;
         this.clock = clock;
         this.listener = listener;
-        rings = new Rings(uses(recording), clock);
+        long stacksPerSecond = events.hertz + (events.samplesWaits ? SWITCH_STACKS_PER_SECOND : 0L);
+        python = new PythonFrames(
+                events.main.period(), stacksPerSecond * Runtime.getRuntime().availableProcessors(), clock, warnings);
+        try {
+            rings = new Rings(uses(recording), python, clock);
+        } catch (IOException e) {
+            python.close();
+            throw e;
+        }
         try {
             if (events.main.samplesKernel() || events.samplesWaits)
                 KernelMappings.records().forEach(rings::add);
@@ -104,8 +114,9 @@ public final class Sampler implements AutoCloseable {
             reach.start();
         } catch (IOException e) {
             guards.close();
-            rings.close();
-            throw e instanceof Errno refusal ? new IOException(Refusals.ofTarget(refusal, target), e) : e;
+ rings.close();
+ python.close();
+ throw e instanceof Errno refusal ? new IOException(Refusals.ofTarget(refusal, target), e) : e;
         }
         describeNewProcesses();
     }
@@ -116,6 +127,7 @@ public final class Sampler implements AutoCloseable {
                 events.main,
                 events.samplesCpu ? events.hertz : 0,
                 /* isThinned= */ false,
+ programFor(events.main),
                 recording == null ? main : main.andThen(recording::keepIfAboutProcess))));
         if (recording != null && events.samplesCpu) recording.declare(events.main);
         if (!events.samplesWaits) return uses;
@@ -126,9 +138,14 @@ public final class Sampler implements AutoCloseable {
                     event,
                     isOfStacks ? SWITCH_STACKS_PER_SECOND : SWITCHES_AS_STACKS_PER_SECOND,
                     isOfStacks,
-                    new PerfStream(event, new Filter(event))::read));
+ programFor(event),
+ new PerfStream(event, new Filter(event))::read));
         }
         return uses;
+    }
+
+    private int programFor(EventAttribute event) {
+        return event.copiesStacks() ? python.program() : PerfCalls.NONE;
     }
 
     private Reach reachOf(Target target, Consumer<Warning> warnings) throws IOException {
@@ -179,8 +196,10 @@ public final class Sampler implements AutoCloseable {
             if (mappings.isEmpty() || startStepsByPid.containsKey(process.pid())) continue;
             listener.change(new ProcessChange.Rename(0, process.pid(), command));
             mappings.forEach(listener::change);
+ mappings.forEach(python::notice);
         }
         undescribed.clear();
+ python.catchUp();
         long endedStep = step;
         step = endedStep + 1;
         startStepsByPid.values().removeIf(startStep -> startStep < endedStep);
@@ -195,11 +214,13 @@ public final class Sampler implements AutoCloseable {
         describeNewProcesses();
         if (!hasEnded) {
             guards.guardParents();
+ python.forgetEnded();
             return nowNanos - IN_FLIGHT_NANOS;
         }
         lastAccount = takeAccount();
         reach.close();
-        rings.empty();
+ rings.empty();
+ python.close();
         return clock.nowNanos();
     }
 
@@ -225,8 +246,9 @@ public final class Sampler implements AutoCloseable {
     public void close() {
         reach.close();
         guards.close();
-        rings.close();
-    }
+ rings.close();
+ python.close();
+ }
 
     /** Takes note of what the sampler itself must know, and passes on what belongs to the target. */
     private final class Filter implements PerfStream.Listener {
@@ -245,13 +267,14 @@ public final class Sampler implements AutoCloseable {
                 // A processor's events are not inherited, and so are never swapped.
                 if (reach instanceof FollowedThreads) guards.noticeParent(fork.parentPid());
             }
-            listener.change(change);
-        }
+            python.notice(change);
+ listener.change(change);
+ }
 
         @Override
         public void sample(StackSample sample) {
             if (sample.pid() != 0 && event.equals(events.main)) sampledNanos.addAndGet(sample.weight());
-            if (reach.includes(sample.pid(), sample.threadId())) listener.sample(sample);
+            if (reach.includes(sample.pid(), sample.threadId())) python.take(sample, listener::sample);
         }
 
         @Override
@@ -263,7 +286,8 @@ public final class Sampler implements AutoCloseable {
 
         @Override
         public void switched(ContextSwitch change) {
-            boolean matters = switch (change.kind()) {
+            python.notice(change);
+ boolean matters = switch (change.kind()) {
                 case BLOCKED, PREEMPTED -> reach.includes(change.pid(), change.threadId());
                 case RESUMED, EXITED -> true;
                 case LOST -> event.equals(EventAttribute.SWITCHES);

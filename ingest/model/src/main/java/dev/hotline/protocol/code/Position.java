@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param hidden the runtime's own frame, which the programmer did not write
  * @param inferred worked out by the source, and not stated by the runtime
  * @param inlinedInto the call that this code was inlined into
+ * @param end of the expression that starts here. It is dropped unless it lies after a known column.
  */
 public record Position(
         SourceFunction function,
@@ -19,7 +20,11 @@ public record Position(
         @Nullable Integer bytecodeIndex,
         boolean hidden,
         boolean inferred,
-        @Nullable Position inlinedInto) {
+        @Nullable Position inlinedInto,
+        @Nullable End end) {
+    /** The line of an expression's last character, and the column just after that. */
+    public record End(int line, int column) {}
+
     public static final Position UNKNOWN = somewhereIn(SourceFunction.UNKNOWN);
 
     public Position {
@@ -27,6 +32,24 @@ public record Position(
         line = SourceFunction.known(line);
         column = line == null ? null : SourceFunction.known(column);
         bytecodeIndex = bytecodeIndex == null || bytecodeIndex < 0 ? null : bytecodeIndex;
+        if (end != null && (line == null || column == null || !liesAfter(end, line, column))) end = null;
+    }
+
+    /** With no end, which most runtimes do not give. */
+    public Position(
+            SourceFunction function,
+            @Nullable String file,
+            @Nullable Integer line,
+            @Nullable Integer column,
+            @Nullable Integer bytecodeIndex,
+            boolean hidden,
+            boolean inferred,
+            @Nullable Position inlinedInto) {
+        this(function, file, line, column, bytecodeIndex, hidden, inferred, inlinedInto, null);
+    }
+
+    private static boolean liesAfter(End end, int line, int column) {
+        return end.line == line ? end.column > column : end.line > line && end.column > 0;
     }
 
     public static Position at(
@@ -47,6 +70,15 @@ public record Position(
     }
 
     public Position withInlinedInto(@Nullable Position call) {
-        return new Position(function, file, line, column, bytecodeIndex, hidden, inferred, call);
+        return new Position(function, file, line, column, bytecodeIndex, hidden, inferred, call, end);
+    }
+
+    public Position withEnd(@Nullable End other) {
+        return new Position(function, file, line, column, bytecodeIndex, hidden, inferred, inlinedInto, other);
+    }
+
+    /** Whether other positions may share its line and column, as the bytecodes of a line or the calls of a chain do. */
+    public boolean isFinerThanColumn() {
+        return bytecodeIndex != null || end != null;
     }
 }

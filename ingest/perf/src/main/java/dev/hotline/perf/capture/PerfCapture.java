@@ -1,5 +1,6 @@
 package dev.hotline.perf.capture;
 
+import dev.hotline.runtimes.cpython.CodeFile;
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.binaries.elf.ElfFile;
@@ -44,6 +45,7 @@ final class PerfCapture {
     private final Path recordingPath;
     final PerfData recording;
     private final CapturedFiles runtimeFiles;
+    private final @Nullable CodeFile python;
     private final Consumer<Warning> warnings;
     private NativeSymbols symbols = new NativeSymbols();
     private final Map<String, RecordedFiles.Local> filesUsed = new HashMap<>();
@@ -69,8 +71,19 @@ final class PerfCapture {
                 (recorded, file) ->
                         filesUsed.merge(recorded, file, (earlier, later) -> earlier.isChanged() ? earlier : later),
                 warnings);
+        python = readPythonCode(folder.resolve(CodeFile.NAME));
         if (recording.sampleCount() == 0)
             warnings.accept(Warning.about(Warning.Kind.SETUP, recordingPath, "it has no samples."));
+    }
+
+    private @Nullable CodeFile readPythonCode(Path file) throws IOException {
+        if (!recording.hasMadeUpFrames()) return null;
+        if (Files.exists(file)) return CodeFile.read(file, warnings);
+        warnings.accept(Warning.about(
+                Warning.Kind.MISSING_FILE,
+                file,
+                "it is missing, so Python's frames have no names. Copy it from the capture, beside the perf.data."));
+        return null;
     }
 
     /** It says nothing of a file that it cannot find, since reading the symbols does. */
@@ -108,7 +121,7 @@ final class PerfCapture {
                 -recording.firstSampleNanos());
         Replay replay =
                 new Replay(recording, runtimeFiles, symbols, filter, producer, labels, wallMinusClockNanos, onSample);
-        UnnamedCode unnamed = replay.run();
+        UnnamedCode unnamed = replay.run(python);
         busiestThreads = replay.samplesByThread.entrySet().stream()
                 .sorted(Map.Entry.<Integer, Long>comparingByValue().reversed())
                 .map(thread -> thread.getKey().toString())

@@ -1,5 +1,10 @@
 package dev.hotline.perf.capture;
 
+import org.jspecify.annotations.Nullable;
+import java.util.List;
+import java.util.ArrayList;
+import dev.hotline.runtimes.cpython.CodeFile;
+import dev.hotline.runtimes.cpython.CodeEntry;
 import dev.hotline.perf.records.PerfData;
 import dev.hotline.perf.records.StackSample;
 import dev.hotline.perf.track.Binaries;
@@ -52,9 +57,21 @@ final class Replay implements Output {
     }
 
     /** Returns the samples in generated code that no file names. */
-    UnnamedCode run() throws IOException {
-        RecordedEvents.feed(recording, tracker, tracker::sample);
+    UnnamedCode run(@Nullable CodeFile python) throws IOException {
+        RecordedEvents.feed(recording, tracker, sample -> {
+            if (python != null) sample.setCodeEntries(entriesOf(sample, python));
+            tracker.sample(sample);
+        });
         return unnamed;
+    }
+
+    private static List<CodeEntry> entriesOf(StackSample sample, CodeFile python) {
+        List<CodeEntry> entries = new ArrayList<>();
+        for (int frame = 0; frame < sample.depth(); frame++) {
+            CodeEntry entry = CodeEntry.isMadeUp(sample.address(frame)) ? python.at(sample.address(frame)) : null;
+            if (entry != null) entries.add(entry);
+        }
+        return entries;
     }
 
     @Override

@@ -41,6 +41,10 @@ public record EventAttribute(String name, long config, long period, long fields,
     /** A small record for each time that a thread leaves a processor or comes back. */
     public static final EventAttribute SWITCHES = new EventAttribute("dummy", DUMMY, 0, ORIGIN, TIMED | SWITCH_RECORDS);
 
+    /** The same for one thread, with the processor. Any user may open it. */
+    public static final EventAttribute ONE_THREADS_SWITCHES = new EventAttribute(
+            "dummy", DUMMY, 0, PerfEvent.TIME | PerfEvent.CPU, TIMED | SWITCH_RECORDS | WITHOUT_KERNEL);
+
     /**
      * The stack of every thread that leaves. The kernel's own thinning is not used: it takes every n-th switch, so of two
      * waits that take turns it may see only one.
@@ -67,6 +71,10 @@ public record EventAttribute(String name, long config, long period, long fields,
     /** It has the name that perf gives such an event. Newer kernels refuse it unless it leaves out their stacks too. */
     public EventAttribute inUserCodeOnly() {
         return new EventAttribute(name + ":u", config, period, fields, flags | WITHOUT_KERNEL);
+    }
+
+    public boolean copiesStacks() {
+        return (fields & PerfEvent.STACK_USER) != 0;
     }
 
     public boolean samplesKernel() {
@@ -103,7 +111,7 @@ public record EventAttribute(String name, long config, long period, long fields,
                 .putLong(8, config)
                 .putLong(16, period);
         bytes.putLong(24, fields).putLong(40, flags).putInt(48, wakeupBytes).putInt(92, PerfEvent.CLOCK_MONOTONIC);
-        if ((fields & PerfEvent.STACK_USER) != 0) {
+        if (copiesStacks()) {
             boolean isArm = "aarch64".equals(System.getProperty("os.arch"));
             bytes.putLong(80, isArm ? StackCopies.ARM_REGISTERS : StackCopies.X86_REGISTERS);
             bytes.putInt(88, STACK_COPY_BYTES);

@@ -1,5 +1,6 @@
 package dev.hotline.perf.records;
 
+import dev.hotline.runtimes.cpython.CodeEntry;
 import dev.hotline.files.CaptureException;
 import dev.hotline.files.bytes.FileWindow;
 import dev.hotline.model.Warning;
@@ -178,6 +179,12 @@ public final class PerfData {
     /** Whether a frame of any process lies in its range. */
     public boolean hasFramesIn(ProcessChange.Mapping mapping) {
         return addresses.anyIn(mapping.address(), mapping.lastAddress());
+    }
+
+    /** Whether Hotline has recorded Python's frames in it. Only its own recordings have chains of any length. */
+    public boolean hasMadeUpFrames() {
+        return survey.sampledEvents.stream().anyMatch(event -> event.maxStack == Character.MAX_VALUE)
+                && addresses.anyIn(CodeEntry.FIRST_ADDRESS, 2 * CodeEntry.FIRST_ADDRESS - 1);
     }
 
     /** A user address from this one up, before which no process has a frame, or else {@link Long#MAX_VALUE}. */

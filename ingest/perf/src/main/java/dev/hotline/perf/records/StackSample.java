@@ -1,5 +1,8 @@
 package dev.hotline.perf.records;
 
+import java.util.List;
+import dev.hotline.runtimes.cpython.PythonStack;
+import dev.hotline.runtimes.cpython.CodeEntry;
 import dev.hotline.binaries.unwind.StackCopy;
 import dev.hotline.producer.Event;
 import dev.hotline.producer.ProfiledProcess;
@@ -23,6 +26,8 @@ public final class StackSample {
     private int depth;
     private boolean isCut;
     private @Nullable StackCopy stackCopy;
+    private @Nullable PythonStack pythonStack;
+    private List<CodeEntry> codeEntries = List.of();
 
     /** The sample keeps the array, which needs at least one address. */
     public StackSample(
@@ -68,7 +73,35 @@ public final class StackSample {
     public StackSample withStack(long[] newAddresses, int newDepth, boolean newIsCut) {
         StackSample other = new StackSample(pid, threadId, timeNanos, event, weight, newAddresses, newIsCut);
         other.depth = newDepth;
+        other.codeEntries = codeEntries;
         return other;
+    }
+
+    /** The same stack, as a sample of another time or event. */
+    public StackSample as(Event newEvent, long newTimeNanos, long newWeight) {
+        StackSample other = copy();
+        other.timeNanos = newTimeNanos;
+        other.setWeight(newEvent, newWeight);
+        return other;
+    }
+
+    /** Frames of the same instant, which are to take the interpreter's place once the stack is unwound. */
+    public void setPythonStack(PythonStack stack) {
+        pythonStack = stack;
+        codeEntries = stack.entries();
+    }
+
+    public @Nullable PythonStack pythonStack() {
+        return pythonStack;
+    }
+
+    public void setCodeEntries(List<CodeEntry> entries) {
+        codeEntries = entries;
+    }
+
+    /** What its made-up addresses lie in. No file tells of that code, so the sample brings it along. */
+    public List<CodeEntry> codeEntries() {
+        return codeEntries;
     }
 
     /** Copies the other into this object, and into its own array if that is long enough. */
@@ -83,6 +116,7 @@ public final class StackSample {
     public StackSample copy() {
         StackSample copy = withStack(addresses(), depth, isCut);
         copy.stackCopy = stackCopy == null ? null : stackCopy.detached();
+        copy.pythonStack = pythonStack;
         return copy;
     }
 
@@ -137,7 +171,7 @@ public final class StackSample {
 
     /** About what it takes on the heap. */
     public long heapBytes() {
-        return 72 + (long) Long.BYTES * addresses.length + (stackCopy == null ? 0 : stackCopy.heapBytes());
+        return 80 + (long) Long.BYTES * (addresses.length + codeEntries.size()) + (stackCopy == null ? 0 : stackCopy.heapBytes());
     }
 
     /** Adds it to the process's batch, and makes no object for it. */

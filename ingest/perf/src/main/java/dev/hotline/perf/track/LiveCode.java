@@ -1,5 +1,7 @@
 package dev.hotline.perf.track;
 
+import org.agrona.collections.Long2ObjectHashMap;
+import dev.hotline.runtimes.cpython.CodeEntry;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.producer.CodeChanges;
 import dev.hotline.protocol.code.Code;
@@ -23,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 public final class LiveCode {
     static final long NO_BARRIER = 0;
 
+    /** A program that makes code without end starts again with none. */
+    private static final int MAX_MADE_UP = 50_000;
+
     private record Loaded(long timeNanos, long address, long sizeBytes, Code code) {}
 
     /** The part of a mapping that no later one has covered. */
@@ -36,6 +41,7 @@ public final class LiveCode {
     private final NavigableMap<Long, Loaded> loaded = new TreeMap<>();
     private final NavigableMap<Long, Mapped> mapped = new TreeMap<>();
     private UnaryOperator<ProcessChange.Mapping> placer = mapping -> mapping;
+    private final Long2ObjectHashMap<CodeEntry> madeUp = new Long2ObjectHashMap<>();
     private boolean hasUntimedCode;
     private boolean hadUnsampledCode;
     private boolean hadAnonymousCode;
@@ -132,10 +138,23 @@ public final class LiveCode {
         }
     }
 
+    /** Loads those of a sample's entries that are new. A forked child loads its own as it needs them. */
+    void loadMadeUp(long timeNanos, List<CodeEntry> entries) {
+        if (madeUp.size() > MAX_MADE_UP) {
+            madeUp.clear();
+            if (listener != null) listener.unload(timeNanos, CodeEntry.FIRST_ADDRESS, CodeEntry.FIRST_ADDRESS);
+        }
+        for (int i = 0; i < entries.size(); i++) {
+            CodeEntry entry = entries.get(i);
+            if (madeUp.put(entry.address, entry) == null && listener != null)
+                listener.load(timeNanos, entry.address, entry.sizeBytes, entry.code());
+        }
+    }
+
     /** For a perf map that was written anew. */
     public void unloadAll(long timeNanos) {
         loaded.clear();
-        if (listener != null) listener.unload(timeNanos, 0, Long.MAX_VALUE);
+        if (listener != null) listener.unload(timeNanos, 0, CodeEntry.FIRST_ADDRESS);
     }
 
     /** Where the stub starts that a virtual thread returns to, or {@link #NO_BARRIER} if this is no JVM with one. */
@@ -152,7 +171,7 @@ public final class LiveCode {
     /** Whether only a runtime's file  could name the address. */
     boolean mayBeGenerated(long address) {
         boolean isKernel = address < 0;
-        if (isKernel) return false;
+        if (isKernel || CodeEntry.isMadeUp(address)) return false;
         Mapped mapping = mappingAt(address);
         return mapping == null || mapping.whole.mayHoldGeneratedCode();
     }
@@ -250,6 +269,7 @@ public final class LiveCode {
     public void replay(CodeChanges changes) {
         for (Mapped mapping : mapped.values()) report(mapping, changes);
         for (Loaded entry : loaded.values()) changes.load(entry.timeNanos, entry.address, entry.sizeBytes, entry.code);
+        for (CodeEntry entry : madeUp.values()) changes.load(0, entry.address, entry.sizeBytes, entry.code());
     }
 
     private void report(Mapped part, CodeChanges changes) {

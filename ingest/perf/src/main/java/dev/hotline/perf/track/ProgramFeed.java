@@ -162,6 +162,7 @@ final class ProgramFeed {
         if (!isConfirmed && mayWaitForCode(sample, patience)) return false;
         // Asking is what starts the work on a binary, so it is done even for a sample that cannot wait.
         if (!binaries.haveSymbolsFor(sample) && mayWaitForSymbols(sample, patience)) return false;
+        if (!sample.codeEntries().isEmpty()) program.code().loadMadeUp(sample.timeNanos(), sample.codeEntries());
         sample.sendTo(profiled(labels), !isConfirmed);
         unsentNanos = sample.timeNanos() + 1;
         shared.output.sent(sample, program);

@@ -1,5 +1,6 @@
 package dev.hotline.perf.track;
 
+import dev.hotline.runtimes.cpython.PythonStack;
 import dev.hotline.binaries.symbols.Placement;
 import dev.hotline.binaries.unwind.FrameRule;
 import dev.hotline.binaries.unwind.Machine;
@@ -47,6 +48,12 @@ final class ProgramStacks implements Unwinder.Code {
 
     /** The result has no copy, and is valid until any program's next stack is unwound. */
     StackSample unwind(StackSample sample, StackCopy copy) {
+        StackSample unwound = unwindNative(sample, copy);
+        PythonStack python = sample.pythonStack();
+        return python == null ? unwound : new MixedStack(unwound, python, unwinder, program.newestMappings()).merge();
+    }
+
+    private StackSample unwindNative(StackSample sample, StackCopy copy) {
         if (mappingsVersion != program.mappingsVersion()) {
             mappingsVersion = program.mappingsVersion();
             Arrays.fill(recentRules, null);
@@ -75,7 +82,10 @@ final class ProgramStacks implements Unwinder.Code {
     }
 
     private boolean isInLibc(long address) {
-        ProcessChange.Mapping mapping = program.newestMappings().mappingOf(address);
+        return isLibc(program.newestMappings().mappingOf(address));
+    }
+
+    static boolean isLibc(ProcessChange.@Nullable Mapping mapping) {
         String path = mapping == null ? null : mapping.module().path();
         return path != null && path.contains("/lib") && LIBC.matcher(path).matches();
     }

@@ -71,14 +71,10 @@ final class Waits {
 
         private void send(Event sent, long timeNanos, long weightNanos, @Nullable StackSample frames) {
             if (weightNanos <= 0) return;
-            tracker.sample(new StackSample(
-                    pid,
-                    threadId,
-                    timeNanos,
-                    sent,
-                    weightNanos,
-                    frames == null ? NO_STACK : frames.addresses(),
-                    frames == null || frames.isCut()));
+            tracker.sample(
+                    frames == null
+                            ? new StackSample(pid, threadId, timeNanos, sent, weightNanos, NO_STACK, true)
+                            : frames.as(sent, timeNanos, weightNanos));
         }
     }
 

@@ -29,6 +29,7 @@ public final class TableBuilder {
     private final SourceFunction function;
     private final List<Row> rows = new ArrayList<>();
     private boolean ascends = true;
+    private boolean hasEnds;
 
     public TableBuilder(SourceFunction function) {
         this.function = function;
@@ -38,11 +39,15 @@ public final class TableBuilder {
     public TableBuilder row(int codeOffset, Position position) {
         if (codeOffset < 0) throw new IllegalArgumentException("code offset is " + codeOffset + "; expected 0 or more");
         int depth = 0;
-        for (Position call = position.inlinedInto(); call != null; call = call.inlinedInto()) depth++;
+        for (Position call = position.inlinedInto(); call != null; call = call.inlinedInto()) {
+ depth++;
+ hasEnds |= call.end() != null;
+}
         if (depth > Limits.MAX_INLINE_DEPTH) {
             throw new IllegalArgumentException(
                     "position is inlined " + depth + " deep; the limit is " + Limits.MAX_INLINE_DEPTH);
         }
+        hasEnds |= position.end() != null;
         ascends &= rows.isEmpty() || rows.get(rows.size() - 1).codeOffset <= codeOffset;
         rows.add(new Row(codeOffset, position));
         return this;
@@ -58,7 +63,7 @@ public final class TableBuilder {
     /** Internal, and free to change: a serialized {@code CodeTable} of any size. Equal tables give equal bytes. */
     public ByteString encode() {
         if (!ascends) rows.sort(Comparator.comparingInt(Row::codeOffset));
-        Encoder encoder = new Encoder();
+        Encoder encoder = new Encoder(new TableColumns(hasEnds));
         int ownFunction = encoder.referenceTo(function);
         for (int i = 0; i < rows.size(); i++) {
             Row row = rows.get(i);
@@ -71,13 +76,17 @@ public final class TableBuilder {
     /** Rows come in runs with the very same function and file, and looking those up is most of the work. */
     @SuppressWarnings({"ReferenceEquality", "StringEquality"})
     private static final class Encoder {
-        final TableColumns table = new TableColumns();
+        final TableColumns table;
         private @Nullable SourceFunction lastFunction;
         private int lastFunctionReference;
         private @Nullable String lastFile;
         private int lastFileReference;
 
-        int referenceTo(SourceFunction function) {
+        Encoder(TableColumns table) {
+ this.table = table;
+}
+
+ int referenceTo(SourceFunction function) {
             if (function != lastFunction) {
                 lastFunction = function;
                 lastFunctionReference = table.function(
@@ -99,13 +108,15 @@ public final class TableBuilder {
 
         int referenceTo(Position position) {
             Position call = position.inlinedInto();
-            return table.position(
-                    referenceTo(position.function()),
-                    referenceTo(position.file()),
+            int function = referenceTo(position.function());
+            int file = referenceTo(position.file());
+            int inlinedInto = call == null ? 0 : referenceTo(call);
+            Position.End end = position.end();
+            table.setEnd(end == null ? 0 : end.line(), end == null ? 0 : end.column());
+            return table.position(function, file,
                     requireNonNullElse(position.line(), 0),
                     requireNonNullElse(position.column(), 0),
-                    call == null ? 0 : referenceTo(call),
-                    requireNonNullElse(position.bytecodeIndex(), -1) + 1,
+                    inlinedInto, requireNonNullElse(position.bytecodeIndex(), -1) + 1,
                     (position.hidden() ? TableColumns.FLAG_HIDDEN : 0)
                             | (position.inferred() ? TableColumns.FLAG_INFERRED : 0));
         }

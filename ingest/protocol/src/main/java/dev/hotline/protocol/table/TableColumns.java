@@ -20,17 +20,33 @@ public final class TableColumns {
     // A tuple's fields are in the order of their numbers in code.proto.
     private static final int FUNCTION_FIELDS = 4;
     private static final int POSITION_FIELDS = 7;
+    private static final int END_FIELDS = 2;
 
     private final StringPool strings = new StringPool();
     private final Tuples functions = new Tuples(FUNCTION_FIELDS);
-    private final Tuples positions = new Tuples(POSITION_FIELDS);
-    private final int[] tuple = new int[POSITION_FIELDS];
+    private final Tuples positions;
+    private final int[] tuple = new int[POSITION_FIELDS + END_FIELDS];
     /** Each row's offset delta and position. */
     private int[] rows = new int[16];
 
     private int rowsLength;
     private int lastOffset;
     private int lastPosition = -1;
+
+    public TableColumns() {
+        this(false);
+    }
+
+    /** Ends take room in every position, so a table has them only if it needs them. */
+    public TableColumns(boolean hasEnds) {
+        positions = new Tuples(POSITION_FIELDS + (hasEnds ? END_FIELDS : 0));
+    }
+
+    /** For the next position. */
+    public void setEnd(int line, int column) {
+        tuple[POSITION_FIELDS] = line;
+        tuple[POSITION_FIELDS + 1] = column;
+    }
 
     public int string(@Nullable String text) {
         return strings.referenceTo(text);

@@ -10,7 +10,7 @@ public enum JitRuntime {
             "libjvm\\.so",
             "by `hotline record --sampler async-profiler`, or with the HotSpot agent, which Hotline builds only where there is a C compiler",
             null),
-    PYTHON("(lib)?python3[\\w.]*", "with `python -X perf` or by `hotline record`", null),
+    PYTHON("(lib)?python3[\\w.]*", "by `hotline record`, or with `python -X perf`", null),
     ERLANG("beam(\\.\\w+)*\\.smp", "with `erl +JPperf true`", null),
     PHP(
             "(lib)?php(-fpm|-cgi)?[\\d.]*(\\.so)?|opcache\\.so",

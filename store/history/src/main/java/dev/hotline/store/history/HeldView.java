@@ -67,7 +67,7 @@ final class HeldView implements Holdings.View {
     public EventProfile profile(boolean needsStacks) {
         boolean hasBytecodes = windows.stream()
                 .flatMap(window -> window.lines.stream())
-                .anyMatch(row -> row.site().position().bytecodeIndex() != null);
+                .anyMatch(row -> row.site().position().isFinerThanColumn());
         boolean hasEstimates =
                 windows.stream().flatMap(window -> window.trees.stream()).anyMatch(SiteStacks::downSampled);
         return needsStacks || hasBytecodes || hasEstimates

@@ -44,7 +44,7 @@ final class ProfileReader {
         Map<Site, List<Site>> chains = lateSymbols.apply(sites);
         if (needsStacks
                 || !chains.isEmpty()
-                || sites.stream().anyMatch(site -> site.position().bytecodeIndex() != null)) {
+                || sites.stream().anyMatch(site -> site.position().isFinerThanColumn())) {
             TreeSum sum = new TreeSum(MAX_NODES);
             for (StoredView.Slice slice : view.slices) addTrees(sum, span, slice);
             sums.add(new SiteStacks(sum.tree(), sites, sum.estimated()));

@@ -51,6 +51,9 @@ final class SiteRows {
         sites.append(site.reason() == null ? null : site.reason().name());
         if (mapping == null) sites.appendNull().appendNull();
         else sites.append(mapping.fileOffset()).append(mapping.sizeBytes());
+        Position.End end = at.end();
+        if (end == null) sites.appendNull().appendNull();
+        else sites.append(end.line()).append(end.column());
         sites.endRow();
     }
 
@@ -62,7 +65,7 @@ final class SiteRows {
                 """
                 SELECT json_array(file, function, function_file, kind, tier, module, build_id, reason)::VARCHAR,
                   line, "column", bytecode_index, function_line, function_column, hidden, inferred, uncertain,
-                  "offset", mapping_offset, mapping_size
+                  "offset", mapping_offset, mapping_size, end_line, end_column
                 FROM sites WHERE book = ? AND id >= ? AND id < ? ORDER BY id""",
                 row -> siteOf(row, distinct.computeIfAbsent(row.getString(1), SiteRows::parse)),
                 book,
@@ -86,8 +89,7 @@ final class SiteRows {
                 row.getInt(3),
                 (Integer) row.getObject(4),
                 row.getBoolean(7),
-                row.getBoolean(8),
-                null);
+                row.getBoolean(8), null, new Position.End(row.getInt(13), row.getInt(14)));
         return new Site(
                 position,
                 Kind.ofLabel(texts.kind),

@@ -27,3 +27,7 @@ ALTER TABLE hour_trees ADD COLUMN snapshot BIGINT DEFAULT 0;
 -- Every row says which commit wrote it, so that a query can leave out the later ones.
 ALTER TABLE coverage ADD COLUMN batch BIGINT DEFAULT 0;
 ALTER TABLE vm_profiles ADD COLUMN batch BIGINT DEFAULT 0;
+
+-- Where a site's expression ends, if its runtime says so.
+ALTER TABLE sites ADD COLUMN end_line INTEGER;
+ALTER TABLE sites ADD COLUMN end_column INTEGER;

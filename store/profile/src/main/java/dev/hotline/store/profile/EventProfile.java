@@ -1,5 +1,6 @@
 package dev.hotline.store.profile;
 
+import static java.util.Objects.requireNonNull;
 import dev.hotline.model.Amount;
 import dev.hotline.model.Charging;
 import dev.hotline.model.Counts;
@@ -128,18 +129,25 @@ public final class EventProfile {
                 < 2;
     }
 
-    /** One row for each site, the hottest first. */
+    /** One row for each site, wherever its expression ends. The hottest comes first. */
     public List<Row> bytecodes() {
-        return sampled().sorted(Row.HOTTEST_FIRST).toList();
+        return merged(site -> site.position().end() == null
+                ? site
+                : site.withPosition(site.position().withEnd(null)));
     }
 
     /** The same, with the bytecodes of a line as one row. */
     public List<Row> lines() {
-        if (lines.keySet().stream().allMatch(key -> key.site().position().bytecodeIndex() == null)) return bytecodes();
+        return merged(Site::wholeLine);
+    }
+
+    private List<Row> merged(UnaryOperator<Site> keyOf) {
+        if (lines.keySet().stream().allMatch(key -> keyOf.apply(key.site()).equals(key.site())))
+            return sampled().sorted(Row.HOTTEST_FIRST).toList();
         Map<Site, Counts> ofBytecodes = stacks.totals(site -> site);
-        Map<Site, Counts> ofLines = stacks.totals(Site::wholeLine);
+        Map<Site, Counts> ofLines = stacks.totals(keyOf::apply);
         Map<Sums.Key, List<Row>> groups = sampled()
-                .collect(Collectors.groupingBy(row -> new Sums.Key(row.site().wholeLine(), row.deoptReason())));
+                .collect(Collectors.groupingBy(row -> new Sums.Key(keyOf.apply(row.site()), row.deoptReason())));
         List<Row> rows = new ArrayList<>();
         groups.forEach((key, group) -> {
             Counts sum = group.stream().map(Row::counts).reduce(Counts.ZERO, Counts::plus);
@@ -159,6 +167,16 @@ public final class EventProfile {
         });
         rows.sort(Row.HOTTEST_FIRST);
         return rows;
+    }
+
+    /** Of the expressions that start at each wanted position, the one with the most charged, or else with the most in all. */
+    Map<Site, Position.End> hottestEnds(Predicate<Site> wanted, UnaryOperator<Site> keyOf) {
+        Map<Site, Position.End> ends = new HashMap<>();
+        all().filter(row -> row.site().position().end() != null && wanted.test(row.site()))
+                .sorted(Row.HOTTEST_FIRST)
+                .forEach(row -> ends.putIfAbsent(
+                        keyOf.apply(row.site()), requireNonNull(row.site().position().end())));
+        return ends;
     }
 
     Stream<Row> deoptimizations() {

@@ -1,5 +1,6 @@
 package dev.hotline.store.profile;
 
+import java.util.function.UnaryOperator;
 import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * The counts of one line of a file, over all its functions.
  *
  * @param all with no line for the file's samples that have none
- * @param columns in order
+ * @param columns in order, each with the end of its hottest expression if that is known
  * @param tiers the most charged first
  * @param functions the most charged first
  */
@@ -24,11 +25,12 @@ public record FileLine(Row all, List<Row> columns, List<Row> tiers, List<Row> fu
     /** In order, with the samples that have no line last. */
     public static List<FileLine> allOf(EventProfile event, String file) {
         Predicate<Site> isInFile = site -> file.equals(site.position().file());
+        UnaryOperator<Site> keyOfColumn = site -> keyOf(site, site.position().column());
+        Map<Site, Position.End> ends = event.hottestEnds(isInFile, keyOfColumn);
         Map<Optional<Integer>, List<Row>> columns = byLine(event
-                .rows(
-                        isInFile.and(site -> site.position().column() != null),
-                        site -> keyOf(site, site.position().column()))
+                .rows(isInFile.and(site -> site.position().column() != null), keyOfColumn)
                 .stream()
+                .map(row -> withEnd(row, ends.get(keyOfColumn.apply(row.site()))))
                 .sorted(Comparator.comparing(Row::site, Row.BY_PLACE)));
         Map<Optional<Integer>, List<Row>> tiers =
                 byLine(event.rows(isInFile, site -> keyOf(site, null).withCode(site.kind(), site.tier())).stream());
@@ -41,6 +43,10 @@ public record FileLine(Row all, List<Row> columns, List<Row> tiers, List<Row> fu
                         tiers.getOrDefault(lineOf(row), List.of()),
                         functions.getOrDefault(lineOf(row), List.of())))
                 .toList();
+    }
+
+    private static Row withEnd(Row row, Position.@Nullable End end) {
+        return new Row(row.site().withPosition(row.site().position().withEnd(end)), row.deoptReason(), row.counts());
     }
 
     private static Site keyOf(Site site, @Nullable Integer column) {

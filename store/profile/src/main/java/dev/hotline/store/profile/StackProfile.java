@@ -75,11 +75,11 @@ final class StackProfile {
         });
     }
 
-    /** With no bytecode indexes, and only the hidden frames that are kept, so that the stacks which read alike are one. */
+    /** With no bytecode indexes or ends, and only the hidden frames that are kept, so that the stacks which read alike are one. */
     StackProfile byLine(Predicate<Site> keepsHidden) {
         if (frames.stream()
                 .map(frame -> frame.site().position())
-                .noneMatch(at -> at.hidden() || at.bytecodeIndex() != null)) return this;
+                .noneMatch(at -> at.hidden() || at.isFinerThanColumn())) return this;
         StackProfile merged = new StackProfile();
         int[] mergedNodes = new int[tree.nodeCount()];
         // Whether a physical frame starts among the hidden ones that end here.

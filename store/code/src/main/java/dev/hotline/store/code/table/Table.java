@@ -151,7 +151,10 @@ public final class Table {
                 positionField(position, TableLayout.POSITION_BYTECODE_INDEX_PLUS_ONE) - 1,
                 (flags & TableColumns.FLAG_HIDDEN) != 0,
                 (flags & TableColumns.FLAG_INFERRED) != 0,
-                null);
+                null,
+                new Position.End(
+                        line(position) + (flags >>> TableLayout.END_LINES_SHIFT),
+                        flags >>> TableLayout.END_COLUMN_SHIFT & TableLayout.MAX_END_COLUMN));
     }
 
     private int positionField(int position, int field) {

@@ -15,7 +15,7 @@ import java.util.zip.CRC32C;
  *  +----------+-------+------+------+---------+------------+-----------+-----------+---------+----------------+----------------+
  *  64  buckets    row: the one that holds for the bucket's first offset. One more closes the last bucket.
  *      rows       (codeOffset, position), by offset
- *      positions  (function, file, line, column, inlinedInto, bytecodeIndex + 1, flags), as {@link PackedRecords}
+ *      positions  (function, file, line, column, inlinedInto, bytecodeIndex + 1, flags and end), as {@link PackedRecords}
  *      functions  (name, file, line, column), likewise
  *      strings    where each starts in the table. One more closes the last.
  *      text       UTF-8
@@ -55,6 +55,12 @@ final class TableLayout {
     static final int POSITION_INLINED_INTO = 4;
     static final int POSITION_BYTECODE_INDEX_PLUS_ONE = 5;
     static final int POSITION_FLAGS = 6;
+
+    // Above its two flags, that field has the column of the position's end, and then how many lines further down that is.
+    static final int END_COLUMN_SHIFT = 2;
+    static final int END_LINES_SHIFT = 18;
+    static final int MAX_END_COLUMN = (1 << (END_LINES_SHIFT - END_COLUMN_SHIFT)) - 1;
+    static final int MAX_END_LINES = Integer.MAX_VALUE >>> END_LINES_SHIFT;
 
     private static final int CHECKSUM_STEP_BYTES = 1 << 16;
 

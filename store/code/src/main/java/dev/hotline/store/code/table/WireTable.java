@@ -16,7 +16,9 @@ import org.agrona.collections.IntArrayList;
 /** A table's wire form, checked, as columns in which number 0 has its own place. */
 final class WireTable {
     private static final int FUNCTION_COLUMNS = 4;
-    private static final int POSITION_COLUMNS = 7;
+    private static final int END_LINE = 7;
+    private static final int END_COLUMN = 8;
+    private static final int POSITION_COLUMNS = 9;
 
     final byte[] bytes;
     /** Where each string starts in the bytes, and where it ends. */
@@ -43,7 +45,10 @@ final class WireTable {
             throw new BadRecordException("a table cannot be parsed", e);
         }
         functions = ofEqualLength(functionColumns);
-        positions = ofEqualLength(positionColumns);
+        boolean hasEnds = positionColumns[END_COLUMN] != null;
+        positions = hasEnds
+                ? withEndsInFlags(ofEqualLength(positionColumns))
+                : ofEqualLength(Arrays.copyOf(positionColumns, END_LINE));
         int functionCount = functions[0].length - 1;
         check("string", functions[TableLayout.FUNCTION_NAME], stringCount());
         check("string", functions[TableLayout.FILE], stringCount());
@@ -114,6 +119,19 @@ final class WireTable {
             values[index] = column == null ? new int[size] : Arrays.copyOf(column.ints, size);
         }
         return values;
+    }
+
+    /** An end that does not fit there is left unknown. */
+    private static int[][] withEndsInFlags(int[][] columns) {
+        int[] flags = columns[TableLayout.POSITION_FLAGS];
+        for (int position = 0; position < flags.length; position++) {
+            long lines = (long) columns[END_LINE][position] - columns[TableLayout.LINE][position];
+            int column = columns[END_COLUMN][position];
+            flags[position] &= (1 << TableLayout.END_COLUMN_SHIFT) - 1;
+            if (lines >= 0 && lines <= TableLayout.MAX_END_LINES && column > 0 && column <= TableLayout.MAX_END_COLUMN)
+                flags[position] |= column << TableLayout.END_COLUMN_SHIFT | (int) lines << TableLayout.END_LINES_SHIFT;
+        }
+        return Arrays.copyOf(columns, END_LINE);
     }
 
     private static void checkCalls(int[] inlinedInto) throws BadRecordException {
