@@ -12,6 +12,8 @@ const LOG = new RegExp(`/isolate-[^/-]*-${process.pid}-[^/]*$`);
 const DUMP = new RegExp(`/jit-${process.pid}\\.dump( \\(deleted\\))?$`);
 // Set by `hotline record`.
 const capture = process.env.HOTLINE_CAPTURE;
+// Set by private-files, which starts Node.js elsewhere.
+const ownFolder = process.env.HOTLINE_NODE_FOLDER;
 
 function attempt(action) {
   try {
@@ -86,7 +88,25 @@ function start() {
   }
 }
 
+// Node.js has already taken the script's path, and the folders of preloads, from where it started.
+function returnToOwnFolder() {
+  const Module = require('node:module');
+  const path = require('node:path');
+  const started = process.cwd();
+  process.chdir(ownFolder);
+  delete process.env.HOTLINE_NODE_FOLDER;
+  // A child must not take the flags to a folder that it cannot write to.
+  process.execArgv.splice(0, 2);
+  if (module.parent) module.parent.paths = Module._nodeModulePaths(ownFolder);
+  const given = fs.readFileSync('/proc/self/cmdline', 'utf8').split('\0').at(-process.argv.length);
+  if (process.argv.length < 2 || process.argv[1] !== path.resolve(started, given)) return;
+  const script = (process.argv[1] = path.resolve(given));
+  const { runMain } = Module;
+  Module.runMain = () => runMain(script);
+}
+
 if (isMainThread) start();
 else claimWorkersLogs();
+if (isMainThread && ownFolder !== undefined) returnToOwnFolder();
 // For a worker that is given variables of its own, and so does not load this.
 process.on('worker', worker => worker.once('online', claimWorkersLogs));

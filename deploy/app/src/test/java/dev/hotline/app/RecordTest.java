@@ -29,14 +29,6 @@ class RecordTest {
         shop.run("perf --version && node --version");
     }
 
-    private static Path runtime(String name) {
-        Path program = name.contains("/") ? Run.HOME.resolve("target/runtimes").resolve(name) : Path.of(name);
-        assumeTrue(
-                !program.isAbsolute() || Files.isExecutable(program),
-                name + " is not in target/runtimes, where .ci/run puts it");
-        return program;
-    }
-
     private Child start(Object... arguments) throws IOException {
         return new Child(
                 shop.folder(),
@@ -66,7 +58,7 @@ class RecordTest {
     @ValueSource(strings = {"node", "node24/bin/node", "node26/bin/node"})
     void lineThatWasInlinedFromAnotherFileComesFirst(String node) throws Exception {
         List<Map<String, String>> frames = record(
-                        "--format", "tsv", "--by", "stack", "--", runtime(node), "inlining.js", 10_000)
+                        "--format", "tsv", "--by", "stack", "--", Run.runtime(node), "inlining.js", 10_000)
                 .rows();
         assertThat(describe(frames.getFirst())).isEqualTo("scramble scramble.js:3");
         assertThat(frames.getFirst()).containsEntry("inferred", "false");
@@ -113,7 +105,7 @@ class RecordTest {
                 for (let i = 0; i < 5000; i++) loops(Array(20).fill(0), 40);
                 """);
         Map<List<String>, Long> charged = Run.sums(
-                record("--format", "tsv", "--", runtime("node26/bin/node"), "--no-turbofan", peeling, "app.js")
+                record("--format", "tsv", "--", Run.runtime("node26/bin/node"), "--no-turbofan", peeling, "app.js")
                         .rows(),
                 "charged",
                 "function",
@@ -177,37 +169,6 @@ class RecordTest {
         assertThat(record("--format", "tsv", "./clock").rows())
                 .anyMatch(row -> row.get("module").equals("[vdso]")
                         && row.get("function").endsWith("time"));
-    }
-
-    @Test
-    void pythonShowsItsOwnFunctionsAlsoInAForkedChild() throws Exception {
-        Files.writeString(shop.file("app.py"), """
-                import os
-
-                def heavy(turns):
-                    state = 0
-                    for turn in range(turns):
-                        state = (state * 31 + turn) % 1000003
-
-                def main():
-                    if os.fork() == 0:
-                        heavy(10_000_000)
-                        os._exit(0)
-                    print(os.wait()[0])
-
-                main()
-                """);
-        String table = record("--output", "../capture", "--", runtime("python315/bin/python3"), "app.py")
-                .succeeded()
-                .out();
-        assertThat(table)
-                .containsPattern("position.*\n.*% +\\S*app\\.py +heavy")
-                .doesNotContain("uncertain");
-        assertThat(Path.of("/tmp/perf-" + table.lines().findFirst().orElseThrow() + ".map"))
-                .doesNotExist();
-        assertThat(Run.of("analyze", shop.file("../capture"), "--by", "stack", "--limit", "1")
-                        .out())
-                .containsPattern("app\\.py +heavy .*\n.*app\\.py +main .*\n.*app\\.py +<module>");
     }
 
     @Test

@@ -1,5 +1,7 @@
 package dev.hotline.app;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -72,6 +74,15 @@ record Run(int status, String out, String err) {
                 environment, new StringReader(input), out, bytes, new PrintStream(err, true, UTF_8), 0, false, false);
         int status = Hotline.run(Stream.of(arguments).map(Object::toString).toList(), Hotline.commands(), console);
         return new Run(status, out.toString(), err.toString(UTF_8));
+    }
+
+    /** A name with a folder is that of a program under {@code target/runtimes}. */
+    static Path runtime(String name) {
+        Path program = name.contains("/") ? HOME.resolve("target/runtimes").resolve(name) : Path.of(name);
+        assumeTrue(
+                !program.isAbsolute() || Files.isExecutable(program),
+                name + " is not in target/runtimes, where .ci/run puts it");
+        return program;
     }
 
     static Path sharedCapture(String name) {

@@ -1,5 +1,8 @@
 package dev.hotline.host;
 
+import dev.hotline.host.node.NodeAttacher;
+import org.jspecify.annotations.Nullable;
+
 import dev.hotline.host.follow.Destination;
 import dev.hotline.host.follow.FilePolicy;
 import dev.hotline.host.follow.LiveRun;
@@ -27,7 +30,6 @@ import java.util.stream.Stream;
 /** Profiles running processes until they end or it is stopped. */
 public final class Agent {
     private static final long STEP_MILLIS = 1000;
-    private static final long JVM_STEP_MILLIS = 3000;
     private static final long ACCOUNT_NANOS = TimeUnit.SECONDS.toNanos(10);
     private static final int ACCOUNTS_PER_REPORT = 6;
     /** Half of the time that a supervisor allows. The rest is for sending the last samples. */
@@ -68,49 +70,61 @@ public final class Agent {
                         path + ": there is no such cgroup. Give its folder, or its path under /sys/fs/cgroup."));
     }
 
+    /**
+     * What the user lets it put into processes.
+     *
+     * @param nodeScripts the folder of the scripts for Node.js, or null to leave that alone
+     */
+    public record Consent(boolean attachesJvms, @Nullable Path nodeScripts) {}
+
     /** The budget is for each jitdump or log. With no budget, no file is shrunk or deleted. */
-    public void run(
-            Target target, Sampling sampling, boolean loadsHotSpotAgent, OptionalLong fileBudgetBytes, Runnable onStart)
+    public void run(Target target, Sampling sampling, Consent consent, OptionalLong fileBudgetBytes, Runnable onStart)
             throws IOException, InterruptedException {
-        Attacher attacher = new Attacher(target, sampling, loadsHotSpotAgent, destination, warnings);
-        if (!sampling.usesPerf()) {
-            onStart.run();
-            followJvms(attacher, this::noteStep);
-            return;
-        }
-        // An attach can take seconds, in which samples would pile up.
-        FutureTask<Boolean> jvms = new FutureTask<>(() -> {
-            if (loadsHotSpotAgent || sampling.needsAttach() || sampling.vmProfiles()) followJvms(attacher, () -> {});
-            return true;
-        });
-        Thread thread = Thread.ofPlatform().daemon().name("hotline-jvms").unstarted(jvms);
-        try {
-            followPerf(target, sampling.perfEvents(), fileBudgetBytes, () -> {
-                thread.start();
-                onStart.run();
-            });
-        } finally {
-            stop();
-            thread.join();
-        }
-        if (jvms.state() == Future.State.FAILED) throw new IllegalStateException(jvms.exceptionNow());
-    }
-
-    private void followJvms(Attacher attacher, Runnable onStep) throws InterruptedException {
-        try {
-            while (attacher.step() && !stopped.await(JVM_STEP_MILLIS, TimeUnit.MILLISECONDS)) onStep.run();
-        } finally {
-            attacher.finish();
+        Sampler.Events events = perfEventsFor(sampling);
+        NodeAttacher nodes = consent.nodeScripts == null
+                ? null
+                : new NodeAttacher(
+                        target,
+                        consent.nodeScripts,
+                        sampling.hertz(),
+                        proc -> LiveRun.sourceMapsOf(proc, destination.options(), clock, warnings),
+                        warnings);
+        Attacher jvms = new Attacher(target, sampling, consent.attachesJvms, destination, warnings);
+        try (Attachers attachers = new Attachers(jvms, nodes, stopped)) {
+            try {
+                if (events != null) {
+                    followPerf(target, events, attachers, fileBudgetBytes, onStart);
+                } else {
+                    onStart.run();
+                    attachers.followJvms(this::noteStep);
+                }
+            } finally {
+                stop();
+            }
         }
     }
 
-    private void followPerf(Target target, Sampler.Events events, OptionalLong fileBudgetBytes, Runnable onStart)
+    /** Null if only JVMs are sampled. Beside async-profiler, perf events sample the other processes if they may. */
+    private Sampler.@Nullable Events perfEventsFor(Sampling sampling) throws IOException {
+        Sampling ofOthers = sampling.preferringPerf(true);
+        try {
+            return ofOthers.usesPerf() ? ofOthers.perfEvents() : null;
+        } catch (IOException refused) {
+            if (sampling.usesPerf()) throw refused;
+            warnings.accept(Warning.of(Warning.Kind.SETUP, "only JVMs are sampled: " + refused.getMessage()));
+            return null;
+        }
+    }
+
+    private void followPerf(
+            Target target, Sampler.Events events, Attachers attachers, OptionalLong fileBudgetBytes, Runnable onStart)
             throws IOException, InterruptedException {
         FilePolicy policy = fileBudgetBytes.isEmpty()
                 ? (_, _, _, _) -> {}
                 : new BoundedFiles(fileBudgetBytes.getAsLong(), warnings);
-        LiveRun run = new LiveRun(destination, null, policy, clock, warnings, earlySteps::release);
+        LiveRun run = new LiveRun(destination, null, policy, attachers, clock, warnings, earlySteps::release);
         try (Sampler perf = run.startSampling(target, events)) {
+            attachers.start();
             onStart.run();
             boolean hasToldOfMissedTime = false;
             long accountNanos = clock.nowNanos();
@@ -120,6 +134,7 @@ public final class Agent {
                 if (stopped.getCount() > 0 && earlySteps.tryAcquire(STEP_MILLIS, TimeUnit.MILLISECONDS))
                     earlySteps.drainPermits();
                 if (stopped.getCount() == 0) perf.stop();
+ attachers.poll();
                 if (clock.nowNanos() - accountNanos < ACCOUNT_NANOS) continue;
                 accountNanos = clock.nowNanos();
                 account = perf.account();

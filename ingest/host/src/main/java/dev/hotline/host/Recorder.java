@@ -1,5 +1,7 @@
 package dev.hotline.host;
 
+import dev.hotline.host.follow.Attachments;
+
 import dev.hotline.host.follow.Recording;
 import dev.hotline.binaries.kernel.ThisBoot;
 import dev.hotline.host.follow.Destination;
@@ -48,11 +50,12 @@ public record Recorder(
             throws IOException, InterruptedException {
         // The events must be open before the command's first instruction, so a shell stops itself until they are.
         String script = (sampling.usesPerf() ? "kill -STOP $$; " : "") + "exec -- \"$@\"";
+        RuntimeFlags flags = new RuntimeFlags(nodePreload, command, environment);
+        List<String> started = sampling.usesPerf() ? flags.startedCommand() : command;
         ProcessBuilder builder =
-                new ProcessBuilder(Stream.concat(Stream.of("bash", "-c", script, "hotline"), command.stream())
+                new ProcessBuilder(Stream.concat(Stream.of("bash", "-c", script, "hotline"), started.stream())
                         .toList());
         // A variable that is left alone keeps its bytes, even if they are not UTF-8.
-        RuntimeFlags flags = new RuntimeFlags(nodePreload, command, environment);
         Map<String, String> wanted = variablesOf(flags, capture);
         builder.environment().keySet().retainAll(wanted.keySet());
         wanted.forEach((name, value) -> {
@@ -62,9 +65,9 @@ public record Recorder(
         Path running = Files.createFile(capture.resolve(RUNNING));
         Process child = builder.inheritIO().start();
         try (CaptureFeed _ =
-                destination == null ? null : new CaptureFeed(capture, destination, environment, warnings)) {
+                destination == null ? null : new CaptureFeed(capture, destination, command, environment, warnings)) {
             int status =
-                    sampling.usesPerf() ? follow(child, capture, new CollectedFiles(capture, flags)) : await(child);
+                    sampling.usesPerf() ? follow(child, capture, flags) : await(child);
             OutlivingJvms.stopProfilers(capture, warnings);
             return status;
         } finally {
@@ -79,16 +82,17 @@ public record Recorder(
         }
     }
 
-    private int follow(Process child, Path capture, CollectedFiles files) throws IOException, InterruptedException {
+    private int follow(Process child, Path capture, RuntimeFlags flags) throws IOException, InterruptedException {
+ CollectedFiles files = new CollectedFiles(capture, flags);
         while (child.isAlive() && !Proc.of((int) child.pid()).status("State").contains("T")) Thread.sleep(1);
         try (Recording recording =
                 new Recording(name -> CollectedFiles.createPrivate(capture.resolve(name)), ThisBoot.hostName(), clock)) {
-            follow(child, files, new LiveRun(destination, recording, files, clock, warnings, () -> {}));
+            follow(child, files, new LiveRun(destination, recording, files, Attachments.NONE, clock, warnings, () -> {}), flags);
         }
         return child.exitValue();
     }
 
-    private void follow(Process child, CollectedFiles files, LiveRun run) throws IOException, InterruptedException {
+    private void follow(Process child, CollectedFiles files, LiveRun run, RuntimeFlags flags) throws IOException, InterruptedException {
         Sampler sampler = run.startSampling(new Target.Command(child.pid()), sampling.perfEvents());
         try (Signals _ = new Signals(child)) {
             try (sampler) {
@@ -113,11 +117,12 @@ public record Recorder(
                 if (destination != null) run.reportLoss();
             }
         }
-        if (run.hasSeen(JitRuntime.NODE) && !RuntimeFlags.nodeCanWrite()) {
+        if (run.hasSeen(JitRuntime.NODE) && !flags.reachNode()) {
             warnings.accept(
                     Warning.of(
                             Warning.Kind.SETUP,
-                            "JavaScript has no names, since Node.js tells of its code only through files in the working folder, and this one cannot be written to."));
+                            "JavaScript has no names, since Node.js tells of its code only through files in the working folder, and this one cannot be written to. Record `node` itself, or start it through "
+ + flags.privateFiles() + "."));
         }
     }
 

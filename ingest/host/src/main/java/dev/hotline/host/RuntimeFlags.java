@@ -1,5 +1,7 @@
 package dev.hotline.host;
 
+import java.util.stream.Stream;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hotline.host.linux.HeldFile;
@@ -18,15 +20,28 @@ record RuntimeFlags(Path nodePreload, List<String> command, Map<String, String> 
     private static final Pattern NODE_FLAG = Pattern.compile("(?<!\\S)--(perf[-_]prof|prof|log\\S*)(?![\\w-])");
     
 
-    static boolean nodeCanWrite() {
+    private static boolean nodeCanWrite() {
         return Files.isWritable(Path.of(""));
     }
 
+    /** The script that starts Node.js in a folder where it can write. */
+    Path privateFiles() {
+        return nodePreload.resolveSibling("private-files").toAbsolutePath().normalize();
+    }
+
+    List<String> startedCommand() {
+        return !nodeCanWrite() && command.getFirst().matches("(.*/)?node(js)?")
+                ? Stream.concat(Stream.of(privateFiles().toString()), command.stream()).toList()
+                : command;
+    }
+
+    boolean reachNode() {
+        return nodeCanWrite() || startedCommand().getFirst().endsWith("/private-files");
+    }
+
     void addTo(Map<String, String> variables, Path capture) {
-        if (nodeCanWrite()) {
-            variables.merge(NODE, nodeOptions(), (own, ours) -> ours + " " + own);
-            variables.put("HOTLINE_CAPTURE", capture.toAbsolutePath().toString());
-        }
+        if (nodeCanWrite()) variables.merge(NODE, nodeOptions(), (own, ours) -> ours + " " + own);
+        variables.put("HOTLINE_CAPTURE", capture.toAbsolutePath().toString());
         
         // .NET 10's jitdump breaks off at the first whole block of stubs. This lists each stub.
         variables.putIfAbsent("DOTNET_PerfMapStubGranularity", "2");

@@ -6,7 +6,7 @@ import java.util.Set;
 /**
  * Which process an event of CPU time sampled, and when. It shows whether two events may have sampled the same work.
  *
- * @param process those of its labels that tell it from others; none if it is unknown
+ * @param process those of its labels that tell it from others, and any {@link Blindspot}; none if it is unknown
  * @param periodNanos the mean weight of its samples, or 0 if that is unknown
  */
 public record Coverage(Map<String, String> process, long fromMillis, long toMillis, long periodNanos) {
@@ -15,7 +15,7 @@ public record Coverage(Map<String, String> process, long fromMillis, long toMill
     public static final String POD = "pod";
     public static final String CONTAINER = "container";
     public static final String INSTANCE = "instance";
-    public static final Set<String> LABELS = Set.of(HOST, PID, POD, CONTAINER, INSTANCE);
+    public static final Set<String> LABELS = Set.of(HOST, PID, POD, CONTAINER, INSTANCE, Blindspot.LABEL);
 
     /** Stands among those labels if the profile had neither times nor a duration, so that the start is a guess. */
     public static final String UNTIMED = "untimed";

@@ -1,5 +1,7 @@
 package dev.hotline.app.send;
 
+import java.nio.file.Path;
+
 import dev.hotline.app.cli.Converters;
 import dev.hotline.app.cli.FreshWarnings;
 import dev.hotline.app.cli.KafkaOptions;
@@ -43,7 +45,7 @@ import picocli.CommandLine.Option;
         footerHeading = "%nExamples:%n",
         footer = {
             "  hotline agent --pid 4242 --bootstrap localhost:9092 --service shop",
-            "  hotline agent --pid 4242 --sampler async-profiler --bootstrap kafka:9092",
+            "  hotline agent --pid 4242,4343 --attach --attach-node --bootstrap kafka:9092",
             "  hotline agent --cgroup system.slice/shop.service --bootstrap kafka:9092",
             "  hotline agent --all --bootstrap kafka:9092 --label region=eu --http 9465"
         })
@@ -72,8 +74,13 @@ public final class AgentCommand implements Subcommand {
             description = "Samples for each CPU second. Default: ${DEFAULT-VALUE}.")
     int hertz;
 
-    @Option(names = "--attach", description = "Load the HotSpot agent into the JVMs that were started without it.")
+    @Option(names = "--attach", description = "Give running JVMs names: by async-profiler, or by the HotSpot agent if they keep frame pointers.")
     boolean attaches;
+
+    @Option(
+            names = "--attach-node",
+            description = "Give running Node.js processes names, by opening the inspector of each for a moment.")
+    boolean attachesNode;
 
     @Mixin
     JvmOptions jvm = new JvmOptions();
@@ -122,7 +129,7 @@ public final class AgentCommand implements Subcommand {
         Cluster cluster = kafka.cluster();
         Target target = wholeHost ? new Target.Host() : cgroup != null ? Agent.cgroup(cgroup) : Agent.processes(pids);
         Sampling sampling = jvm.sampling(hertz, /* isJvm= */ false);
-        sampling.checkFiles(attaches);
+        
         Access http = health.access();
         FreshWarnings warnings = new FreshWarnings(console);
         HostClock clock = HostClock.system();
@@ -146,7 +153,7 @@ public final class AgentCommand implements Subcommand {
                 agent.run(
                         target,
                         sampling,
-                        attaches && sampling.usesPerf(),
+                        new Agent.Consent(attaches, attachesNode ? Path.of(System.getProperty("hotline.home", ""), "deploy/node") : null),
                         keepsFiles ? OptionalLong.empty() : OptionalLong.of(fileBytes),
                         () -> {
                             isProfiling = true;

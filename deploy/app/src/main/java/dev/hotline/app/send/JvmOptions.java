@@ -21,7 +21,7 @@ final class JvmOptions {
     @Option(
             names = "--sampler",
             paramLabel = "perf|async-profiler",
-            description = "What samples CPU time. async-profiler sees only JVMs, and needs no privileges.")
+            description = "What samples a JVM's CPU time. async-profiler needs no privileges.")
     @Nullable
     String sampler;
 

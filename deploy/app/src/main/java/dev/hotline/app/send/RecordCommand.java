@@ -37,7 +37,7 @@ import picocli.CommandLine.Parameters;
         name = "record",
         header = "Run a command under a profiler, and print its hottest lines.",
         description =
-                "It turns on what Node.js, JVMs and CPython need, and follows the command's children. java, javac, mvn and mvnw are sampled by async-profiler, and all else by the kernel's perf events. The exit status is the command's.%n",
+                "It turns on what Node.js and JVMs need, and follows the command's children. java, javac, mvn and mvnw are sampled by async-profiler, and all else by the kernel's perf events. The exit status is the command's.%n",
         footerHeading = "%nExamples:%n",
         footer = {
             "  hotline record -- node app.js",

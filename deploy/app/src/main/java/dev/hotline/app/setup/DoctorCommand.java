@@ -1,5 +1,14 @@
 package dev.hotline.app.setup;
 
+import picocli.CommandLine.Option;
+
+import dev.hotline.host.follow.Blindspots;
+import dev.hotline.host.linux.Proc;
+import dev.hotline.host.node.NodeProcess;
+import dev.hotline.model.Blindspot;
+import dev.hotline.runtimes.names.JitRuntime;
+import org.jspecify.annotations.Nullable;
+
 import dev.hotline.app.cli.Failures;
 import dev.hotline.app.cli.KafkaOptions;
 import dev.hotline.app.cli.StatusException;
@@ -23,7 +32,7 @@ import picocli.CommandLine.Mixin;
         header = "Check Kafka, the topics, shared memory and perf events, and say how to cure what is wrong.",
         description = "It ends with status 1 if there is a problem. A warning matters only for some roles.%n",
         footerHeading = "%nExamples:%n",
-        footer = {"  hotline doctor", "  hotline doctor --bootstrap kafka:9092 --store-size 4G"})
+        footer = {"  hotline doctor", "  hotline doctor --pid 4242", "  hotline doctor --bootstrap kafka:9092 --store-size 4G"})
 public final class DoctorCommand implements Subcommand {
     @Mixin
     KafkaOptions kafka = new KafkaOptions();
@@ -31,11 +40,16 @@ public final class DoctorCommand implements Subcommand {
     @Mixin
     StoreOptions store = new StoreOptions();
 
+    @Option(names = "--pid", paramLabel = "PID", description = "Also say what an agent would not see in this process.")
+    @Nullable
+    Integer pid;
+
     @Override
     public void run(Console console) throws IOException {
         List<Finding> findings = new ArrayList<>(checkKafka());
         findings.add(checkStore());
         findings.add(checkPerf());
+        if (pid != null) findings.add(checkProcess(Proc.of(pid)));
         for (Finding finding : findings)
             console.out()
                     .write(String.format(
@@ -72,6 +86,21 @@ public final class DoctorCommand implements Subcommand {
         }
     }
 
+    private static Finding checkProcess(Proc process) {
+        String name = "process " + process.pid();
+        if (process.isGone()) return Finding.problem("There is no " + name + ".");
+        if (process.mappings().isEmpty())
+            return Finding.problem("This user may not look into " + name + ". Run as its user, or as root.");
+        JitRuntime runtime = Blindspots.runtimeOf(process);
+        Blindspot unseen = runtime == null ? null : new Blindspots().in(process, runtime);
+        if (unseen == null)
+            return Finding.ok(runtime == null
+                    ? "In " + name + ", native code has the names and lines of its symbols. It has no runtime that Hotline knows."
+                    : "In " + name + ", the program's own code has names.");
+        String cause = unseen == Blindspot.JAVASCRIPT_CLOSED ? new NodeProcess(process).whyNotAttachable() : null;
+        return Finding.warning("In " + name + ", " + unseen.advice + (cause == null ? "" : " An attach is refused since " + cause + "."));
+    }
+
     private static Finding checkPerf() {
         try {
             return Sampler.Events.permitted(1, /* samplesCpu= */ true, /* samplesWaits= */ false)
@@ -80,7 +109,7 @@ public final class DoctorCommand implements Subcommand {
                     ? Finding.ok("perf events may sample this user's processes.")
                     : Finding.ok("perf events may sample this user's processes, but not their time in the kernel.");
         } catch (IOException e) {
-            return Finding.warning("`record` and `agent` cannot use perf events:  " + e.getMessage());
+            return Finding.warning("`record` and `agent` cannot use perf events: " + e.getMessage());
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.hotline.formats.cpuprofile;
 
+import java.util.OptionalLong;
+
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonLocation;
@@ -117,6 +119,16 @@ public final class CpuProfileReader {
     /** Its clock is a monotonic one, so it is dated to end at {@code writtenNanos}. */
     public static ImportedProfile read(
             byte[] content, long writtenNanos, SourceMaps maps, boolean infers, LongConsumer heap) throws IOException {
+        return read(content, OptionalLong.of(writtenNanos), maps, infers, heap);
+    }
+
+    /** Its samples' times are then those of the monotonic clock. */
+    public static ImportedProfile readByItsOwnClock(byte[] content, SourceMaps maps) throws IOException {
+        return read(content, OptionalLong.empty(), maps, /* infers= */ false, _ -> {});
+    }
+
+    private static ImportedProfile read(
+            byte[] content, OptionalLong endNanos, SourceMaps maps, boolean infers, LongConsumer heap) throws IOException {
         Document document;
         try {
             document = JSON.readValue(TextFiles.open(new ByteArrayInputStream(content)));
@@ -137,7 +149,7 @@ public final class CpuProfileReader {
         CpuProfileReader reader = new CpuProfileReader(maps, infers, heap);
         if (document.startTime != 0) reader.profile.noteStatedTime();
         reader.link(document.nodes);
-        reader.addSamples(document.samples, document.timeDeltas, writtenNanos);
+        reader.addSamples(document.samples, document.timeDeltas, Math.round(1000 * document.startTime), endNanos);
         return reader.profile;
     }
 
@@ -167,7 +179,7 @@ public final class CpuProfileReader {
     }
 
     /** V8 sometimes writes a sample before one that was taken earlier. Each weighs the time since the last one taken. */
-    private void addSamples(int[] samples, double[] deltasMicros, long endNanos) {
+    private void addSamples(int[] samples, double[] deltasMicros, long statedStartNanos, OptionalLong endNanos) {
         if (samples.length == 0) return;
         long[] timesNanos = timesOf(deltasMicros);
         int[] byTime = IntStream.range(0, samples.length)
@@ -175,7 +187,7 @@ public final class CpuProfileReader {
                 .sorted(Comparator.comparingLong(at -> timesNanos[at]))
                 .mapToInt(at -> at)
                 .toArray();
-        long startNanos = endNanos - timesNanos[byTime[byTime.length - 1]];
+        long startNanos = endNanos.isEmpty() ? statedStartNanos : endNanos.getAsLong() - timesNanos[byTime[byTime.length - 1]];
         long lastNanos = Math.min(0, timesNanos[byTime[0]]);
         for (int at : byTime) {
             try {

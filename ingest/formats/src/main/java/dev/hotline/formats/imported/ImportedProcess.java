@@ -60,8 +60,8 @@ public final class ImportedProcess {
     private final ImportedProfile profile;
     private final MadeUpAddresses<ImportedFrame.Named> namedAddresses = new MadeUpAddresses<>();
     private final List<Code> code = new ArrayList<>();
-    /** For each entry of {@link #code}, how many calls its position was inlined into. */
-    private final List<Integer> inlinedCounts = new ArrayList<>();
+    /** For each entry of {@link #code}. */
+    private final List<Position> positions = new ArrayList<>();
 
     private final Map<ImportedFrame.Mapping, Long> mappingAddresses = new LinkedHashMap<>();
     private final Map<Map<String, String>, Map<String, String>> labelSets = new HashMap<>();
@@ -98,9 +98,8 @@ public final class ImportedProcess {
 
     private long load(ImportedFrame.Named frame) {
         Position outermost = frame.position();
-        int inlinedCount = 0;
-        for (; outermost.inlinedInto() != null; inlinedCount++) outermost = outermost.inlinedInto();
-        inlinedCounts.add(inlinedCount);
+        positions.add(outermost);
+        while (outermost.inlinedInto() != null) outermost = outermost.inlinedInto();
         Code added =
                 new TableBuilder(outermost.function()).row(0, frame.position()).build(frame.kind(), null);
         profile.countFrame(added);
@@ -110,8 +109,15 @@ public final class ImportedProcess {
 
     /** How many inlined calls the profile itself names at the address. */
     int inlinedCountAt(long address) {
+        int count = 0;
+        for (Position call = positionAt(address).inlinedInto(); call != null; call = call.inlinedInto()) count++;
+        return count;
+    }
+
+    /** It is unknown unless the profile itself names it. */
+    public Position positionAt(long address) {
         int index = namedAddresses.indexOf(address);
-        return index < 0 ? 0 : inlinedCounts.get(index);
+        return index < 0 ? Position.UNKNOWN : positions.get(index);
     }
 
     private long map(ImportedFrame.Mapping mapping) {

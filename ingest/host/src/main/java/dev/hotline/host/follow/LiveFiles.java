@@ -34,13 +34,15 @@ final class LiveFiles implements RuntimeFiles {
     static final class OnHost implements Finder {
         private final @Nullable JitOptions options;
         private final FilePolicy policy;
-        private final FileHolders holders;
+        private final Attachments attachments;
+private final FileHolders holders;
         private final HostClock clock;
         private final Consumer<Warning> warnings;
         private final Set<JitRuntime> seenRuntimes = EnumSet.noneOf(JitRuntime.class);
 
         /** With no options, files are held and handed to the policy, but not read. */
-        OnHost(@Nullable JitOptions options, FilePolicy policy, HostClock clock, Consumer<Warning> warnings) {
+        OnHost(@Nullable JitOptions options, FilePolicy policy, Attachments attachments, HostClock clock, Consumer<Warning> warnings) {
+ this.attachments = attachments;
             this.options = options;
             this.policy = policy;
             this.clock = clock;
@@ -92,7 +94,7 @@ final class LiveFiles implements RuntimeFiles {
                 : new RuntimeFeed(
                         written,
                         program,
-                        options.usesSourceMaps() ? sourceMapsOf(proc, host) : SourceMaps.none(),
+                        LiveRun.sourceMapsOf(proc, options, host.clock, host.warnings),
                         new ClassFiles(proc::resolve),
                         options.infers(),
                         host.policy,
@@ -101,12 +103,6 @@ final class LiveFiles implements RuntimeFiles {
 
     static Proc procOf(Program program) {
         return new Proc(program.pid(), program.ancestors());
-    }
-
-    private static SourceMaps sourceMapsOf(Proc proc, OnHost host) {
-        return new SourceMaps(
-                        RecordedFiles.ofProcess(proc::resolve, host.clock.wall().instant()), host.warnings)
-                .ofOneProcess(host.clock::dateOf);
     }
 
     private LiveFiles ofStarted(Program started) {
@@ -240,7 +236,7 @@ final class LiveFiles implements RuntimeFiles {
 
     @Override
     public long completeThroughNanos() {
-        return feed == null ? Long.MAX_VALUE : feed.completeThroughNanos();
+        return feed == null ? Long.MAX_VALUE : Math.min(feed.completeThroughNanos(), host.attachments.completeThroughNanos(program.pid()));
     }
 
     @Override

@@ -1,5 +1,16 @@
 package dev.hotline.host.follow;
 
+import java.util.WeakHashMap;
+
+import dev.hotline.files.RecordedFiles;
+import dev.hotline.model.Blindspot;
+import dev.hotline.protocol.event.Measure;
+import dev.hotline.runtimes.JitOptions;
+import dev.hotline.runtimes.sourcemap.SourceMaps;
+import java.util.Collections;
+import java.util.Set;
+import java.util.stream.Stream;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.host.linux.Proc;
@@ -32,6 +43,9 @@ public final class LiveRun implements Output {
     private final LiveFiles.OnHost files;
     private final Timeline timeline;
     private final Tracker tracker;
+    private final Attachments attachments;
+    private final Blindspots blindspots = new Blindspots();
+    private final Set<Program> lookedAt = Collections.newSetFromMap(new WeakHashMap<>());
     private long reportedLost;
     private long recordedLost;
 
@@ -40,17 +54,27 @@ public final class LiveRun implements Output {
             @Nullable Destination destination,
             @Nullable Recording recording,
             FilePolicy policy,
+ Attachments attachments,
             HostClock clock,
             Consumer<Warning> warnings,
             Runnable onFilling) {
         this.destination = destination;
         this.recording = recording;
         this.clock = clock;
+ this.attachments = attachments;
         this.warnings = warnings;
-        files = new LiveFiles.OnHost(destination == null ? null : destination.options(), policy, clock, warnings);
+        files = new LiveFiles.OnHost(destination == null ? null : destination.options(), policy, attachments, clock, warnings);
         tracker = new Tracker(
-                clock.monotonic(), files, destination == null ? new LiveSymbols(clock) : destination.symbols(), this);
+                clock.monotonic(), files, destination == null ? new LiveSymbols(clock) : destination.symbols(), this,
+ Stream.concat(Tracker.STAGES.stream(), Stream.of(attachments)).toList(), Tracker.MAX_WAITING_BYTES);
         timeline = new Timeline(Runtime.getRuntime().maxMemory() / 4, tracker, onFilling);
+    }
+
+    /** They are read through the process's own root. */
+    public static SourceMaps sourceMapsOf(Proc proc, JitOptions options, HostClock clock, Consumer<Warning> warnings) {
+        if (!options.usesSourceMaps()) return SourceMaps.none();
+        return new SourceMaps(RecordedFiles.ofProcess(proc::resolve, clock.wall().instant()), warnings)
+                .ofOneProcess(clock::dateOf);
     }
 
     public Sampler startSampling(Target target, Sampler.Events events) throws IOException {
@@ -101,19 +125,33 @@ public final class LiveRun implements Output {
     @Override
     public boolean wants(StackSample sample, Program program) {
         if (recording != null) recording.add(sample);
-        return destination != null;
+        if (destination == null && program.runtime() == JitRuntime.PYTHON && lookedAt.add(program)) {
+            Blindspot unseen = blindspotIn(program);
+            if (unseen != null) warnings.accept(Warning.about(Warning.Kind.UNNAMED, program.command(), unseen.advice));
+        }
+        return destination != null
+                && !(attachments.samplesCpuOf(program.pid()) && sample.event().measure() == Measure.CPU_TIME);
+    }
+
+    private @Nullable Blindspot blindspotIn(Program program) {
+        JitRuntime runtime = program.runtime();
+        Blindspot found = runtime == null || program.hasEnded() ? null : blindspots.in(Proc.of(program.pid()), runtime);
+        return found == null || attachments.cure(found) ? null : found;
     }
 
     @Override
     public ProcessLabels labelsOf(Program program) {
-        Proc proc = LiveFiles.procOf(program);
-        return requireNonNull(destination)
+        Blindspot unseen = blindspotIn(program);
+        ProcessLabels labels = requireNonNull(destination)
                 .names()
                 .of(
                         program.pid(),
-                        program.command(),
-                        proc.readOrAncestors(Proc::environment),
-                        proc.readOrAncestors(each -> each.read("cgroup")));
+                        LiveFiles.procOf(program).readOrAncestors(each -> ProcessNames.Traits.of(program.command(), each)),
+                        unseen);
+        // Equal warnings are given once.
+        if (unseen != null)
+            warnings.accept(Warning.about(Warning.Kind.UNNAMED, "service " + labels.service(), unseen.advice));
+        return labels;
     }
 
     @Override

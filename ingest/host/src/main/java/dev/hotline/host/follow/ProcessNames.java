@@ -1,5 +1,9 @@
 package dev.hotline.host.follow;
 
+import dev.hotline.host.linux.Proc;
+import dev.hotline.model.Blindspot;
+import java.nio.file.Path;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.hotline.files.RecordedFiles;
@@ -30,8 +34,19 @@ public record ProcessNames(
         var _ = new ProcessLabels(requireNonNullElse(service, "any"), requireNonNullElse(version, ""), all);
     }
 
-    /** {@code cgroups} is the text of the process's file of that name. */
-    public ProcessLabels of(int pid, String command, Map<String, String> environment, String cgroups) {
+    /** What a process is told by. {@code cgroups} is the text of its file of that name. */
+    public record Traits(
+            String command, List<String> arguments, Path workingFolder, Map<String, String> environment, String cgroups) {
+        public static Traits of(String command, Proc process) {
+            return new Traits(
+                    command, process.arguments(), process.workingFolder(), process.environment(), process.read("cgroup"));
+        }
+    }
+
+    public ProcessLabels of(int pid, Traits process, @Nullable Blindspot unseen) {
+        String command = process.command;
+        Map<String, String> environment = process.environment;
+        String cgroups = process.cgroups;
         Map<String, String> all = new HashMap<>(Map.of("pid", Integer.toString(pid), "command", command));
         CONTAINER.matcher(cgroups).results().findFirst().ifPresent(id -> all.put("container", id.group(1)));
         // Kubernetes names a pod's host after it. Its cgroup has only its id.
@@ -45,14 +60,15 @@ public record ProcessNames(
                                 environment.get("HOSTNAME"),
                                 id.group(1).replace('_', '-'))));
         all.putAll(labels);
+        if (unseen != null && all.size() < Limits.MAX_LABELS) all.put(Blindspot.LABEL, unseen.labelValue());
         return new ProcessLabels(
                 first(
                         service,
                         environment.get("HOTLINE_SERVICE"),
                         environment.get("OTEL_SERVICE_NAME"),
                         attribute("service.name", environment),
-                        command,
-                        "unknown"),
+                        ServiceName.of(command, process.arguments, process.workingFolder, cgroups),
+ "unknown"),
                 first(version, environment.get("HOTLINE_SERVICE_VERSION"), attribute("service.version", environment)),
                 all);
     }

@@ -3,7 +3,7 @@ package dev.hotline.host.follow;
 import dev.hotline.model.HostClock;
 import dev.hotline.perf.records.RecordingWriter;
 import dev.hotline.perf.records.StackSample;
-import dev.hotline.runtimes.cpython.CodeEntry;
+import dev.hotline.runtimes.CodeEntry;
 import dev.hotline.runtimes.cpython.CodeFile;
 import java.io.BufferedOutputStream;
 import java.io.IOException;

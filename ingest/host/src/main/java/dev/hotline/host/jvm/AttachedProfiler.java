@@ -1,5 +1,8 @@
 package dev.hotline.host.jvm;
 
+import dev.hotline.host.linux.LeasedFiles;
+import java.time.Duration;
+
 import dev.hotline.formats.jfr.RecordedJvm;
 import dev.hotline.formats.jfr.chunk.Chunks;
 import dev.hotline.host.follow.Destination;
@@ -19,7 +22,10 @@ final class AttachedProfiler implements AutoCloseable {
     /** Past this, the made-up addresses start anew, so that a JVM which generates classes costs no more and more. */
     private static final int MAX_FRAMES = 100_000;
 
-    private final Jvm jvm;
+    private static final Duration FILE_PERIOD = Duration.ofSeconds(10);
+ private static final String FILE_NAME = "samples.jfr";
+
+ private final Jvm jvm;
     private final Sampling sampling;
     private final Destination destination;
     private final Consumer<Warning> warnings;
@@ -54,9 +60,9 @@ final class AttachedProfiler implements AutoCloseable {
     }
 
     private LeasedFiles start() throws IOException {
-        LeasedFiles leased = new LeasedFiles(jvm.proc());
+        LeasedFiles leased = new LeasedFiles(jvm.proc(), FILE_NAME, FILE_PERIOD);
         try {
-            String options = sampling.attachedStart(leased.options());
+            String options = sampling.attachedStart("loop=" + FILE_PERIOD.toSeconds() + "s,file=" + leased.folderInside() + "/%n/" + FILE_NAME);
             Optional<Path> loaded = jvm.asyncProfiler();
             if (loaded.isPresent()) jvm.command(loaded.get(), options);
             else jvm.load(sampling.agents().asyncProfiler(), options);

@@ -1,5 +1,8 @@
 package dev.hotline.host.jvm;
 
+import dev.hotline.host.follow.ProcessNames;
+import java.util.List;
+
 import dev.hotline.formats.jfr.chunk.Chunks;
 import dev.hotline.host.follow.Destination;
 import dev.hotline.host.linux.Proc;
@@ -22,7 +25,7 @@ import java.util.regex.Matcher;
 public final class CaptureFeed implements AutoCloseable {
     private final Path capture;
     private final Destination destination;
-    private final Map<String, String> environment;
+    private final ProcessNames.Traits recorded;
     private final Consumer<Warning> warnings;
     private final ScheduledExecutorService poller = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().daemon().name("hotline-jvms").factory());
@@ -30,12 +33,12 @@ public final class CaptureFeed implements AutoCloseable {
     private final Map<Path, VmProfileFeed> vmProfiles = new HashMap<>();
     private final Map<Integer, ProcessLabels> labels = new HashMap<>();
 
-    /** The environment stands in for that of a JVM which has gone. */
+    /** The command and its environment stand in for those of a JVM which has gone. */
     public CaptureFeed(
-            Path capture, Destination destination, Map<String, String> environment, Consumer<Warning> warnings) {
+            Path capture, Destination destination, List<String> command, Map<String, String> environment, Consumer<Warning> warnings) {
         this.capture = capture;
         this.destination = destination;
-        this.environment = environment;
+        recorded = new ProcessNames.Traits("java", command, Path.of("").toAbsolutePath(), environment, "");
         this.warnings = warnings;
         var _ = poller.scheduleWithFixedDelay(this::pollOrWarn, 1, 1, TimeUnit.SECONDS);
     }
@@ -75,10 +78,8 @@ public final class CaptureFeed implements AutoCloseable {
 
     private ProcessLabels labelsOf(int pid) {
         return labels.computeIfAbsent(pid, _ -> {
-            Proc proc = Proc.of(pid);
-            Map<String, String> own = proc.environment();
-            ProcessLabels named =
-                    destination.names().of(pid, "java", own.isEmpty() ? environment : own, proc.read("cgroup"));
+            ProcessNames.Traits own = ProcessNames.Traits.of("java", Proc.of(pid));
+            ProcessLabels named = destination.names().of(pid, own.environment().isEmpty() ? recorded : own, null);
             Map<String, String> known = new HashMap<>(named.labels());
             // A file that states no pid gets none.
             known.remove("pid", "0");

@@ -1,5 +1,7 @@
 package dev.hotline.host.jvm;
 
+import dev.hotline.runtimes.hotspot.JvmDumpReader;
+
 import static java.util.Objects.requireNonNullElse;
 
 import com.sun.tools.attach.AgentInitializationException;
@@ -24,12 +26,12 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** A running JVM, which libraries can be loaded into. */
-record Jvm(Proc proc) {
+public record Jvm(Proc proc) {
     private interface Request {
         void sendTo(VirtualMachine machine) throws IOException, AgentLoadException, AgentInitializationException;
     }
 
-    private static final int SIGQUIT_BIT = 1 << 2;
+    private static final int SIGQUIT = 3;
     /** HotSpot has more, once it has started. This spares most processes a look at their mappings. */
     private static final int MIN_THREADS = 8;
 
@@ -38,27 +40,23 @@ record Jvm(Proc proc) {
         Proc proc = Proc.of((int) pid);
         boolean hasThreads = proc.status("Threads").stream().anyMatch(count -> Integer.parseInt(count) >= MIN_THREADS);
         Jvm jvm = new Jvm(proc);
-        return hasThreads && jvm.mapped("libjvm\\.so").isPresent() ? Optional.of(jvm) : Optional.empty();
+        return hasThreads && proc.mapped("libjvm\\.so").isPresent() ? Optional.of(jvm) : Optional.empty();
     }
 
-    /** As far as its command line and its variables show. */
-    boolean wasGiven(String option) {
-        return proc.read("cmdline").contains(option) || proc.read("environ").contains(option);
+    /** Whether an attach is sure to fail. */
+    public static boolean refusesAttach(Proc process) {
+        return process.wasGiven("+DisableAttachMechanism");
     }
 
-    /** The path of a file that it has mapped. */
-    Optional<Path> mapped(String nameRegex) {
-        return proc.read("maps")
-                .lines()
-                .filter(line -> line.contains(" /"))
-                .map(line -> Proc.withoutDeleted(line.substring(line.indexOf(" /") + 1)))
-                .filter(path -> String.valueOf(path.getFileName()).matches(nameRegex))
-                .findFirst();
+    /** Even one that is still starting. */
+    public static boolean hasHotSpotAgent(Proc process) {
+        return process.wasGiven(JvmAgents.HOTSPOT_AGENT)
+                || process.mapped(JvmDumpReader.FILE_NAME.pattern()).isPresent();
     }
 
     /** The path that it knows the library by, if it has loaded it. The loader knows that even once the file has gone. */
     Optional<Path> asyncProfiler() {
-        return mapped(".*libasyncProfiler.*\\.so");
+        return proc.mapped(".*libasyncProfiler.*\\.so");
     }
 
     void stopAsyncProfiler() throws IOException {
@@ -108,11 +106,10 @@ record Jvm(Proc proc) {
     }
 
     private void attached(Path library, Request request) throws IOException {
-        List<String> caught = proc.status("SigCgt");
         boolean listens = Files.exists(
                 proc.resolve(Path.of("/tmp/.java_pid" + proc.ownPid().orElse(proc.pid()))));
         // An attach starts with SIGQUIT, which would end a JVM that does not catch it.
-        if (!listens && (caught.isEmpty() || (Long.parseUnsignedLong(caught.getFirst(), 16) & SIGQUIT_BIT) == 0))
+        if (!listens && !proc.catches(SIGQUIT))
             throw refusal("it catches no SIGQUIT", "Start it without -Xrs and -XX:+DisableAttachMechanism", library);
         try {
             VirtualMachine machine = VirtualMachine.attach(Integer.toString(proc.pid()));

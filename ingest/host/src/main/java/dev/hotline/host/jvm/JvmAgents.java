@@ -7,7 +7,7 @@ import java.nio.file.Path;
 /** The files that are loaded into JVMs, which the launcher puts in one folder. */
 public record JvmAgents(Path folder) {
     static final String PROFILE_AGENT = "hotline-vm-profiles.jar";
-    private static final String HOTSPOT_AGENT = "libhotline.so";
+    static final String HOTSPOT_AGENT = "libhotline.so";
 
     public boolean hasHotSpotAgent() {
         return Files.exists(folder.resolve(HOTSPOT_AGENT));

@@ -39,6 +39,15 @@ public record Sampling(int hertz, boolean prefersPerf, Set<Event> events, boolea
         return samplesCpuByPerf() || events.contains(Event.OFF_CPU);
     }
 
+    /** The same events, with CPU time from the other sampler. */
+    public Sampling preferringPerf(boolean prefers) {
+        return new Sampling(hertz, prefers, events, vmProfiles, agents);
+    }
+
+    boolean samplesCpuByAsyncProfiler() {
+        return !prefersPerf && events.contains(Event.CPU);
+    }
+
     private boolean samplesCpuByPerf() {
         return prefersPerf && events.contains(Event.CPU);
     }
@@ -59,7 +68,7 @@ public record Sampling(int hertz, boolean prefersPerf, Set<Event> events, boolea
 
     /** Whether async-profiler samples between safepoints. Allocations, locks and deoptimizations are at one. */
     boolean interruptsAnywhere() {
-        return (events.contains(Event.CPU) && !prefersPerf) || events.contains(Event.WALL);
+        return samplesCpuByAsyncProfiler() || events.contains(Event.WALL);
     }
 
     /** Throws, with the cure, if a file that is to be loaded has not been built. */
@@ -71,7 +80,7 @@ public record Sampling(int hertz, boolean prefersPerf, Set<Event> events, boolea
     private List<String> asyncProfilerEvents() {
         long periodNanos = TimeUnit.SECONDS.toNanos(1) / hertz;
         List<String> options = new ArrayList<>();
-        if (events.contains(Event.CPU) && !prefersPerf) options.add("event=cpu,features=mixed,interval=" + periodNanos);
+        if (samplesCpuByAsyncProfiler()) options.add("event=cpu,features=mixed,interval=" + periodNanos);
         if (events.contains(Event.ALLOC)) options.add("alloc=512k");
         if (events.contains(Event.LOCK)) options.add("lock=10us");
         if (events.contains(Event.WALL)) options.add("wall=" + Math.max(periodNanos, MIN_WALL_NANOS));

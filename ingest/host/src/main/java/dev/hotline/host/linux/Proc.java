@@ -1,5 +1,8 @@
 package dev.hotline.host.linux;
 
+import java.util.Optional;
+import java.util.regex.Pattern;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -108,8 +111,44 @@ public record Proc(int pid, List<Integer> ancestors) {
                 .orElse(ANY_OWNER);
     }
 
+    public Path executable() {
+        return targetOf(folder().resolve("exe"));
+    }
+
     public Path workingFolder() {
         return Path.of("/").resolve(targetOf(folder().resolve("cwd")));
+    }
+
+    /** The program comes first. */
+    public List<String> arguments() {
+        return Stream.of(read("cmdline").split("\0", 0)).filter(each -> !each.isEmpty()).toList();
+    }
+
+    /** As far as its command line and its variables show. */
+    public boolean wasGiven(String option) {
+        return read("cmdline").contains(option) || read("environ").contains(option);
+    }
+
+    /** The path of a file that it has mapped. */
+    public Optional<Path> mapped(String nameRegex) {
+        Pattern name = Pattern.compile(nameRegex);
+        return read("maps")
+                .lines()
+                .filter(line -> line.contains(" /"))
+                .map(line -> withoutDeleted(line.substring(line.indexOf(" /") + 1)))
+                .filter(path -> name.matcher(String.valueOf(path.getFileName())).matches())
+                .findFirst();
+    }
+
+    /** Whether it has a jitdump or a perf map. */
+    public boolean hasJitFiles() {
+        return mapped("jit-\\d+.*\\.dump").isPresent()
+                || Files.exists(resolve(Path.of("/tmp/perf-" + ownPid().orElse(pid) + ".map")))
+                || openFiles().keySet().stream().anyMatch(file -> file.toString().matches("/tmp/perf-\\d+\\.map"));
+    }
+
+    public boolean catches(int signal) {
+        return status("SigCgt").stream().anyMatch(mask -> (Long.parseUnsignedLong(mask, 16) >>> (signal - 1) & 1) != 0);
     }
 
     public Map<String, String> environment() {

@@ -17,6 +17,16 @@ public sealed interface Target {
     /** The processes that it has now. */
     Set<Long> pids();
 
+    /** Those that may be attached to, which are neither this process nor its helpers. */
+    default List<ProcessHandle> others() {
+        ProcessHandle self = ProcessHandle.current();
+        Set<ProcessHandle> helpers = self.children().collect(Collectors.toSet());
+        return pids().stream()
+                .flatMap(pid -> ProcessHandle.of(pid).stream())
+                .filter(process -> !process.equals(self) && !helpers.contains(process))
+                .toList();
+    }
+
     /** With their threads and their descendants, present and future. */
     record Processes(List<Long> roots) implements Target {
         @Override

@@ -35,7 +35,7 @@ final class PolledThread implements AutoCloseable {
 
     /** It may be wrong for a moment, since the thread runs on. */
     boolean runsPython() {
-        state = RawFrames.findThread(process.layout, process, process.interpreter.runtimeAddress(), ownThreadId, state);
+        state = RawFrames.findThread(process.layout, process.memory, process.interpreter.runtimeAddress(), ownThreadId, state);
         return state != 0;
     }
 
@@ -68,7 +68,7 @@ final class PolledThread implements AutoCloseable {
         if (held == null || last == null || !last.isPreempted() || last.processor() != arrival.processor()) return;
         if (last.timeNanos() > arrival.timeNanos() || arrival.timeNanos() - last.timeNanos() > maxGapNanos) return;
         PythonStack stack = runsPython()
-                ? RawFrames.read(process.layout, process, state, process.code, process.interpreter.code())
+                ? RawFrames.read(process.layout, process.memory, state, process.code, process.interpreter.code())
                 : null;
         // Another processor has taken the thread up, so the stack may be torn.
         if (switches.count() != last.count()) return;

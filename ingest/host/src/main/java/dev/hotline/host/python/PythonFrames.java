@@ -51,13 +51,6 @@ public final class PythonFrames implements AutoCloseable {
         entries = new CodeEntries(source.way());
     }
 
-    /** Which way this user gets on this kernel. */
-    public static CodeEntries.Way permittedWay() {
-        try (PythonFrames trial = new PythonFrames(1, 1, HostClock.system(), _ -> {})) {
-            return trial.source.way();
-        }
-    }
-
     /** For every event that copies stacks, or {@link PerfCalls#NONE}. */
     public int program() {
         return source instanceof InstantFrames instant ? instant.entryProgram : PerfCalls.NONE;

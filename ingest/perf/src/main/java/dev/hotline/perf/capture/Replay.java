@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 import java.util.List;
 import java.util.ArrayList;
 import dev.hotline.runtimes.cpython.CodeFile;
-import dev.hotline.runtimes.cpython.CodeEntry;
+import dev.hotline.runtimes.CodeEntry;
 import dev.hotline.perf.records.PerfData;
 import dev.hotline.perf.records.StackSample;
 import dev.hotline.perf.track.Binaries;

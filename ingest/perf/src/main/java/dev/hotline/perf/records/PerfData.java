@@ -1,6 +1,6 @@
 package dev.hotline.perf.records;
 
-import dev.hotline.runtimes.cpython.CodeEntry;
+import dev.hotline.runtimes.CodeEntry;
 import dev.hotline.files.CaptureException;
 import dev.hotline.files.bytes.FileWindow;
 import dev.hotline.model.Warning;

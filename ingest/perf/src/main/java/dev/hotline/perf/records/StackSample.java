@@ -2,7 +2,7 @@ package dev.hotline.perf.records;
 
 import java.util.List;
 import dev.hotline.runtimes.cpython.PythonStack;
-import dev.hotline.runtimes.cpython.CodeEntry;
+import dev.hotline.runtimes.CodeEntry;
 import dev.hotline.binaries.unwind.StackCopy;
 import dev.hotline.producer.Event;
 import dev.hotline.producer.ProfiledProcess;

@@ -1,7 +1,8 @@
 package dev.hotline.perf.track;
 
+
 import org.agrona.collections.Long2ObjectHashMap;
-import dev.hotline.runtimes.cpython.CodeEntry;
+import dev.hotline.runtimes.CodeEntry;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.producer.CodeChanges;
 import dev.hotline.protocol.code.Code;
@@ -168,8 +169,8 @@ public final class LiveCode {
         return mapping == null ? null : mapping.whole;
     }
 
-    /** Whether only a runtime's file  could name the address. */
-    boolean mayBeGenerated(long address) {
+    /** Whether only a runtime's file could name the address. */
+    public boolean mayBeGenerated(long address) {
         boolean isKernel = address < 0;
         if (isKernel || CodeEntry.isMadeUp(address)) return false;
         Mapped mapping = mappingAt(address);

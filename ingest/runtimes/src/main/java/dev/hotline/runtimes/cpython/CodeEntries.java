@@ -1,5 +1,7 @@
 package dev.hotline.runtimes.cpython;
 
+import dev.hotline.runtimes.CodeEntry;
+
 import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Code;
 import dev.hotline.protocol.code.Kind;
@@ -24,6 +26,9 @@ public final class CodeEntries {
             this.tier = tier;
         }
     }
+
+    /** A frame's address is that of its instruction in the entry. The bytes before the bytecode have no line. */
+    static final int BYTECODE_OFFSET = 2;
 
     /** A table takes about three times as much as CPython's own. */
     private static final long MAX_LOCATION_BYTES = 4 << 20;
@@ -60,7 +65,7 @@ public final class CodeEntries {
     }
 
     private CodeEntry add(int bytecodeBytes, Supplier<Code> maker) {
-        CodeEntry entry = new CodeEntry(nextAddress, (long) CodeEntry.BYTECODE_OFFSET + bytecodeBytes, maker);
+        CodeEntry entry = new CodeEntry(nextAddress, (long) BYTECODE_OFFSET + bytecodeBytes, maker);
         nextAddress += entry.sizeBytes;
         return entry;
     }
@@ -72,7 +77,7 @@ public final class CodeEntries {
                 content.locations,
                 function,
                 content.firstLine,
-                (position, offset) -> table.row(CodeEntry.BYTECODE_OFFSET + offset, position));
+                (position, offset) -> table.row(BYTECODE_OFFSET + offset, position));
         return table.build(Kind.INTERPRETED, way.tier);
     }
 }

@@ -1,5 +1,7 @@
 package dev.hotline.runtimes.cpython;
 
+import dev.hotline.runtimes.CodeEntry;
+
 import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.hotline.model.Limits;

@@ -1,5 +1,8 @@
 package dev.hotline.runtimes.cpython;
 
+import dev.hotline.runtimes.CodeEntry;
+import dev.hotline.runtimes.Memory;
+
 import dev.hotline.model.Limits;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -94,13 +97,13 @@ public final class CodeObjects {
             stack.add(entries.gone, 0);
             stack.markCut();
         } else if (known.entry != null) {
-            long bytecodeBytes = known.entry.sizeBytes - CodeEntry.BYTECODE_OFFSET;
+            long bytecodeBytes = known.entry.sizeBytes - CodeEntries.BYTECODE_OFFSET;
             long offset = instruction - address - layout.objects().bytecode();
             // Up to 3.12, a frame that has not started points just before its bytecode.
             if (offset == -2) offset = 0;
             if ((offset < 0 || offset >= bytecodeBytes) && known.threadCopiesField != 0)
                 offset = offsetInCopy(known.threadCopiesField, instruction, bytecodeBytes);
-            stack.add(known.entry, offset >= 0 && offset < bytecodeBytes ? CodeEntry.BYTECODE_OFFSET + offset : 0);
+            stack.add(known.entry, offset >= 0 && offset < bytecodeBytes ? CodeEntries.BYTECODE_OFFSET + offset : 0);
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.hotline.runtimes.cpython;
 
+import dev.hotline.runtimes.CodeEntry;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

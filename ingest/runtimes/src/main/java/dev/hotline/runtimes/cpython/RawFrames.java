@@ -1,5 +1,7 @@
 package dev.hotline.runtimes.cpython;
 
+import dev.hotline.runtimes.Memory;
+
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,5 +1,7 @@
 package dev.hotline.store.history;
 
+import dev.hotline.model.Blindspot;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.model.Coverage;
@@ -89,7 +91,7 @@ final class StoredView {
                         : selected.stream()
                                 .map(series -> partOf(series, series.samples(), series.weight(), 0, 0, null))
                                 .toList();
-        Blend blend = new Blend(view, parts.stream().map(StoredPart::part).toList(), isMixed ? coverage() : Map.of());
+        Blend blend = new Blend(view, parts.stream().map(StoredPart::part).toList(), isMixed ? coverage() : blindspots());
         heading = blend.heading();
         Map<Alike, List<StoredPart>> groups = new LinkedHashMap<>();
         for (StoredPart each : parts) {
@@ -228,6 +230,19 @@ final class StoredView {
                         + " EXCEPT SELECT series, minute FROM " + stored,
                 row -> listOf.apply(cellOf(row))
                         .add(Coverage.ofWindow(Minutes.startOf(row.getInt(2)).toEpochMilli())));
+        return found;
+    }
+
+    /** One stretch stands for all that have the same. */
+    private Map<Overlaps.Cell, List<Coverage>> blindspots() {
+        if (view.measure() != Measure.CPU_TIME) return Map.of();
+        Map<Overlaps.Cell, List<Coverage>> found = new HashMap<>();
+        sql.forEach(
+                "SELECT min(series), min(minute), min(process) FROM " + span.part("coverage", span.from(), span.to())
+                        + " AND " + selectedSeries() + " AND contains(process, '" + Blindspot.LABEL
+                        + "') GROUP BY split_part(process, '" + Blindspot.LABEL + "', -1)",
+                row -> found.computeIfAbsent(cellOf(row), _ -> new ArrayList<>())
+                        .add(new Coverage(LabelText.read(row.getString(3)), 0, 0, 0)));
         return found;
     }
 

@@ -1,5 +1,7 @@
 package dev.hotline.store.profile.blend;
 
+import dev.hotline.model.Blindspot;
+
 import dev.hotline.model.Coverage;
 import dev.hotline.model.EventType;
 import dev.hotline.model.SnapshotId;
@@ -33,14 +35,24 @@ public final class Blend {
     private final List<Sender> senders;
     private final boolean weighsSamples;
     private final Scale scale;
+    private final List<String> blindspots;
 
     /**
      * @param view one of {@link Views#of}
      * @param parts all that it takes in
-     * @param coverage of every cell, if the view has several samplers of CPU time
+     * @param coverage of every cell if the view has several samplers of CPU time, and else at least that with a blind spot
      */
     public Blend(EventType view, List<Part> parts, Map<Overlaps.Cell, List<Coverage>> coverage) {
         this.view = view;
+        blindspots = coverage.values().stream()
+                .flatMap(List::stream)
+                .map(Coverage::process)
+                .filter(process -> process.containsKey(Blindspot.LABEL))
+                .flatMap(process -> Blindspot.among(process).stream())
+                .distinct()
+                .sorted()
+                .map(each -> "In some or all of these processes, " + each.advice)
+                .toList();
         knowsSenders = parts.stream().anyMatch(part -> part.sender() != null && !isOfAllSenders(part));
         leftOut = view.measure() == Measure.CPU_TIME ? Overlaps.among(parts, coverage) : Set.of();
         taken = parts.stream().filter(this::takes).toList();
@@ -118,7 +130,7 @@ public final class Blend {
                 weighsSamples ? Measure.AMOUNT : view.measure(),
                 taken.stream().allMatch(part -> part.event().counted()),
                 view.secondary());
-        List<String> notes = new ArrayList<>();
+        List<String> notes = new ArrayList<>(blindspots);
         for (Sampler sampler : missing) notes.add(whyLeftOut(sampler));
         if (view.measure().isOfSnapshots()) notes.addAll(aboutSenders());
         long longestPeriodNanos = taken.stream().anyMatch(part -> part.samples() > 0 && part.longestPeriodNanos() == 0)

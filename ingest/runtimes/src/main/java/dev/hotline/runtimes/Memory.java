@@ -1,4 +1,4 @@
-package dev.hotline.runtimes.cpython;
+package dev.hotline.runtimes;
 
 import java.nio.ByteBuffer;
 

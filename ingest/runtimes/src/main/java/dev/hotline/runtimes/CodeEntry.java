@@ -1,4 +1,4 @@
-package dev.hotline.runtimes.cpython;
+package dev.hotline.runtimes;
 
 import static java.util.Objects.requireNonNull;
 
@@ -6,22 +6,10 @@ import dev.hotline.protocol.code.Code;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A code object, at an address that is made up for it and never given to another. A frame's address is that of its
- * instruction there.
- *
- * <pre>
- *  0           2
- *  +-----------+--------------+
- *  | (no line) | bytecode ... |
- *  +-----------+--------------+
- * </pre>
- */
+/** Code that has no address of its own, such as a Python function, at one that is made up for it and never given to other code. */
 public final class CodeEntry {
     /** Far above any address that a process can have. */
     public static final long FIRST_ADDRESS = 1L << 60;
-
-    static final int BYTECODE_OFFSET = 2;
 
     public final long address;
     public final long sizeBytes;
@@ -29,7 +17,7 @@ public final class CodeEntry {
     private @Nullable Code code;
 
     /** The table is made later, since the thread that finds a code object must not be held up. */
-    CodeEntry(long address, long sizeBytes, Supplier<Code> maker) {
+    public CodeEntry(long address, long sizeBytes, Supplier<Code> maker) {
         this.address = address;
         this.sizeBytes = sizeBytes;
         this.maker = maker;

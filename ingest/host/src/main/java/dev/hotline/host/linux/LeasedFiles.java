@@ -1,9 +1,5 @@
-package dev.hotline.host.jvm;
+package dev.hotline.host.linux;
 
-import dev.hotline.host.linux.HeldFile;
-import dev.hotline.host.linux.Janitor;
-import dev.hotline.host.linux.Libc;
-import dev.hotline.host.linux.Proc;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -13,24 +9,23 @@ import java.time.Duration;
 import java.util.UUID;
 
 /**
- * Where async-profiler writes in one JVM: {@code /tmp/hotline-PID-RANDOM/N/samples.jfr}, with the next N for each file.
+ * Where a profiler writes in one process: {@code /tmp/hotline-PID-RANDOM/N/FILE}, with the next N for each file.
  *
- * <p>It makes its files readable to all, so each has a folder that only the JVM's user can enter. Those are made a few
+ * <p>It may make its files readable to all, so each has a folder that only the process's user can enter. Those are made a few
  * ahead, and it stops at the first that is missing. So it runs only for as long as an agent keeps making them.
  */
-final class LeasedFiles implements AutoCloseable {
-    interface Reader {
+public final class LeasedFiles implements AutoCloseable {
+    public interface Reader {
         void read(Path file) throws IOException;
     }
 
-    private static final Duration FILE_PERIOD = Duration.ofSeconds(10);
     private static final Path TMP = Path.of("/tmp");
-    private static final String FILE_NAME = "samples.jfr";
     private static final int FOLDERS_AHEAD = 4;
 
     private final Proc proc;
     private final int owner;
     private final String name;
+    private final String fileName;
     private final Janitor janitor;
     /** A descriptor, since the path leads nowhere once the process has gone. */
     private final int descriptor;
@@ -38,15 +33,17 @@ final class LeasedFiles implements AutoCloseable {
     private int firstUnread;
     private int folderCount;
 
-    LeasedFiles(Proc proc) throws IOException {
+    /** The profiler begins a file with that name in each {@code period}. */
+public LeasedFiles(Proc proc, String fileName, Duration period) throws IOException {
+ this.fileName = fileName;
         this.proc = proc;
         owner = proc.owner();
         name = prefixOf(proc) + UUID.randomUUID();
         Path tmp = proc.resolve(TMP);
-        janitor = new Janitor(tmp, name, FILE_PERIOD.multipliedBy(2));
+        janitor = new Janitor(tmp, name, period.multipliedBy(2));
         int opened = -1;
         try {
-            // It stays the agent's, so that the JVM's user cannot put a link where the agent is about to write.
+            // It stays the agent's, so that the process's user cannot put a link where the agent is about to write.
             opened = Libc.open(createPrivate(tmp.resolve(name)), Libc.PATH_ONLY | Libc.NO_FOLLOW);
             descriptor = opened;
             if (!Files.isDirectory(folder())
@@ -72,7 +69,7 @@ final class LeasedFiles implements AutoCloseable {
     }
 
     /** Whether async-profiler is writing for this agent or for an earlier one, and not for the user. */
-    static boolean areWrittenBy(Proc proc) {
+    public static boolean areWrittenBy(Proc proc) {
         return writesTo(proc, prefixOf(proc));
     }
 
@@ -82,7 +79,7 @@ final class LeasedFiles implements AutoCloseable {
     }
 
     /** Those of an agent that was killed together with its janitor. */
-    static void deleteLeftIn(Proc proc) throws IOException {
+    public static void deleteLeftIn(Proc proc) throws IOException {
         Path tmp = proc.resolve(TMP);
         String pattern = prefixOf(proc) + "([-0-9a-f]{36}|\\d\\.jfr)";
         for (Path left : Proc.list(tmp)) {
@@ -91,13 +88,13 @@ final class LeasedFiles implements AutoCloseable {
         }
     }
 
-    boolean areWritten() {
+    public boolean areWritten() {
         return writesTo(proc, name);
     }
 
-    /** For async-profiler. */
-    String options() {
-        return "loop=" + FILE_PERIOD.toSeconds() + "s,file=" + TMP.resolve(name) + "/%n/" + FILE_NAME;
+    /** The folder of all, as the process sees it. */
+    public Path folderInside() {
+        return TMP.resolve(name);
     }
 
     private Path folder() {
@@ -108,21 +105,21 @@ final class LeasedFiles implements AutoCloseable {
         return folder().resolve(Integer.toString(number));
     }
 
-    private boolean isBegun(int number) {
-        return Files.exists(folderOf(number).resolve(FILE_NAME), LinkOption.NOFOLLOW_LINKS);
+    public boolean isBegun(int number) {
+        return Files.exists(folderOf(number).resolve(fileName), LinkOption.NOFOLLOW_LINKS);
     }
 
     /** Whether the profiler has come to the last folder, and so may have stopped. */
-    boolean mayHaveLapsed() {
+    public boolean mayHaveLapsed() {
         return isBegun(folderCount - 1);
     }
 
     /** Reads and deletes the files that are finished; with {@code isLast}, all of them. */
-    void take(boolean isLast, Reader reader) throws IOException {
+    public void take(boolean isLast, Reader reader) throws IOException {
         while (isBegun(isLast ? firstUnread : firstUnread + 1)) {
             Path numbered = folderOf(firstUnread++);
             if (!isLast) renew();
-            try (HeldFile file = HeldFile.ownedBy(owner, numbered, FILE_NAME)) {
+            try (HeldFile file = HeldFile.ownedBy(owner, numbered, fileName)) {
                 if (file == null) continue;
                 file.unlink();
                 Files.delete(numbered);

@@ -1,0 +1,88 @@
+package dev.hotline.host.node;
+
+import dev.hotline.host.linux.Proc;
+import dev.hotline.host.linux.ProcessMemory;
+import dev.hotline.runtimes.names.JitRuntime;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A process that may be Node.js. SIGUSR1 opens its inspector, but ends most other programs, so nothing is taken on trust. */
+public record NodeProcess(Proc proc) {
+    static final int SIGUSR1 = 10;
+
+    private static final int USUAL_PORT = 9229;
+
+    /** By then it has its handlers, and brief ones have ended. */
+    private static final Duration SETTLED_AGE = Duration.ofSeconds(2);
+
+    private static final Pattern HINDERING_FLAG = Pattern.compile(
+            "--(disable-sigusr1|(experimental-)?permission|inspect(-brk|-wait)?(=.*)?|inspect-publish-uid.*"
+                    + "|experimental-(default-)?config-file.*)");
+    private static final Pattern ADDRESS_FLAG = Pattern.compile("(?<!\\S)--(?:inspect|debug)-port[= ]+\"?([^\\s\"]+)");
+    private static final Pattern LOOPBACK = Pattern.compile("((localhost|127(\\.\\d+){3}|\\[::1])(:|$))?\\d{0,5}");
+
+    boolean runsNode() {
+        return JitRuntime.ofFile(proc.executable().toString()) == JitRuntime.NODE;
+    }
+
+    boolean isSettled() {
+        return ProcessHandle.of(proc.pid())
+                .flatMap(process -> process.info().startInstant())
+                .filter(start -> start.plus(SETTLED_AGE).isBefore(InstantSource.system().instant()))
+                .isPresent();
+    }
+
+    /** Whether it was started with the flags that write its code's names to files. */
+    public boolean namesItsCode() {
+        return flags().anyMatch(flag -> flag.matches("--perf-(basic-)?prof.*")) || proc.hasJitFiles();
+    }
+
+    /** The script's own arguments are among them, which at worst refuses too much. */
+    private Stream<String> flags() {
+        String options = proc.environment().getOrDefault("NODE_OPTIONS", "");
+        return Stream.concat(Stream.of(options.split("\\s+", 0)), proc.arguments().stream())
+                .map(flag -> flag.replace('_', '-').replace("\"", ""));
+    }
+
+    private List<String> inspectorAddresses() {
+        return ADDRESS_FLAG
+                .matcher(flags().collect(Collectors.joining(" ")))
+                .results()
+                .map(found -> found.group(1))
+                .toList();
+    }
+
+    /** As far as its flags show. With 0, it takes any that is free. */
+    int inspectorPort() {
+        return inspectorAddresses().stream()
+                .filter(address -> address.matches("(.*:)?\\d{1,5}"))
+                .map(address -> Integer.valueOf(address.replaceFirst(".*:", "")))
+                .reduce(USUAL_PORT, (_, later) -> later);
+    }
+
+    /** Null if nothing speaks against it. One that is still starting is judged by its flags alone. */
+    public @Nullable String whyNotAttachable() {
+        if (!runsNode()) return "it only embeds Node.js";
+        Optional<String> flag = flags().filter(HINDERING_FLAG.asMatchPredicate()).findFirst();
+        if (flag.isPresent()) return "it has the flag " + flag.get();
+        if (!inspectorAddresses().stream().allMatch(LOOPBACK.asMatchPredicate()))
+            return "its inspector would listen beyond loopback";
+        if (!isSettled()) return null;
+        if (!proc.catches(SIGUSR1)) return "SIGUSR1 would end it";
+        try (ProcessMemory memory = new ProcessMemory(proc)) {
+            Set<Integer> signals = EventLoop.handledSignals(proc, memory);
+            if (signals == null) return "it has no event loop, as Node.js would";
+            return signals.contains(SIGUSR1) ? "the program handles SIGUSR1 itself" : null;
+        } catch (IOException refused) {
+            return "only root or CAP_SYS_PTRACE may read its memory, which shows whether the program handles SIGUSR1 itself";
+        }
+    }
+}

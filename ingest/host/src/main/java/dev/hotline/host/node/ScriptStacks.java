@@ -1,0 +1,140 @@
+package dev.hotline.host.node;
+
+import dev.hotline.formats.cpuprofile.CpuProfileReader;
+import dev.hotline.formats.imported.BadProfileException;
+import dev.hotline.formats.imported.ImportedProcess;
+import dev.hotline.perf.records.StackSample;
+import dev.hotline.perf.track.LiveCode;
+import dev.hotline.protocol.code.Kind;
+import dev.hotline.protocol.code.Position;
+import dev.hotline.protocol.code.SourceFunction;
+import dev.hotline.protocol.code.TableBuilder;
+import dev.hotline.runtimes.CodeEntry;
+import dev.hotline.runtimes.sourcemap.SourceMaps;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import static java.util.Objects.requireNonNullElse;
+
+/**
+ * The JavaScript stacks that V8's profiler has lately seen on one main thread. It samples by the wall clock, and knows no
+ * native code. So our own samples say when the thread ran generated code, and each takes the nearest stack that fits it.
+ */
+final class ScriptStacks {
+    /** Longer than any sample waits. */
+    private static final long KEPT_NANOS = TimeUnit.SECONDS.toNanos(40);
+
+    private static final long MAX_APART_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final int MAX_PROFILE_BYTES = 16 << 20;
+    private static final int MAX_ENTRIES = 50_000;
+
+    private static final int MAX_V8_DEPTH = 255;
+
+    /** Apart from those of Python's code. */
+    private static final long FIRST_ADDRESS = CodeEntry.FIRST_ADDRESS + CodeEntry.FIRST_ADDRESS / 2;
+
+    /** The native functions in which a thread may wait, which takes no CPU time. */
+    private static final Pattern WAITS = Pattern.compile("spawn(Sync)?|wait|sleep|(read|write|f?(data)?sync|open|copyFile)(File.*|Buffers?|String|Utf8.*)?");
+
+    /** What a stack's innermost frame is. A sample takes a stack of its own kind, or of one before that. */
+    private enum Leaf {
+        SCRIPT,
+        NATIVE,
+        KERNEL
+    }
+
+    private record Stack(List<CodeEntry> frames, Leaf leaf) {}
+
+    private final SourceMaps maps;
+    private final NavigableMap<Long, Stack> byTime = new TreeMap<>();
+    private final Map<Position, CodeEntry> entries = new HashMap<>();
+    private long nextAddress = FIRST_ADDRESS;
+    private long firstNanos = Long.MAX_VALUE;
+    private long lastNanos;
+
+    ScriptStacks(SourceMaps maps) {
+        this.maps = maps;
+    }
+
+    /** The time of the newest profile's last sample, or 0. */
+    long lastNanos() {
+        return lastNanos;
+    }
+
+    void add(Path file) throws IOException {
+        ImportedProcess profile;
+        try (InputStream in = Files.newInputStream(file)) {
+            profile = CpuProfileReader.readByItsOwnClock(in.readNBytes(MAX_PROFILE_BYTES), maps).processes().getFirst();
+        } catch (BadProfileException e) {
+            throw new IOException("a profile of its JavaScript cannot be read: " + e.getMessage(), e);
+        }
+        if (entries.size() > MAX_ENTRIES) entries.clear();
+        Map<long[], Optional<Stack>> stacks = new IdentityHashMap<>();
+        for (ImportedProcess.Entry sample : profile.entries()) {
+            firstNanos = Math.min(firstNanos, sample.unixNanos());
+            lastNanos = sample.unixNanos();
+            stacks.computeIfAbsent(sample.addresses(), addresses -> stackOf(addresses, profile))
+                    .ifPresent(stack -> byTime.put(sample.unixNanos(), stack));
+        }
+        byTime.headMap(lastNanos - KEPT_NANOS).clear();
+    }
+
+    /** Empty if it is in no script, as when the thread is idle. */
+    private Optional<Stack> stackOf(long[] addresses, ImportedProcess profile) {
+        List<Position> positions = LongStream.of(addresses).mapToObj(profile::positionAt).toList();
+        if (positions.stream().allMatch(each -> each.function().file() == null)) return Optional.empty();
+        SourceFunction innermost = positions.getFirst().function();
+        String name = requireNonNullElse(innermost.name(), "");
+        Leaf leaf = innermost.file() != null || name.startsWith("RegExp:")
+                ? Leaf.SCRIPT
+                : WAITS.matcher(name).matches() ? Leaf.KERNEL : Leaf.NATIVE;
+        return Optional.of(new Stack(
+                positions.stream()
+                        .map(position -> entries.computeIfAbsent(position, this::newEntry))
+                        .toList(),
+                leaf));
+    }
+
+    private CodeEntry newEntry(Position position) {
+        return new CodeEntry(
+                nextAddress++,
+                1,
+                () -> new TableBuilder(position.function()).row(0, position).build(Kind.UNKNOWN, "V8's profiler"));
+    }
+
+    /** A sample with no generated code on its stack, or with no stack near it, keeps its own frames. */
+    StackSample rewrite(StackSample sample, LiveCode code) {
+        long timeNanos = sample.timeNanos();
+        if (timeNanos < firstNanos || timeNanos > lastNanos || LongStream.of(sample.addresses()).noneMatch(code::mayBeGenerated))
+            return sample;
+        Leaf leaf = code.mayBeGenerated(sample.address(0)) ? Leaf.SCRIPT : sample.address(0) < 0 ? Leaf.KERNEL : Leaf.NATIVE;
+        Optional<Stack> nearest = Stream.of(
+                        byTime.subMap(timeNanos - MAX_APART_NANOS, true, timeNanos, true).reversed(),
+                        byTime.subMap(timeNanos, timeNanos + MAX_APART_NANOS))
+                .flatMap(side -> side.entrySet().stream()
+                        .filter(each -> each.getValue().leaf.compareTo(leaf) <= 0)
+                        .findFirst()
+                        .stream())
+                .min(Comparator.comparingLong(each -> Math.abs(each.getKey() - timeNanos)))
+                .map(Map.Entry::getValue);
+        if (nearest.isEmpty()) return sample;
+        List<CodeEntry> frames = nearest.get().frames;
+        long[] addresses = frames.stream().mapToLong(entry -> entry.address).toArray();
+        StackSample named = sample.withStack(addresses, addresses.length, addresses.length >= MAX_V8_DEPTH);
+        named.setCodeEntries(frames);
+        return named;
+    }
+}
