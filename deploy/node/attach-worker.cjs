@@ -1,18 +1,23 @@
 // The worker of attach.cjs. It has each profile finished in turn, and writes it to the next of the agent's folders.
 // When that folder is missing, the agent has gone, and all is undone.
-'use strict';
-const fs = require('node:fs');
-const { Session } = require('node:inspector');
-const { parentPort, workerData: settings } = require('node:worker_threads');
+"use strict";
+const fs = require("node:fs");
+const { Session } = require("node:inspector");
+const { parentPort, workerData: settings } = require("node:worker_threads");
 
 // A main thread that has not answered by then is in a long loop, and is interrupted.
 const PATIENCE_MILLIS = 200;
 
-const ownLines = {};
-new Function('require', 'exports', settings.ownLinesSource)(require, ownLines);
-const keepSureLines = ownLines.forProgramOf(settings.startedMillis);
+function loadOwnLines() {
+  const ownLines = {};
+  new Function("require", "exports", settings.ownLinesSource)(require, ownLines);
+  return ownLines.forProgramOf(settings.startedMillis);
+}
 
-const fileOf = round => `${settings.folder}/${round}/${settings.fileName}`;
+const namesInlinedCode = process.versions.v8.localeCompare("14.6", "en", { numeric: true }) >= 0;
+const keepSureLines = namesInlinedCode ? (profile) => profile : loadOwnLines();
+
+const fileOf = (round) => `${settings.folder}/${round}/${settings.fileName}`;
 let round = 0;
 let timer;
 
@@ -21,7 +26,7 @@ function interrupt(call) {
   session.connectToMainThread();
   const expression = `{ const it = globalThis[Symbol.for('hotline.profiler')];
     if (it?.folder === ${JSON.stringify(settings.folder)}) it.${call}; }`;
-  session.post('Runtime.evaluate', { expression, silent: true }, () => setImmediate(() => session.disconnect()));
+  session.post("Runtime.evaluate", { expression, silent: true }, () => setImmediate(() => session.disconnect()));
 }
 
 function ask(message, call) {
@@ -33,14 +38,14 @@ function ask(message, call) {
 function begin(writeLast) {
   try {
     writeLast();
-    fs.writeFileSync(fileOf(round), '', { flag: 'wx', mode: 0o600 });
+    fs.writeFileSync(fileOf(round), "", { flag: "wx", mode: 0o600 });
     timer = setTimeout(ask, settings.periodMillis, round, `finish(${round})`);
   } catch {
-    ask(null, 'stop()');
+    ask(null, "stop()");
   }
 }
 
-parentPort.on('message', profile => {
+parentPort.on("message", (profile) => {
   clearTimeout(timer);
   begin(() => fs.writeFileSync(fileOf(round++), JSON.stringify(keepSureLines(profile))));
 });

@@ -1,30 +1,43 @@
 // The body of a function that `hotline agent --attach-node` has a running Node.js evaluate, with `require` and `settings`.
 // It closes the inspector, and keeps V8's profiler running for as long as its worker can hand on the profiles.
 /* global settings */
-'use strict';
-const inspector = require('node:inspector');
+"use strict";
+const inspector = require("node:inspector");
 
-const KEY = Symbol.for('hotline.profiler');
+const KEY = Symbol.for("hotline.profiler");
 
 function start() {
-  const { Worker } = require('node:worker_threads');
+  const { Worker } = require("node:worker_threads");
   // It takes none of the program's preloads, and prints nothing.
   const worker = new Worker(settings.workerSource, {
     eval: true,
     workerData: { ...settings, startedMillis: Date.now() - 1000 * process.uptime() },
-    execArgv: ['--experimental-vm-modules', '--no-warnings'],
+    execArgv: ["--experimental-vm-modules", "--no-warnings"],
     env: {},
     stdout: true,
     stderr: true,
     resourceLimits: { maxOldGenerationSizeMb: 256, maxYoungGenerationSizeMb: 4 },
   });
   const session = new inspector.Session();
-  const titleOf = round => `${settings.folder}/${round}`;
+  const titleOf = (round) => `${settings.folder}/${round}`;
   let current = 0;
+  let knowsAllCode = false;
+  let isWrong = false;
+
+  // The profiler is not told of code that was compiled for a loop which was running already, and gives its time to the
+  // caller. So a program that has not been back to its event loop must compile anew, which a change of coverage brings about.
+  function replaceOldCode() {
+    if (process.env.NODE_V8_COVERAGE) return;
+    session.post("Profiler.startPreciseCoverage");
+    session.post("Profiler.stopPreciseCoverage");
+    knowsAllCode = true;
+  }
 
   // The profiles overlap, since a profiler that has stopped would walk the whole heap to start again.
   function finish(round) {
     if (round !== current) return;
+    isWrong = !knowsAllCode;
+    if (isWrong) replaceOldCode();
     inspector.console.profile(titleOf(++current));
     inspector.console.profileEnd(titleOf(round));
   }
@@ -36,15 +49,17 @@ function start() {
     if (globalThis[KEY]?.stop === stop) delete globalThis[KEY];
   }
 
-  worker.on('message', round => (round === null ? stop() : finish(round)));
-  worker.on('error', stop).on('exit', stop).unref();
+  setImmediate(() => (knowsAllCode = true));
+  worker.on("message", (round) => (round === null ? stop() : finish(round)));
+  worker.on("error", stop).on("exit", stop).unref();
   Object.defineProperty(globalThis, KEY, { value: { folder: settings.folder, finish, stop }, configurable: true });
   session.connect();
-  session.on('Profiler.consoleProfileFinished', ({ params }) => {
-    if (params.title === titleOf(current - 1)) worker.postMessage(params.profile);
+  session.on("Profiler.consoleProfileFinished", ({ params }) => {
+    if (params.title === titleOf(current - 1))
+      worker.postMessage(isWrong ? { ...params.profile, samples: [], timeDeltas: [] } : params.profile);
   });
-  session.post('Profiler.enable');
-  session.post('Profiler.setSamplingInterval', { interval: settings.intervalMicros });
+  session.post("Profiler.enable");
+  session.post("Profiler.setSamplingInterval", { interval: settings.intervalMicros });
   inspector.console.profile(titleOf(current));
 }
 

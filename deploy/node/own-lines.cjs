@@ -1,10 +1,10 @@
-// V8's profiler gives the lines of inlined code to the function that it was inlined into, and does not say of which script
+// Before V8 14.6, the profiler gives the lines of inlined code to the outer function, and does not say of which script
 // they are. This keeps a line only where the text shows whose it is. V8 itself parses that text, which is never run.
-'use strict';
-const fs = require('node:fs');
-const { Session } = require('node:inspector');
-const { fileURLToPath } = require('node:url');
-const vm = require('node:vm');
+"use strict";
+const fs = require("node:fs");
+const { Session } = require("node:inspector");
+const { fileURLToPath } = require("node:url");
+const vm = require("node:vm");
 
 const MAX_SCRIPT_CHARS = 16 << 20;
 const MAX_KEPT_CHARS = 24 << 20;
@@ -12,20 +12,27 @@ const MAX_CALLEES = 64;
 // V8 lists no more than this.
 const MAX_LOCATIONS = 1000;
 // A line of its own before the text tells the script's top level from a function that starts at its first character.
-const PREFIX = '0;\n';
-const BUILT_INS = new Set(vm.runInNewContext('Object.getOwnPropertyNames(globalThis)'));
-for (const name of ['console', 'globalThis', 'Reflect']) BUILT_INS.delete(name);
+const PREFIX = "0;\n";
+const BUILT_INS = new Set(vm.runInNewContext("Object.getOwnPropertyNames(globalThis)"));
+for (const name of ["console", "globalThis", "Reflect"]) BUILT_INS.delete(name);
 // None of these takes a function that V8 would inline.
-const PLAIN_METHODS = new Set([...Object.getOwnPropertyNames(String.prototype), 'push', 'pop', 'shift', 'fill', 'join']);
+const PLAIN_METHODS = new Set([
+  ...Object.getOwnPropertyNames(String.prototype),
+  "push",
+  "pop",
+  "shift",
+  "fill",
+  "join",
+]);
 
 const session = new Session();
 let lastScriptId;
 session.connect();
-session.on('Debugger.scriptParsed', ({ params }) => {
-  if (params.url === 'hotline:script') lastScriptId = params.scriptId;
+session.on("Debugger.scriptParsed", ({ params }) => {
+  if (params.url === "hotline:script") lastScriptId = params.scriptId;
 });
-session.post('Debugger.enable', { maxScriptsCacheSize: 0 });
-session.post('Debugger.setSkipAllPauses', { skip: true });
+session.post("Debugger.enable", { maxScriptsCacheSize: 0 });
+session.post("Debugger.setSkipAllPauses", { skip: true });
 
 // Lines count from 1 here, because of the prefix, and columns from 0.
 class Script {
@@ -33,19 +40,22 @@ class Script {
 
   constructor(url, source) {
     this.url = url;
-    this.text = PREFIX + source.replace(/^#!/, '//');
-    this.lineStarts = [0, ...Array.from(this.text.matchAll(/\r\n|[\n\r\u2028\u2029]/g), end => end.index + end[0].length)];
+    this.text = PREFIX + source.replace(/^#!/, "//");
+    this.lineStarts = [
+      0,
+      ...Array.from(this.text.matchAll(/\r\n|[\n\r\u2028\u2029]/g), (end) => end.index + end[0].length),
+    ];
     try {
-      this.compiled = vm.compileFunction(this.text, [], { filename: 'hotline:script' });
+      this.compiled = vm.compileFunction(this.text, [], { filename: "hotline:script" });
     } catch {
-      this.compiled = new vm.SourceTextModule(this.text, { identifier: 'hotline:script' });
+      this.compiled = new vm.SourceTextModule(this.text, { identifier: "hotline:script" });
     }
     this.scriptId = lastScriptId;
   }
 
   locations(query) {
     let found = [];
-    session.post('Debugger.getPossibleBreakpoints', query, (_, result) => (found = result?.locations ?? []));
+    session.post("Debugger.getPossibleBreakpoints", query, (_, result) => (found = result?.locations ?? []));
     return found;
   }
 
@@ -57,7 +67,7 @@ class Script {
 
   // A loader may have compiled another text than the file's, which shows in what stands at a function's place.
   functionOf({ functionName, lineNumber, columnNumber }) {
-    if (functionName === '' && lineNumber === 0 && columnNumber === 0) return this.functionAt('', 0, 0);
+    if (functionName === "" && lineNumber === 0 && columnNumber === 0) return this.functionAt("", 0, 0);
     const offset = this.lineStarts[lineNumber + 1] + columnNumber;
     const startsHere = /^(async\s*)?(\(|[\w$]+\s*=>)/.test(this.text.slice(offset, offset + 100));
     return startsHere ? this.functionAt(functionName, lineNumber + 1, columnNumber) : undefined;
@@ -65,14 +75,14 @@ class Script {
 
   // Undefined unless the script declares exactly one.
   declared(name, isMethod) {
-    const word = name.replaceAll('$', '\\$');
+    const word = name.replaceAll("$", "\\$");
     const pattern = isMethod
       ? `^[ \\t]*(?:static\\s+)?${word}\\s*(?=\\([^()]*\\)\\s*\\{)`
       : `\\bfunction\\s+${word}\\s*(?=\\()|\\bconst\\s+${word}\\s*=\\s*(?:function\\s*(?=\\()|(?=(?:\\([^()]*\\)|[\\w$]+)\\s*=>))`;
-    const [match, another] = this.text.matchAll(new RegExp(pattern, 'gm'));
+    const [match, another] = this.text.matchAll(new RegExp(pattern, "gm"));
     if (match === undefined || another !== undefined) return undefined;
     const offset = match.index + match[0].length;
-    const line = this.lineStarts.findLastIndex(start => start <= offset);
+    const line = this.lineStarts.findLastIndex((start) => start <= offset);
     return this.functionAt(name, line, offset - this.lineStarts[line]);
   }
 }
@@ -86,7 +96,7 @@ class ScriptFunction {
     this.callFrame = { functionName: name, url: script.url, lineNumber: line - 1, columnNumber: column };
     const start = { scriptId: script.scriptId, lineNumber: line, columnNumber: column };
     this.own = script.locations({ start, restrictToFunction: true });
-    this.lines = new Set(this.own.map(at => at.lineNumber));
+    this.lines = new Set(this.own.map((at) => at.lineNumber));
     if (this.own.length === 0) return;
     // A line with no statement or call at all continues an expression, unless it is within an inner function.
     const { lineNumber, columnNumber } = this.own.at(-1);
@@ -95,9 +105,14 @@ class ScriptFunction {
     for (let each = line; each <= lineNumber; each++) this.lines.add(each);
   }
 
+  mayHave(line) {
+    const isListedWhole = this.own.length % MAX_LOCATIONS !== 0;
+    return line > this.callFrame.lineNumber && (!isListedWhole || line <= this.own.at(-1).lineNumber);
+  }
+
   // An entry is undefined for a call that may lead to another script.
   callees() {
-    this.called ??= this.own.filter(at => at.type === 'call').flatMap(at => this.calleeAt(at));
+    this.called ??= this.own.filter((at) => at.type === "call").flatMap((at) => this.calleeAt(at));
     return this.called;
   }
 
@@ -106,10 +121,10 @@ class ScriptFunction {
     const offset = lineStarts[lineNumber] + columnNumber;
     const before = text.slice(Math.max(0, offset - 100), offset);
     const [, name] = /^(?:new\s+)?([\w$#]+)\s*\(/.exec(text.slice(offset, offset + 100)) ?? [];
-    if (name === undefined) return /\bfor\s*\([^()]*$/.test(before) && text[offset] !== '(' ? [] : [undefined];
+    if (name === undefined) return /\bfor\s*\([^()]*$/.test(before) && text[offset] !== "(" ? [] : [undefined];
     const [, receiver] = /([\w$]+|\S)\s*\.\s*$/.exec(before) ?? [];
-    if (receiver === undefined || receiver === 'this') {
-      const declared = this.script.declared(name, receiver === 'this');
+    if (receiver === undefined || receiver === "this") {
+      const declared = this.script.declared(name, receiver === "this");
       return declared === undefined && BUILT_INS.has(name) ? [] : [declared];
     }
     return BUILT_INS.has(receiver) || PLAIN_METHODS.has(name) ? [] : [undefined];
@@ -120,7 +135,7 @@ class ScriptFunction {
     const found = new Set([this]);
     for (const each of found) {
       if (each === undefined || found.size > MAX_CALLEES || each.own.length % MAX_LOCATIONS === 0) return [];
-      each.callees().forEach(callee => found.add(callee));
+      each.callees().forEach((callee) => found.add(callee));
     }
     return [...found];
   }
@@ -128,13 +143,13 @@ class ScriptFunction {
   // The chain of calls from this to the line's function, which is empty for a line of its own.
   callsTo(line) {
     this.candidates ??= this.mayHaveInlined();
-    const [owner, another] = this.candidates.filter(each => each.lines.has(line));
+    const [owner, another] = this.candidates.filter((each) => each.lines.has(line));
     this.hasStrayLines ||= owner === undefined;
     if (owner === undefined || another !== undefined) return undefined;
     const chain = [];
-    for (let callee = owner; callee !== this; ) {
+    for (let callee = owner; callee !== this;) {
       chain.unshift(callee);
-      const callers = this.candidates.filter(each => each !== callee && each.callees().includes(callee));
+      const callers = this.candidates.filter((each) => each !== callee && each.callees().includes(callee));
       callee = callers.length === 1 && !chain.includes(callers[0]) ? callers[0] : this;
     }
     return chain;
@@ -143,33 +158,37 @@ class ScriptFunction {
 
 // Gives each sample a node of its own line. V8 only counts a node's samples by line, so they take those in turn.
 function giveLines(profile, node, owner) {
-  const ticks = node.positionTicks.map(each => ({ ...each, calls: owner.callsTo(each.line) }));
-  if (owner.hasStrayLines) return [];
+  const ticks = node.positionTicks.map((each) => ({ ...each, calls: owner?.callsTo(each.line) }));
+  const add = (parent, callFrame, positionTicks) => {
+    profile.nodes.push({ id: profile.nextId, parent, callFrame, positionTicks });
+    return profile.nextId++;
+  };
   return ticks.flatMap(({ line, ticks: count, calls }) => {
-    let target = node;
-    for (const { callFrame } of calls ?? []) {
-      target = { id: profile.nextId++, parent: target.id, callFrame };
-      profile.nodes.push(target);
+    if (calls === undefined || owner.hasStrayLines) {
+      const mayBeOwn = owner?.mayHave(line) ?? line > node.callFrame.lineNumber;
+      return Array(count).fill(mayBeOwn ? node.id : add(node.id, { functionName: "(inlined code)" }));
     }
-    if (calls === undefined) return Array(count).fill(node.id);
-    const leaf = { id: profile.nextId++, parent: target.parent, callFrame: target.callFrame };
-    profile.nodes.push({ ...leaf, positionTicks: [{ line, ticks: count }] });
-    return Array(count).fill(leaf.id);
+    const frames = [node, ...calls].map((each) => each.callFrame);
+    const innermost = frames.pop();
+    const caller = frames.reduce((parent, frame) => add(parent, frame), node.parent);
+    return Array(count).fill(add(caller, innermost, [{ line, ticks: count }]));
   });
 }
 
 // Returns a function that rewrites a profile. A file that has changed since the program started is not the one that runs.
-exports.forProgramOf = startedMillis => {
+exports.forProgramOf = (startedMillis) => {
   const scripts = new Map();
   let keptChars = 0;
 
   function read(url) {
     try {
-      const path = url.startsWith('file:') ? fileURLToPath(url) : url;
-      const file = path.startsWith('/') ? fs.statSync(path) : undefined;
+      const path = url.startsWith("file:") ? fileURLToPath(url) : url;
+      const file = path.startsWith("/") ? fs.statSync(path) : undefined;
       if (!file?.isFile() || file.size > MAX_SCRIPT_CHARS || file.ctimeMs > startedMillis) return undefined;
       keptChars += file.size;
-      return keptChars > MAX_KEPT_CHARS ? undefined : new Script(url, fs.readFileSync(path, 'utf8').replace(/^\uFEFF/, ''));
+      return keptChars > MAX_KEPT_CHARS
+        ? undefined
+        : new Script(url, fs.readFileSync(path, "utf8").replace(/^\uFEFF/, ""));
     } catch {
       return undefined;
     }
@@ -181,16 +200,16 @@ exports.forProgramOf = startedMillis => {
   }
 
   return ({ nodes, samples, timeDeltas, startTime }) => {
-    const byId = new Map(nodes.map(node => [node.id, node]));
-    for (const node of nodes) node.children?.forEach(child => (byId.get(child).parent = node.id));
+    const byId = new Map(nodes.map((node) => [node.id, node]));
+    for (const node of nodes) node.children?.forEach((child) => (byId.get(child).parent = node.id));
     const grown = { nodes: [...nodes], nextId: nodes.reduce((most, node) => Math.max(most, node.id), 0) + 1 };
     const turns = new Map();
     for (const node of nodes) {
-      const owner = node.positionTicks && functionOf(node.callFrame);
-      if (owner) turns.set(node.id, giveLines(grown, node, owner));
+      if (node.positionTicks && node.callFrame.url)
+        turns.set(node.id, giveLines(grown, node, functionOf(node.callFrame)));
       delete node.positionTicks;
       delete node.children;
     }
-    return { nodes: grown.nodes, samples: samples.map(id => turns.get(id)?.pop() ?? id), timeDeltas, startTime };
+    return { nodes: grown.nodes, samples: samples.map((id) => turns.get(id)?.pop() ?? id), timeDeltas, startTime };
   };
 };

@@ -15,5 +15,5 @@ export default [
     languageOptions: { globals: globals.browser },
     rules: { "no-console": "error", "no-restricted-properties": ["error", ...markupSinks] },
   },
-  { files: ["src/test/**"], languageOptions: { globals: globals.node } },
+  { files: ["src/test/**", "node/**"], languageOptions: { globals: globals.node } },
 ];

@@ -1,5 +1,6 @@
 package dev.hotline.app;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.hotline.host.linux.Proc;
@@ -26,7 +27,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The agent on runtimes that were started with no flags, through one {@code up}. */
 @Live
@@ -45,14 +45,17 @@ class AttachTest {
         shop = Jdks.withPrograms(folder.resolve("work"));
         up = Child.up(folder);
         page = up.awaitMessage("http://[\\w.]+:\\d+/");
-        bootstrap = up.awaitMessage("(?<=Kafka at )[\\w.]+:\\d+");
+        bootstrap = up.awaitMessage("(?<=Kafka is ready at )[\\w.]+:\\d+");
     }
 
     @AfterEach
     void endChildren() {
         while (!children.isEmpty()) {
             Child child = children.pop();
-            ProcessHandle.of(child.pid()).stream().flatMap(ProcessHandle::descendants).filter(each -> each.info().command().orElse("").endsWith("node")).forEach(ProcessHandle::destroyForcibly);
+            ProcessHandle.of(child.pid()).stream()
+                    .flatMap(ProcessHandle::descendants)
+                    .filter(each -> each.info().command().orElse("").endsWith("node"))
+                    .forEach(ProcessHandle::destroyForcibly);
             child.kill();
         }
     }
@@ -69,11 +72,13 @@ class AttachTest {
 
     /** Its inspector takes a free port, so that tests do not meet each other's, or a developer's. */
     private Child node(String program, String service, String arguments) throws IOException {
-        return shell("HOTLINE_SERVICE=" + service + " exec nice " + Run.runtime(program) + " --inspect-port=0 " + arguments);
+        return shell(
+                "HOTLINE_SERVICE=" + service + " exec nice " + Run.runtime(program) + " --inspect-port=0 " + arguments);
     }
 
     private Child agent(String flags, Child... targets) throws IOException {
-        Child agent = shell("exec " + Child.hotlineInShell("512m") + " agent --frequency 199 --bootstrap " + bootstrap + " " + flags
+        Child agent = shell("exec " + Child.hotlineInShell("512m") + " agent --frequency 199 --bootstrap " + bootstrap
+                + " " + flags
                 + Stream.of(targets).map(target -> " --pid " + target.pid()).collect(Collectors.joining()));
         agent.awaitMessage("Profiling at");
         return agent;
@@ -88,7 +93,9 @@ class AttachTest {
     }
 
     private static void awaitHottest(String service, Map<String, String> expected) {
-        eventually(() -> assertThat(top(service, "tsv").rows()).first(InstanceOfAssertFactories.MAP).containsAllEntriesOf(expected));
+        eventually(() -> assertThat(top(service, "tsv").rows())
+                .first(InstanceOfAssertFactories.MAP)
+                .containsAllEntriesOf(expected));
     }
 
     private static void awaitNothingLeftIn(Child process) {
@@ -115,8 +122,10 @@ class AttachTest {
         awaitHottest("shop.Hot", Map.of("file", "shop/Hot.java"));
         awaitHottest("unflagged", Map.of("function", "mix", "line", "5"));
         eventually(() -> assertThat(top("planted", "tsv").rows())
-                .anyMatch(row -> row.get("function").equals("spin") && row.get("line").equals("10")));
-        eventually(() -> assertThat(top("redis-server", "tsv").rows()).anyMatch(row -> row.get("function").equals("main")));
+                .anyMatch(row ->
+                        row.get("function").equals("spin") && row.get("line").equals("10")));
+        eventually(() -> assertThat(top("redis-server", "tsv").rows())
+                .anyMatch(row -> row.get("function").equals("main")));
         assertThat(top("shop.Hot", "table").out()).doesNotContain("left out");
 
         assertThat(agent.stop().err()).doesNotContain("no names");
@@ -133,7 +142,12 @@ class AttachTest {
         Child agent = agent("--attach-node", oneScript, twoScripts);
 
         awaitHottest("one" + version, Map.of("function", "mix", "line", "5"));
-        awaitHottest("two" + version, Map.of("function", "spin", "line", ""));
+        eventually(() -> assertThat(Run.sums(top("two" + version, "tsv").rows(), "self", "function", "line"))
+                .anySatisfy((place, samples) -> {
+                    assertThat(place).isIn(List.of("scramble", "3"), List.of("(inlined code)", ""));
+                    assertThat(samples).isGreaterThan(300);
+                })
+                .doesNotContainKeys(List.of("spin", "3"), List.of("next", "3"), List.of("processImmediate", "3")));
 
         agent.kill();
         awaitNothingLeftIn(oneScript);
@@ -160,14 +174,26 @@ class AttachTest {
     @Test
     void nodeThatMayNotTakeTheSignalWellGetsNone() throws Exception {
         String busy = "console.error(\"running\"); for (;;) require(\"crypto\").randomBytes(9)'";
-        Child handling = node("node", "handling", "-e 'process.on(\"SIGUSR1\", process.exit); setInterval(Math.random, 1); console.error(\"running\")'");
-        Child unhandled = node("node26/bin/node", "unhandled", "-e 'process.on(\"SIGUSR1\", Date).off(\"SIGUSR1\", Date); " + busy);
+        Child handling = node(
+                "node",
+                "handling",
+                "-e 'process.on(\"SIGUSR1\", process.exit); setInterval(Math.random, 1); console.error(\"running\")'");
+        Child unhandled = node(
+                "node26/bin/node", "unhandled", "-e 'process.on(\"SIGUSR1\", Date).off(\"SIGUSR1\", Date); " + busy);
         Child exposed = node("node", "exposed", "--inspect-port=0.0.0.0:0 -e '" + busy);
         Child impostor = shell("mkdir -p other; cp /bin/sleep other/node; echo running >&2; exec other/node 999");
         for (Child each : List.of(handling, unhandled, exposed, impostor)) each.awaitMessage("running");
         Child agent = agent("--attach-node", handling, unhandled, exposed, impostor);
 
-        Map.of(handling, "handles SIGUSR1 itself", unhandled, "would end it", exposed, "beyond loopback", impostor, "would end it")
+        Map.of(
+                        handling,
+                        "handles SIGUSR1 itself",
+                        unhandled,
+                        "would end it",
+                        exposed,
+                        "beyond loopback",
+                        impostor,
+                        "would end it")
                 .forEach((process, cause) -> eventually(() -> {
                     assertThat(agent.report()).containsPattern("process " + process.pid() + ": .*" + cause);
                     assertThat(process.isAlive()).isTrue();
@@ -180,12 +206,19 @@ class AttachTest {
     @ValueSource(booleans = {true, false})
     void inspectorThatOpensAfterTheAgentWasKilledIsClosed(boolean isKilled) throws Exception {
         shop.run("rm -f go; mkfifo go");
-        Child node = node("node", "blocked", "-e 'require(\"child_process\").execSync(\"cat go\"); setInterval(Math.random, 50)'");
+        Child node = node(
+                "node",
+                "blocked",
+                "-e 'require(\"child_process\").execSync(\"cat go\"); setInterval(Math.random, 50)'");
         Child agent = agent("--attach-node", node);
         ProcessHandle helper = await().atMost(Child.PATIENCE)
-                .until(() -> ProcessHandle.of(agent.pid()).orElseThrow().children()
+                .until(
+                        () -> ProcessHandle.of(agent.pid())
+                                .orElseThrow()
+                                .children()
                                 .filter(child -> Proc.of((int) child.pid()).wasGiven("InspectorVisit"))
-                                .findFirst(), Optional::isPresent)
+                                .findFirst(),
+                        Optional::isPresent)
                 .orElseThrow();
         if (isKilled) agent.kill();
         else agent.stop();
@@ -199,7 +232,10 @@ class AttachTest {
     @Test
     void nodeInAnotherNetworkNamespaceIsReachedThere() throws Exception {
         shop.run("unshare --net ip link set lo up || exit 127");
-        agent("--attach-node", shell("HOTLINE_SERVICE=apart exec unshare --net sh -c 'ip link set lo up; exec nice node unflagged.js'"));
+        agent(
+                "--attach-node",
+                shell(
+                        "HOTLINE_SERVICE=apart exec unshare --net sh -c 'ip link set lo up; exec nice node unflagged.js'"));
 
         awaitHottest("apart", Map.of("function", "mix", "line", "5"));
     }
@@ -213,11 +249,16 @@ class AttachTest {
         Child agent = agent("--sampler async-profiler", first, second, jvm);
         String advice = Blindspot.JAVASCRIPT.advice;
 
-        eventually(() -> assertThat(shop.run("curl -s '" + page + "api/lines?service=unseen'")).contains(advice));
+        eventually(() -> assertThat(shop.run("curl -s '" + page + "api/flame?service=unseen'"))
+                .contains(advice));
         assertThat(top("unseen", "table").out().replaceAll("\\s+", " ")).contains(advice);
-        assertThat(Run.of("doctor", "--store-size", "4M", "--pid", first.pid()).out()).contains(advice);
-        assertThat(Run.of("doctor", "--store-size", "4M", "--pid", jvm.pid()).out()).contains(Blindspot.JAVA.advice);
+        assertThat(Run.of("doctor", "--store-size", "4M", "--pid", first.pid()).out())
+                .contains(advice);
+        assertThat(Run.of("doctor", "--store-size", "4M", "--pid", jvm.pid()).out())
+                .contains(Blindspot.JAVA.advice);
         awaitHottest("beside", Map.of("event", "cpu", "file", "shop/Hot.java"));
-        assertThat(agent.stop().err()).containsOnlyOnce("service unseen: " + advice).doesNotContain(Blindspot.JAVA.advice);
+        assertThat(agent.stop().err())
+                .containsOnlyOnce("service unseen: " + advice)
+                .doesNotContain(Blindspot.JAVA.advice);
     }
 }

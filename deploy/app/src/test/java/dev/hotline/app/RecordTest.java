@@ -1,7 +1,6 @@
 package dev.hotline.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.hotline.testkit.Live;
 import dev.hotline.testkit.Workshop;

@@ -1,9 +1,8 @@
 package dev.hotline.app;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.hotline.app.output.Console;
 import dev.hotline.testkit.Checkout;

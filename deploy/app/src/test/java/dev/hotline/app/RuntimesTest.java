@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hotline.testkit.Live;
 import dev.hotline.testkit.Workshop;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -90,22 +91,47 @@ class RuntimesTest {
     }
 
     @Test
-    void folderThatCannotBeWrittenToIsMentionedOnlyIfNodeWasSampled() throws Exception {
-        shop.run("unshare --mount true || exit 127; node --version; mkdir fixed");
-
-        assertThat(recordInReadOnlyFolder("node -e 'for (let i = 0; i < 1e9; i++);'"))
-                .contains("Node.js tells of its code");
-        assertThat(recordInReadOnlyFolder("bash -c 'for i in {1..99999}; do :; done'"))
+    void folderThatCannotBeWrittenToIsMentionedOnlyIfNodeWasSampledWithoutNames() throws Exception {
+        assertThat(inReadOnlyFolder("\"$@\" record --no-symbols -- env node -e 'for (let i = 0; i < 1e9; i++);'")
+                        .err())
+                .contains("Node.js tells of its code", "private-files");
+        assertThat(inReadOnlyFolder("\"$@\" record --no-symbols -- bash -c 'for i in {1..99999}; do :; done'")
+                        .err())
                 .doesNotContainIgnoringCase("node");
     }
 
-    /** Returns the warnings. */
-    private String recordInReadOnlyFolder(String command) throws Exception {
-        String script = "mount -t tmpfs -o ro none fixed; cd fixed; exec \"$@\" record --no-symbols -- " + command;
+    @ParameterizedTest
+    @ValueSource(strings = {"node", "node24/bin/node", "node26/bin/node"})
+    void nodeInAFolderThatCannotBeWrittenToHasItsLinesAndItsOwnOutput(String program) throws Exception {
+        Path node = Run.runtime(program);
+        Files.writeString(shop.file("parent.js"), """
+                console.log(process.cwd().endsWith("/fixed"), require.main === module, process.argv.slice(2), loaded);
+                if (process.argv[2]) require("child_process").fork("parent.js");
+                """);
+        Files.writeString(shop.file("early.js"), "globalThis.loaded = 'early'");
+
+        Run run = inReadOnlyFolder("\"$@\" record --no-symbols --format tsv -- " + node + " inlining.js 10000");
+        assertThat(Run.sums(run.rows(), "self", "function", "line").get(List.of("scramble", "3")))
+                .isGreaterThan(100);
+        assertThat(inReadOnlyFolder("env TMPDIR=" + shop.folder() + " " + Run.HOME + "/deploy/node/private-files "
+                                + node + " -r ./early.js parent.js x")
+                        .out())
+                .isEqualTo("true true [ 'x' ] early\ntrue true [] early\n");
+        assertThat(shop.run("stat -c %a hotline-node-*; ls hotline-node-*"))
+                .startsWith("700\n")
+                .contains(".dump", "v8.log");
+    }
+
+    /** The command's {@code "$@"} is Hotline. */
+    private Run inReadOnlyFolder(String command) throws Exception {
+        shop.run("unshare --mount true || exit 127; node --version; mkdir -p fixed");
+        String script =
+                "mount -t tmpfs -o size=1m none fixed; cp *.js fixed; mount -o remount,ro fixed; cd fixed; exec "
+                        + command;
         List<?> words = Stream.concat(
                         Stream.of("unshare", "--mount", "bash", "-ec", script, "bash"),
                         Child.hotlineCommand("256m").stream())
                 .toList();
-        return new Child(shop.folder(), words).finish().succeeded().err();
+        return new Child(shop.folder(), words).finish().succeeded();
     }
 }

@@ -32,8 +32,13 @@ import java.util.stream.Stream;
 /** The parts that several answers have, as {@code openapi.yaml} names them. */
 final class Json {
     /** The API sums the bytecodes and the expressions that start at a column, and folds hidden frames, and a mapping only serves to find late symbols. */
-    static final Set<SiteField> SITE_FIELDS = EnumSet.complementOf(
-            EnumSet.of(SiteField.END_LINE, SiteField.END_COLUMN, SiteField.BYTECODE_INDEX, SiteField.HIDDEN, SiteField.MAPPING_OFFSET, SiteField.MAPPING_SIZE));
+    static final Set<SiteField> SITE_FIELDS = EnumSet.complementOf(EnumSet.of(
+            SiteField.END_LINE,
+            SiteField.END_COLUMN,
+            SiteField.BYTECODE_INDEX,
+            SiteField.HIDDEN,
+            SiteField.MAPPING_OFFSET,
+            SiteField.MAPPING_SIZE));
 
     private Json() {}
 

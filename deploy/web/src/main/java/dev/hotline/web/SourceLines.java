@@ -1,17 +1,15 @@
 package dev.hotline.web;
 
-import dev.hotline.model.Site;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.hotline.model.Counts;
-import dev.hotline.protocol.code.Kind;
+import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.wire.InstructionProfile;
 import dev.hotline.protocol.wire.MethodProfile;
 import dev.hotline.store.profile.FileLine;
 import dev.hotline.store.profile.Row;
 import dev.hotline.store.profile.blend.Scale;
-import java.nio.charset.StandardCharsets;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -61,7 +59,7 @@ final class SourceLines {
                             .addObject()
                             .put("column", column)
                             .put("text_index", index)
-.put("text_end", lineText == null || index == null ? null : endIn(lineText, row.site())),
+                            .put("text_end", lineText == null || index == null ? null : endIn(lineText, row.site())),
                     row.counts(),
                     scale);
         }

@@ -1,13 +1,11 @@
 package dev.hotline.host;
 
-import dev.hotline.host.node.NodeAttacher;
-import org.jspecify.annotations.Nullable;
-
 import dev.hotline.host.follow.Destination;
 import dev.hotline.host.follow.FilePolicy;
 import dev.hotline.host.follow.LiveRun;
 import dev.hotline.host.jvm.Attacher;
 import dev.hotline.host.jvm.Sampling;
+import dev.hotline.host.node.NodeAttacher;
 import dev.hotline.host.perf.CpuAccount;
 import dev.hotline.host.perf.Sampler;
 import dev.hotline.host.perf.Target;
@@ -20,12 +18,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Profiles running processes until they end or it is stopped. */
 public final class Agent {
@@ -134,7 +131,7 @@ public final class Agent {
                 if (stopped.getCount() > 0 && earlySteps.tryAcquire(STEP_MILLIS, TimeUnit.MILLISECONDS))
                     earlySteps.drainPermits();
                 if (stopped.getCount() == 0) perf.stop();
- attachers.poll();
+                attachers.poll();
                 if (clock.nowNanos() - accountNanos < ACCOUNT_NANOS) continue;
                 accountNanos = clock.nowNanos();
                 account = perf.account();

@@ -20,7 +20,7 @@ import java.util.Set;
 final class CollectedFiles implements FilePolicy {
     private final Path capture;
     private final RuntimeFlags flags;
-    
+
     /** Files that the preload has not marked as Hotline's, though it may still do so. */
     private final Set<HeldFile> unmarked = new HashSet<>();
 
@@ -66,8 +66,7 @@ final class CollectedFiles implements FilePolicy {
 
     @Override
     public void finished(int pid, HeldFile file, Role role, boolean processEnded) throws IOException {
-        boolean isAsked =
-                unmarked.remove(file) && file.isMarked();
+        boolean isAsked = unmarked.remove(file) && file.isMarked();
         if (role == Role.JIT_DUMP) pidsWithLogs.remove(pid);
         String name = switch (role) {
             case JIT_DUMP -> "jit-" + pid + ".dump";

@@ -1,11 +1,10 @@
 package dev.hotline.host;
 
-import dev.hotline.host.follow.Attachments;
-
-import dev.hotline.host.follow.Recording;
 import dev.hotline.binaries.kernel.ThisBoot;
+import dev.hotline.host.follow.Attachments;
 import dev.hotline.host.follow.Destination;
 import dev.hotline.host.follow.LiveRun;
+import dev.hotline.host.follow.Recording;
 import dev.hotline.host.jvm.CaptureFeed;
 import dev.hotline.host.jvm.OutlivingJvms;
 import dev.hotline.host.jvm.Sampling;
@@ -16,7 +15,6 @@ import dev.hotline.host.perf.Sampler;
 import dev.hotline.host.perf.Target;
 import dev.hotline.model.HostClock;
 import dev.hotline.model.Warning;
-import dev.hotline.perf.records.RecordingWriter;
 import dev.hotline.runtimes.names.JitRuntime;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -66,8 +64,7 @@ public record Recorder(
         Process child = builder.inheritIO().start();
         try (CaptureFeed _ =
                 destination == null ? null : new CaptureFeed(capture, destination, command, environment, warnings)) {
-            int status =
-                    sampling.usesPerf() ? follow(child, capture, flags) : await(child);
+            int status = sampling.usesPerf() ? follow(child, capture, flags) : await(child);
             OutlivingJvms.stopProfilers(capture, warnings);
             return status;
         } finally {
@@ -83,16 +80,21 @@ public record Recorder(
     }
 
     private int follow(Process child, Path capture, RuntimeFlags flags) throws IOException, InterruptedException {
- CollectedFiles files = new CollectedFiles(capture, flags);
+        CollectedFiles files = new CollectedFiles(capture, flags);
         while (child.isAlive() && !Proc.of((int) child.pid()).status("State").contains("T")) Thread.sleep(1);
-        try (Recording recording =
-                new Recording(name -> CollectedFiles.createPrivate(capture.resolve(name)), ThisBoot.hostName(), clock)) {
-            follow(child, files, new LiveRun(destination, recording, files, Attachments.NONE, clock, warnings, () -> {}), flags);
+        try (Recording recording = new Recording(
+                name -> CollectedFiles.createPrivate(capture.resolve(name)), ThisBoot.hostName(), clock)) {
+            follow(
+                    child,
+                    files,
+                    new LiveRun(destination, recording, files, Attachments.NONE, clock, warnings, () -> {}),
+                    flags);
         }
         return child.exitValue();
     }
 
-    private void follow(Process child, CollectedFiles files, LiveRun run, RuntimeFlags flags) throws IOException, InterruptedException {
+    private void follow(Process child, CollectedFiles files, LiveRun run, RuntimeFlags flags)
+            throws IOException, InterruptedException {
         Sampler sampler = run.startSampling(new Target.Command(child.pid()), sampling.perfEvents());
         try (Signals _ = new Signals(child)) {
             try (sampler) {
@@ -118,11 +120,10 @@ public record Recorder(
             }
         }
         if (run.hasSeen(JitRuntime.NODE) && !flags.reachNode()) {
-            warnings.accept(
-                    Warning.of(
-                            Warning.Kind.SETUP,
-                            "JavaScript has no names, since Node.js tells of its code only through files in the working folder, and this one cannot be written to. Record `node` itself, or start it through "
- + flags.privateFiles() + "."));
+            warnings.accept(Warning.of(
+                    Warning.Kind.SETUP,
+                    "JavaScript has no names, since Node.js tells of its code only through files in the working folder, and this one cannot be written to. Record `node` itself, or start it through "
+                            + flags.privateFiles() + "."));
         }
     }
 

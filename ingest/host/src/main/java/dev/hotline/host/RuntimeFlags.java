@@ -1,24 +1,17 @@
 package dev.hotline.host;
 
-import java.util.stream.Stream;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.hotline.host.linux.HeldFile;
 import dev.hotline.host.linux.Proc;
-import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The variables by which a recording asks Node.js and .NET for files, and whether the user asks for them too. */
 record RuntimeFlags(Path nodePreload, List<String> command, Map<String, String> callersEnvironment) {
     private static final String NODE = "NODE_OPTIONS";
     private static final Pattern NODE_FLAG = Pattern.compile("(?<!\\S)--(perf[-_]prof|prof|log\\S*)(?![\\w-])");
-    
 
     private static boolean nodeCanWrite() {
         return Files.isWritable(Path.of(""));
@@ -31,7 +24,8 @@ record RuntimeFlags(Path nodePreload, List<String> command, Map<String, String> 
 
     List<String> startedCommand() {
         return !nodeCanWrite() && command.getFirst().matches("(.*/)?node(js)?")
-                ? Stream.concat(Stream.of(privateFiles().toString()), command.stream()).toList()
+                ? Stream.concat(Stream.of(privateFiles().toString()), command.stream())
+                        .toList()
                 : command;
     }
 
@@ -42,7 +36,7 @@ record RuntimeFlags(Path nodePreload, List<String> command, Map<String, String> 
     void addTo(Map<String, String> variables, Path capture) {
         if (nodeCanWrite()) variables.merge(NODE, nodeOptions(), (own, ours) -> ours + " " + own);
         variables.put("HOTLINE_CAPTURE", capture.toAbsolutePath().toString());
-        
+
         // .NET 10's jitdump breaks off at the first whole block of stubs. This lists each stub.
         variables.putIfAbsent("DOTNET_PerfMapStubGranularity", "2");
     }

@@ -20,7 +20,8 @@ public enum Blindspot {
             "Python code has no names or lines, since the process's memory may not be read. Run Hotline as root, or with CAP_SYS_PTRACE."),
     ERLANG("Erlang code has no names or lines. Start it with `erl +JPperf true`."),
     DOTNET(".NET code has no names. Start it with DOTNET_PerfMapEnabled=1 and DOTNET_PerfMapStubGranularity=2."),
-    PHP("PHP code shows as its interpreter. Only what its JIT compiles can be named, with `php -d opcache.jit_debug=0x20`.");
+    PHP(
+            "PHP code shows as its interpreter. Only what its JIT compiles can be named, with `php -d opcache.jit_debug=0x20`.");
 
     public static final String LABEL = "unseen";
 

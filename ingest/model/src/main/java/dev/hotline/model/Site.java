@@ -1,6 +1,7 @@
 package dev.hotline.model;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.MappedModule;
 import dev.hotline.protocol.code.Position;

@@ -110,7 +110,8 @@ public enum SiteField {
                 (Boolean) values.getOrDefault(HIDDEN, false),
                 (Boolean) values.getOrDefault(INFERRED, false),
                 null,
-                new Position.End((Integer) values.getOrDefault(END_LINE, 0), (Integer) values.getOrDefault(END_COLUMN, 0)));
+                new Position.End(
+                        (Integer) values.getOrDefault(END_LINE, 0), (Integer) values.getOrDefault(END_COLUMN, 0)));
         return new Site(
                 position,
                 Kind.ofLabel((String) values.get(KIND)),

@@ -11,7 +11,8 @@ import org.junit.jupiter.api.Test;
 
 class SiteFieldTest {
     private static final Site FULL = new Site(
-            new Position(new SourceFunction("run", "a.c", 1, 2), "a.h", 3, 4, 5, true, true, null, new Position.End(6, 7)),
+            new Position(
+                    new SourceFunction("run", "a.c", 1, 2), "a.h", 3, 4, 5, true, true, null, new Position.End(6, 7)),
             Kind.NATIVE_WRAPPER,
             "C1",
             true,
@@ -27,7 +28,9 @@ class SiteFieldTest {
                 .containsExactly(
                         "file=a.h",
                         "line=3",
-                        "column=4", "end_line=6", "end_column=7",
+                        "column=4",
+                        "end_line=6",
+                        "end_column=7",
                         "bytecode_index=5",
                         "function=run",
                         "function_file=a.c",

@@ -47,7 +47,15 @@ public final class Sites {
         SourceFunction function = functions.computeIfAbsent(at.function(), first -> first);
         String file = Objects.equals(at.file(), function.file()) ? function.file() : at.file();
         return site.withPosition(new Position(
-                function, file, at.line(), at.column(), at.bytecodeIndex(), at.hidden(), at.inferred(), null, at.end()));
+                function,
+                file,
+                at.line(),
+                at.column(),
+                at.bytecodeIndex(),
+                at.hidden(),
+                at.inferred(),
+                null,
+                at.end()));
     }
 
     public Site get(int id) {

@@ -1,7 +1,5 @@
 package dev.hotline.app.send;
 
-import java.nio.file.Path;
-
 import dev.hotline.app.cli.Converters;
 import dev.hotline.app.cli.FreshWarnings;
 import dev.hotline.app.cli.KafkaOptions;
@@ -27,6 +25,7 @@ import dev.hotline.web.listen.Health;
 import dev.hotline.web.listen.Listener;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -74,7 +73,10 @@ public final class AgentCommand implements Subcommand {
             description = "Samples for each CPU second. Default: ${DEFAULT-VALUE}.")
     int hertz;
 
-    @Option(names = "--attach", description = "Give running JVMs names: by async-profiler, or by the HotSpot agent if they keep frame pointers.")
+    @Option(
+            names = "--attach",
+            description =
+                    "Give running JVMs names: by async-profiler, or by the HotSpot agent if they keep frame pointers.")
     boolean attaches;
 
     @Option(
@@ -129,7 +131,7 @@ public final class AgentCommand implements Subcommand {
         Cluster cluster = kafka.cluster();
         Target target = wholeHost ? new Target.Host() : cgroup != null ? Agent.cgroup(cgroup) : Agent.processes(pids);
         Sampling sampling = jvm.sampling(hertz, /* isJvm= */ false);
-        
+
         Access http = health.access();
         FreshWarnings warnings = new FreshWarnings(console);
         HostClock clock = HostClock.system();
@@ -153,7 +155,9 @@ public final class AgentCommand implements Subcommand {
                 agent.run(
                         target,
                         sampling,
-                        new Agent.Consent(attaches, attachesNode ? Path.of(System.getProperty("hotline.home", ""), "deploy/node") : null),
+                        new Agent.Consent(
+                                attaches,
+                                attachesNode ? Path.of(System.getProperty("hotline.home", ""), "deploy/node") : null),
                         keepsFiles ? OptionalLong.empty() : OptionalLong.of(fileBytes),
                         () -> {
                             isProfiling = true;

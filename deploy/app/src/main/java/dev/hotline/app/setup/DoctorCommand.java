@@ -1,38 +1,40 @@
 package dev.hotline.app.setup;
 
-import picocli.CommandLine.Option;
-
-import dev.hotline.host.follow.Blindspots;
-import dev.hotline.host.linux.Proc;
-import dev.hotline.host.node.NodeProcess;
-import dev.hotline.model.Blindspot;
-import dev.hotline.runtimes.names.JitRuntime;
-import org.jspecify.annotations.Nullable;
-
 import dev.hotline.app.cli.Failures;
 import dev.hotline.app.cli.KafkaOptions;
 import dev.hotline.app.cli.StatusException;
 import dev.hotline.app.cli.Subcommand;
 import dev.hotline.app.output.Console;
 import dev.hotline.app.server.StoreOptions;
+import dev.hotline.host.follow.Blindspots;
+import dev.hotline.host.linux.Proc;
+import dev.hotline.host.node.NodeProcess;
 import dev.hotline.host.perf.Sampler;
+import dev.hotline.model.Blindspot;
 import dev.hotline.resolver.setup.ClusterCheck;
 import dev.hotline.resolver.setup.Finding;
+import dev.hotline.runtimes.names.JitRuntime;
 import dev.hotline.store.code.StoreFolder;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(
         name = "doctor",
         header = "Check Kafka, the topics, shared memory and perf events, and say how to cure what is wrong.",
         description = "It ends with status 1 if there is a problem. A warning matters only for some roles.%n",
         footerHeading = "%nExamples:%n",
-        footer = {"  hotline doctor", "  hotline doctor --pid 4242", "  hotline doctor --bootstrap kafka:9092 --store-size 4G"})
+        footer = {
+            "  hotline doctor",
+            "  hotline doctor --pid 4242",
+            "  hotline doctor --bootstrap kafka:9092 --store-size 4G"
+        })
 public final class DoctorCommand implements Subcommand {
     @Mixin
     KafkaOptions kafka = new KafkaOptions();
@@ -94,11 +96,14 @@ public final class DoctorCommand implements Subcommand {
         JitRuntime runtime = Blindspots.runtimeOf(process);
         Blindspot unseen = runtime == null ? null : new Blindspots().in(process, runtime);
         if (unseen == null)
-            return Finding.ok(runtime == null
-                    ? "In " + name + ", native code has the names and lines of its symbols. It has no runtime that Hotline knows."
-                    : "In " + name + ", the program's own code has names.");
+            return Finding.ok(
+                    runtime == null
+                            ? "In " + name
+                                    + ", native code has the names and lines of its symbols. It has no runtime that Hotline knows."
+                            : "In " + name + ", the program's own code has names.");
         String cause = unseen == Blindspot.JAVASCRIPT_CLOSED ? new NodeProcess(process).whyNotAttachable() : null;
-        return Finding.warning("In " + name + ", " + unseen.advice + (cause == null ? "" : " An attach is refused since " + cause + "."));
+        return Finding.warning("In " + name + ", " + unseen.advice
+                + (cause == null ? "" : " An attach is refused since " + cause + "."));
     }
 
     private static Finding checkPerf() {

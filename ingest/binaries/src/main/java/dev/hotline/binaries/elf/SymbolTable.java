@@ -1,12 +1,12 @@
 package dev.hotline.binaries.elf;
 
-import java.util.OptionalLong;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.hotline.binaries.demangle.Demangler;
 import dev.hotline.binaries.nativetable.FunctionSymbols;
 import dev.hotline.files.bytes.Cursor;
 import java.util.HashSet;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -94,8 +94,8 @@ public final class SymbolTable {
     public OptionalLong addressOf(String name) {
         Cursor in = new Cursor(symbols, 0);
         for (int index = 0; index < symbols.length / SYMBOL_BYTES; index++) {
-            if (in.seek((long) index * SYMBOL_BYTES + 6).u16() != UNDEFINED && nameOf(index).equals(name))
-                return OptionalLong.of(in.u64());
+            if (in.seek((long) index * SYMBOL_BYTES + 6).u16() != UNDEFINED
+                    && nameOf(index).equals(name)) return OptionalLong.of(in.u64());
         }
         return OptionalLong.empty();
     }

@@ -101,7 +101,9 @@ public final class Unwinder {
 
     /** Whether the walk has passed over that address of the stack as it stepped out of that user frame. */
     public boolean frameHolds(int frame, long stackAddress) {
-        return frame + 1 < copiedDepth && stackAddress >= stackPointers[frame] && stackAddress < stackPointers[frame + 1];
+        return frame + 1 < copiedDepth
+                && stackAddress >= stackPointers[frame]
+                && stackAddress < stackPointers[frame + 1];
     }
 
     /** How many of the frames are from the kernel or from the copy. The others are from the chain of frame pointers. */

@@ -1,7 +1,5 @@
 package dev.hotline.formats.cpuprofile;
 
-import java.util.OptionalLong;
-
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonLocation;
@@ -32,6 +30,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
@@ -128,7 +127,8 @@ public final class CpuProfileReader {
     }
 
     private static ImportedProfile read(
-            byte[] content, OptionalLong endNanos, SourceMaps maps, boolean infers, LongConsumer heap) throws IOException {
+            byte[] content, OptionalLong endNanos, SourceMaps maps, boolean infers, LongConsumer heap)
+            throws IOException {
         Document document;
         try {
             document = JSON.readValue(TextFiles.open(new ByteArrayInputStream(content)));
@@ -187,7 +187,8 @@ public final class CpuProfileReader {
                 .sorted(Comparator.comparingLong(at -> timesNanos[at]))
                 .mapToInt(at -> at)
                 .toArray();
-        long startNanos = endNanos.isEmpty() ? statedStartNanos : endNanos.getAsLong() - timesNanos[byTime[byTime.length - 1]];
+        long startNanos =
+                endNanos.isEmpty() ? statedStartNanos : endNanos.getAsLong() - timesNanos[byTime[byTime.length - 1]];
         long lastNanos = Math.min(0, timesNanos[byTime[0]]);
         for (int at : byTime) {
             try {

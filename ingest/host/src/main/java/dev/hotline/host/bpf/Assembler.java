@@ -40,7 +40,7 @@ public final class Assembler {
         SUBTRACT(0x10),
         MULTIPLY(0x20),
         AND(0x50),
-        
+
         SHIFT_RIGHT(0x70),
         SET(0xB0);
 

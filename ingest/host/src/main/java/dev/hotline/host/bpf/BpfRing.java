@@ -51,7 +51,8 @@ public final class BpfRing implements AutoCloseable {
         long head = (long) LONG.getAcquire(rest, 0L); // Pairs with the kernel's release as it reserves a record.
         for (long tail = (long) LONG.get(tailPage, 0L); tail < head; ) {
             long at = PerfCalls.PAGE_BYTES + (tail & (dataBytes - 1));
-            int sizeBytes = (int) INT.getAcquire(rest, at); // Pairs with the kernel's exchange as it commits the record.
+            int sizeBytes =
+                    (int) INT.getAcquire(rest, at); // Pairs with the kernel's exchange as it commits the record.
             boolean isBeingWritten = sizeBytes < 0;
             if (isBeingWritten) return;
             byte[] record = rest.asSlice(at + HEADER_BYTES, sizeBytes).toArray(ValueLayout.JAVA_BYTE);

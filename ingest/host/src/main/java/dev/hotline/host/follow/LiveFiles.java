@@ -1,6 +1,5 @@
 package dev.hotline.host.follow;
 
-import dev.hotline.files.RecordedFiles;
 import dev.hotline.host.linux.HeldFile;
 import dev.hotline.host.linux.Proc;
 import dev.hotline.model.HostClock;
@@ -11,7 +10,6 @@ import dev.hotline.perf.track.RuntimeFiles;
 import dev.hotline.runtimes.JitOptions;
 import dev.hotline.runtimes.classes.ClassFiles;
 import dev.hotline.runtimes.names.JitRuntime;
-import dev.hotline.runtimes.sourcemap.SourceMaps;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.InvalidPathException;
@@ -35,14 +33,19 @@ final class LiveFiles implements RuntimeFiles {
         private final @Nullable JitOptions options;
         private final FilePolicy policy;
         private final Attachments attachments;
-private final FileHolders holders;
+        private final FileHolders holders;
         private final HostClock clock;
         private final Consumer<Warning> warnings;
         private final Set<JitRuntime> seenRuntimes = EnumSet.noneOf(JitRuntime.class);
 
         /** With no options, files are held and handed to the policy, but not read. */
-        OnHost(@Nullable JitOptions options, FilePolicy policy, Attachments attachments, HostClock clock, Consumer<Warning> warnings) {
- this.attachments = attachments;
+        OnHost(
+                @Nullable JitOptions options,
+                FilePolicy policy,
+                Attachments attachments,
+                HostClock clock,
+                Consumer<Warning> warnings) {
+            this.attachments = attachments;
             this.options = options;
             this.policy = policy;
             this.clock = clock;
@@ -236,7 +239,9 @@ private final FileHolders holders;
 
     @Override
     public long completeThroughNanos() {
-        return feed == null ? Long.MAX_VALUE : Math.min(feed.completeThroughNanos(), host.attachments.completeThroughNanos(program.pid()));
+        return feed == null
+                ? Long.MAX_VALUE
+                : Math.min(feed.completeThroughNanos(), host.attachments.completeThroughNanos(program.pid()));
     }
 
     @Override

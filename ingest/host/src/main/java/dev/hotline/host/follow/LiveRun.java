@@ -1,24 +1,14 @@
 package dev.hotline.host.follow;
 
-import java.util.WeakHashMap;
-
-import dev.hotline.files.RecordedFiles;
-import dev.hotline.model.Blindspot;
-import dev.hotline.protocol.event.Measure;
-import dev.hotline.runtimes.JitOptions;
-import dev.hotline.runtimes.sourcemap.SourceMaps;
-import java.util.Collections;
-import java.util.Set;
-import java.util.stream.Stream;
-
 import static java.util.Objects.requireNonNull;
 
+import dev.hotline.files.RecordedFiles;
 import dev.hotline.host.linux.Proc;
 import dev.hotline.host.perf.Sampler;
 import dev.hotline.host.perf.Target;
+import dev.hotline.model.Blindspot;
 import dev.hotline.model.HostClock;
 import dev.hotline.model.Warning;
-import dev.hotline.perf.records.RecordingWriter;
 import dev.hotline.perf.records.StackSample;
 import dev.hotline.perf.track.Output;
 import dev.hotline.perf.track.Program;
@@ -27,9 +17,16 @@ import dev.hotline.perf.track.Tracker;
 import dev.hotline.producer.CodeSource;
 import dev.hotline.producer.ProcessLabels;
 import dev.hotline.producer.ProfiledProcess;
+import dev.hotline.protocol.event.Measure;
+import dev.hotline.runtimes.JitOptions;
 import dev.hotline.runtimes.names.JitRuntime;
+import dev.hotline.runtimes.sourcemap.SourceMaps;
 import java.io.IOException;
+import java.util.Collections;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a sampler's records to a {@link Tracker} that reads this host's files, and sends to a destination or a recording. */
@@ -54,26 +51,32 @@ public final class LiveRun implements Output {
             @Nullable Destination destination,
             @Nullable Recording recording,
             FilePolicy policy,
- Attachments attachments,
+            Attachments attachments,
             HostClock clock,
             Consumer<Warning> warnings,
             Runnable onFilling) {
         this.destination = destination;
         this.recording = recording;
         this.clock = clock;
- this.attachments = attachments;
+        this.attachments = attachments;
         this.warnings = warnings;
-        files = new LiveFiles.OnHost(destination == null ? null : destination.options(), policy, attachments, clock, warnings);
+        files = new LiveFiles.OnHost(
+                destination == null ? null : destination.options(), policy, attachments, clock, warnings);
         tracker = new Tracker(
-                clock.monotonic(), files, destination == null ? new LiveSymbols(clock) : destination.symbols(), this,
- Stream.concat(Tracker.STAGES.stream(), Stream.of(attachments)).toList(), Tracker.MAX_WAITING_BYTES);
+                clock.monotonic(),
+                files,
+                destination == null ? new LiveSymbols(clock) : destination.symbols(),
+                this,
+                Stream.concat(Tracker.STAGES.stream(), Stream.of(attachments)).toList(),
+                Tracker.MAX_WAITING_BYTES);
         timeline = new Timeline(Runtime.getRuntime().maxMemory() / 4, tracker, onFilling);
     }
 
     /** They are read through the process's own root. */
     public static SourceMaps sourceMapsOf(Proc proc, JitOptions options, HostClock clock, Consumer<Warning> warnings) {
         if (!options.usesSourceMaps()) return SourceMaps.none();
-        return new SourceMaps(RecordedFiles.ofProcess(proc::resolve, clock.wall().instant()), warnings)
+        return new SourceMaps(
+                        RecordedFiles.ofProcess(proc::resolve, clock.wall().instant()), warnings)
                 .ofOneProcess(clock::dateOf);
     }
 
@@ -146,7 +149,8 @@ public final class LiveRun implements Output {
                 .names()
                 .of(
                         program.pid(),
-                        LiveFiles.procOf(program).readOrAncestors(each -> ProcessNames.Traits.of(program.command(), each)),
+                        LiveFiles.procOf(program)
+                                .readOrAncestors(each -> ProcessNames.Traits.of(program.command(), each)),
                         unseen);
         // Equal warnings are given once.
         if (unseen != null)

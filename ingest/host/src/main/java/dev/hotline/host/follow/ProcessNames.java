@@ -1,14 +1,13 @@
 package dev.hotline.host.follow;
 
-import dev.hotline.host.linux.Proc;
-import dev.hotline.model.Blindspot;
-import java.nio.file.Path;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.hotline.files.RecordedFiles;
+import dev.hotline.host.linux.Proc;
+import dev.hotline.model.Blindspot;
 import dev.hotline.model.Limits;
 import dev.hotline.producer.ProcessLabels;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,10 +35,18 @@ public record ProcessNames(
 
     /** What a process is told by. {@code cgroups} is the text of its file of that name. */
     public record Traits(
-            String command, List<String> arguments, Path workingFolder, Map<String, String> environment, String cgroups) {
+            String command,
+            List<String> arguments,
+            Path workingFolder,
+            Map<String, String> environment,
+            String cgroups) {
         public static Traits of(String command, Proc process) {
             return new Traits(
-                    command, process.arguments(), process.workingFolder(), process.environment(), process.read("cgroup"));
+                    command,
+                    process.arguments(),
+                    process.workingFolder(),
+                    process.environment(),
+                    process.read("cgroup"));
         }
     }
 
@@ -68,7 +75,7 @@ public record ProcessNames(
                         environment.get("OTEL_SERVICE_NAME"),
                         attribute("service.name", environment),
                         ServiceName.of(command, process.arguments, process.workingFolder, cgroups),
- "unknown"),
+                        "unknown"),
                 first(version, environment.get("HOTLINE_SERVICE_VERSION"), attribute("service.version", environment)),
                 all);
     }

@@ -1,5 +1,7 @@
 package dev.hotline.host.follow;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -8,7 +10,6 @@ import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNullElse;
 
 /** Names a service that gives itself no name. A runtime's command, such as {@code node}, would not tell it from the others. */
 final class ServiceName {
@@ -70,7 +71,8 @@ final class ServiceName {
             String argument = rest.next();
             Matcher module = PYTHON_MODULE.matcher(argument);
             if (launcher == Launcher.PYTHON && module.matches())
-                return withFolders(module.group(1).isEmpty() && rest.hasNext() ? rest.next() : module.group(1), workingFolder);
+                return withFolders(
+                        module.group(1).isEmpty() && rest.hasNext() ? rest.next() : module.group(1), workingFolder);
             if (launcher.runsNoFile.matcher(argument).matches()) break;
             if (launcher.takesValue.matcher(argument).matches() && rest.hasNext()) rest.next();
             if (argument.startsWith("-") || argument.startsWith("@")) continue;

@@ -1,11 +1,9 @@
 package dev.hotline.host.jvm;
 
-import dev.hotline.host.linux.LeasedFiles;
-import java.time.Duration;
-
 import dev.hotline.formats.jfr.RecordedJvm;
 import dev.hotline.formats.jfr.chunk.Chunks;
 import dev.hotline.host.follow.Destination;
+import dev.hotline.host.linux.LeasedFiles;
 import dev.hotline.host.linux.Proc;
 import dev.hotline.model.Warning;
 import dev.hotline.perf.capture.JfrFeed;
@@ -13,6 +11,7 @@ import dev.hotline.producer.ProcessLabels;
 import dev.hotline.runtimes.classes.ClassFiles;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.function.Consumer;
@@ -23,9 +22,9 @@ final class AttachedProfiler implements AutoCloseable {
     private static final int MAX_FRAMES = 100_000;
 
     private static final Duration FILE_PERIOD = Duration.ofSeconds(10);
- private static final String FILE_NAME = "samples.jfr";
+    private static final String FILE_NAME = "samples.jfr";
 
- private final Jvm jvm;
+    private final Jvm jvm;
     private final Sampling sampling;
     private final Destination destination;
     private final Consumer<Warning> warnings;
@@ -62,7 +61,8 @@ final class AttachedProfiler implements AutoCloseable {
     private LeasedFiles start() throws IOException {
         LeasedFiles leased = new LeasedFiles(jvm.proc(), FILE_NAME, FILE_PERIOD);
         try {
-            String options = sampling.attachedStart("loop=" + FILE_PERIOD.toSeconds() + "s,file=" + leased.folderInside() + "/%n/" + FILE_NAME);
+            String options = sampling.attachedStart(
+                    "loop=" + FILE_PERIOD.toSeconds() + "s,file=" + leased.folderInside() + "/%n/" + FILE_NAME);
             Optional<Path> loaded = jvm.asyncProfiler();
             if (loaded.isPresent()) jvm.command(loaded.get(), options);
             else jvm.load(sampling.agents().asyncProfiler(), options);

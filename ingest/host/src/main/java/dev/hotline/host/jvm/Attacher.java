@@ -1,20 +1,17 @@
 package dev.hotline.host.jvm;
 
-import dev.hotline.host.linux.Proc;
-import java.util.concurrent.ConcurrentHashMap;
-
 import dev.hotline.host.follow.Destination;
+import dev.hotline.host.linux.Proc;
 import dev.hotline.host.perf.Target;
 import dev.hotline.model.Warning;
-import dev.hotline.runtimes.hotspot.JvmDumpReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /** Loads agents into a target's JVMs as they appear, and follows what those write. For use by one thread. */
@@ -67,7 +64,8 @@ public final class Attacher {
         for (ProcessHandle process : processes) {
             if (tried.contains(process) || Jvm.of(process.pid()).isEmpty()) continue;
             tried.add(process);
-            Sampling own = attaches && !suitsPerf(Proc.of((int) process.pid())) ? sampling.preferringPerf(false) : sampling;
+            Sampling own =
+                    attaches && !suitsPerf(Proc.of((int) process.pid())) ? sampling.preferringPerf(false) : sampling;
             chosen.put(process, own);
             if (own.samplesCpuByAsyncProfiler()) sampledPids.add((int) process.pid());
         }

@@ -1,10 +1,8 @@
 package dev.hotline.host.jvm;
 
-import dev.hotline.host.follow.ProcessNames;
-import java.util.List;
-
 import dev.hotline.formats.jfr.chunk.Chunks;
 import dev.hotline.host.follow.Destination;
+import dev.hotline.host.follow.ProcessNames;
 import dev.hotline.host.linux.Proc;
 import dev.hotline.model.Warning;
 import dev.hotline.perf.capture.JfrFeed;
@@ -14,6 +12,7 @@ import dev.hotline.runtimes.hotspot.VmProfileFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -35,7 +34,11 @@ public final class CaptureFeed implements AutoCloseable {
 
     /** The command and its environment stand in for those of a JVM which has gone. */
     public CaptureFeed(
-            Path capture, Destination destination, List<String> command, Map<String, String> environment, Consumer<Warning> warnings) {
+            Path capture,
+            Destination destination,
+            List<String> command,
+            Map<String, String> environment,
+            Consumer<Warning> warnings) {
         this.capture = capture;
         this.destination = destination;
         recorded = new ProcessNames.Traits("java", command, Path.of("").toAbsolutePath(), environment, "");

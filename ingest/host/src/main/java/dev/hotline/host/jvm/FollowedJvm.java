@@ -1,8 +1,7 @@
 package dev.hotline.host.jvm;
 
-import dev.hotline.host.follow.ProcessNames;
-
 import dev.hotline.host.follow.Destination;
+import dev.hotline.host.follow.ProcessNames;
 import dev.hotline.host.linux.Libc;
 import dev.hotline.host.linux.Proc;
 import dev.hotline.model.Warning;
@@ -26,7 +25,9 @@ final class FollowedJvm {
 
     FollowedJvm(Jvm jvm, Sampling sampling, Destination destination, Consumer<Warning> warnings) throws IOException {
         proc = jvm.proc();
-        labels = destination.names().of(proc.pid(), ProcessNames.Traits.of(proc.read("comm").strip(), proc), null);
+        labels = destination
+                .names()
+                .of(proc.pid(), ProcessNames.Traits.of(proc.read("comm").strip(), proc), null);
         ownPid = proc.ownPid().orElse(proc.pid());
         owner = proc.owner();
         profiler = sampling.needsAttach() ? new AttachedProfiler(jvm, sampling, labels, destination, warnings) : null;

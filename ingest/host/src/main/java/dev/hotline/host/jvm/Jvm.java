@@ -1,7 +1,5 @@
 package dev.hotline.host.jvm;
 
-import dev.hotline.runtimes.hotspot.JvmDumpReader;
-
 import static java.util.Objects.requireNonNullElse;
 
 import com.sun.tools.attach.AgentInitializationException;
@@ -9,6 +7,7 @@ import com.sun.tools.attach.AgentLoadException;
 import com.sun.tools.attach.AttachNotSupportedException;
 import com.sun.tools.attach.VirtualMachine;
 import dev.hotline.host.linux.Proc;
+import dev.hotline.runtimes.hotspot.JvmDumpReader;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
@@ -18,7 +17,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;

@@ -80,7 +80,8 @@ public final class BpfCalls {
             MemorySegment attributes = arena.allocate(ATTRIBUTES_BYTES, Long.BYTES);
             attributes.set(JAVA_INT, 0, FOR_PERF_EVENTS);
             attributes.set(JAVA_INT, 4, instructions.length);
-            attributes.set(JAVA_LONG, 8, arena.allocateFrom(JAVA_LONG, instructions).address());
+            attributes.set(
+                    JAVA_LONG, 8, arena.allocateFrom(JAVA_LONG, instructions).address());
             attributes.set(JAVA_LONG, 16, arena.allocateFrom(LICENCE).address());
             try {
                 return call(LOAD, attributes);

@@ -1,15 +1,10 @@
 package dev.hotline.host.linux;
 
-import java.util.List;
-
 import java.io.IOException;
 import java.io.OutputStream;
-import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.List;
 
 /** A small process that deletes a folder once it is closed, or once this JVM has ended, even by SIGKILL. */
 public final class Janitor implements AutoCloseable {
@@ -31,7 +26,8 @@ public final class Janitor implements AutoCloseable {
      * @param grace after the JVM's death, for a writer to finish its file. Empty folders go before it.
      */
     public Janitor(Path parent, String name, Duration grace) throws IOException {
-        process = OwnSession.of(List.of("bash", "-c", SCRIPT, "hotline-janitor", name, Long.toString(grace.toSeconds())))
+        process = OwnSession.of(
+                        List.of("bash", "-c", SCRIPT, "hotline-janitor", name, Long.toString(grace.toSeconds())))
                 .directory(parent.toFile())
                 .start();
     }

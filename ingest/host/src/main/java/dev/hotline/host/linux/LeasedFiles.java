@@ -34,8 +34,8 @@ public final class LeasedFiles implements AutoCloseable {
     private int folderCount;
 
     /** The profiler begins a file with that name in each {@code period}. */
-public LeasedFiles(Proc proc, String fileName, Duration period) throws IOException {
- this.fileName = fileName;
+    public LeasedFiles(Proc proc, String fileName, Duration period) throws IOException {
+        this.fileName = fileName;
         this.proc = proc;
         owner = proc.owner();
         name = prefixOf(proc) + UUID.randomUUID();

@@ -1,7 +1,5 @@
 package dev.hotline.host.linux;
 
-import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -9,8 +7,10 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
+import java.util.Arrays;
 
 /** A call gives -1 on failure. The numbers are those of x86-64 and AArch64. */
 @SuppressWarnings("restricted")
@@ -37,7 +37,7 @@ public final class Libc {
     private static final MethodHandle ALLOCATE =
             function("fallocate", FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_INT, JAVA_LONG, JAVA_LONG));
 
-        private static final MethodHandle SYSTEM_CALL = Libc.function(
+    private static final MethodHandle SYSTEM_CALL = Libc.function(
             "syscall",
             FunctionDescriptor.of(
                     JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG),

@@ -1,13 +1,12 @@
 package dev.hotline.host.linux;
 
 import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-
-import java.lang.ProcessBuilder.Redirect;
 
 /** Starts a helper that must outlive this JVM. In a session of its own, it is spared what is sent to the JVM's group. */
 public final class OwnSession {
@@ -19,14 +18,15 @@ public final class OwnSession {
         Map<String, String> variables = Map.of(
                 "PATH",
                 Stream.concat(
-                                Stream.of(System.getenv().getOrDefault("PATH", "").split(":", -1)),
+                                Stream.of(
+                                        System.getenv().getOrDefault("PATH", "").split(":", -1)),
                                 Stream.of("/usr/bin", "/bin"))
                         .filter(folder -> folder.startsWith("/"))
                         .collect(Collectors.joining(":")));
         Path setsid = Programs.find("setsid", variables)
                 .orElseThrow(() -> new IOException("setsid is not on the PATH. Install util-linux."));
-        ProcessBuilder builder = new ProcessBuilder(
-                        Stream.concat(Stream.of(setsid.toString()), command.stream()).toList())
+        ProcessBuilder builder = new ProcessBuilder(Stream.concat(Stream.of(setsid.toString()), command.stream())
+                        .toList())
                 .redirectOutput(Redirect.DISCARD)
                 .redirectError(Redirect.DISCARD);
         // With TMOUT, which hardened hosts export, bash would stop waiting and delete a folder that is in use.

@@ -8,7 +8,6 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.util.BitSet;
@@ -48,7 +47,6 @@ public final class PerfCalls {
 
     private PerfCalls() {}
 
-
     /** With no thread, it samples all that runs on the processor. It writes to the buffer of {@code bufferOwner}. */
     public static int open(byte[] attribute, int threadId, int processor, int bufferOwner) throws Errno {
         return open(attribute, threadId, processor, bufferOwner, 0);
@@ -63,7 +61,8 @@ public final class PerfCalls {
         try (Arena arena = Arena.ofConfined()) {
             long address = arena.allocateFrom(JAVA_BYTE, attribute).address();
             long allFlags = flags | CLOSE_ON_EXEC | (bufferOwner == NONE ? 0 : WRITE_TO_BUFFER);
-            return (int) Libc.systemCall("perf_event_open", PERF_EVENT_OPEN, address, target, processor, bufferOwner, allFlags);
+            return (int) Libc.systemCall(
+                    "perf_event_open", PERF_EVENT_OPEN, address, target, processor, bufferOwner, allFlags);
         }
     }
 
@@ -78,7 +77,8 @@ public final class PerfCalls {
     }
 
     private static MemorySegment map(int descriptor, long offset, long sizeBytes, long protection) throws Errno {
-        return MemorySegment.ofAddress(Libc.systemCall("mmap", MMAP, 0, sizeBytes, protection, SHARED, descriptor, offset))
+        return MemorySegment.ofAddress(
+                        Libc.systemCall("mmap", MMAP, 0, sizeBytes, protection, SHARED, descriptor, offset))
                 .reinterpret(sizeBytes);
     }
 

@@ -1,8 +1,5 @@
 package dev.hotline.host.linux;
 
-import java.util.Optional;
-import java.util.regex.Pattern;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -17,8 +14,10 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -121,7 +120,9 @@ public record Proc(int pid, List<Integer> ancestors) {
 
     /** The program comes first. */
     public List<String> arguments() {
-        return Stream.of(read("cmdline").split("\0", 0)).filter(each -> !each.isEmpty()).toList();
+        return Stream.of(read("cmdline").split("\0", 0))
+                .filter(each -> !each.isEmpty())
+                .toList();
     }
 
     /** As far as its command line and its variables show. */
@@ -144,7 +145,8 @@ public record Proc(int pid, List<Integer> ancestors) {
     public boolean hasJitFiles() {
         return mapped("jit-\\d+.*\\.dump").isPresent()
                 || Files.exists(resolve(Path.of("/tmp/perf-" + ownPid().orElse(pid) + ".map")))
-                || openFiles().keySet().stream().anyMatch(file -> file.toString().matches("/tmp/perf-\\d+\\.map"));
+                || openFiles().keySet().stream()
+                        .anyMatch(file -> file.toString().matches("/tmp/perf-\\d+\\.map"));
     }
 
     public boolean catches(int signal) {

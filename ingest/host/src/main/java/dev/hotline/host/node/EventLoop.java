@@ -49,7 +49,8 @@ final class EventLoop {
             boolean isOwner = OWNER.matcher(line).matches();
             if ((isOwner || followsOwner) && fields[2].startsWith("rw")) {
                 long start = Long.parseUnsignedLong(fields[0], 16);
-                ByteBuffer bytes = memory.read(start, Math.clamp(Long.parseUnsignedLong(fields[1], 16) - start, 0, MAX_VARIABLES_BYTES));
+                ByteBuffer bytes = memory.read(
+                        start, Math.clamp(Long.parseUnsignedLong(fields[1], 16) - start, 0, MAX_VARIABLES_BYTES));
                 for (int at = 0; at + TYPE + Integer.BYTES <= bytes.limit(); at += Long.BYTES) {
                     long loop = start + at - OWN_HANDLE;
                     if (bytes.getLong(at + LOOP) == loop && bytes.getInt(at + TYPE) == ASYNC && isDefault(loop, memory))
@@ -75,8 +76,10 @@ final class EventLoop {
         long place = memory.wordAt(loop + HANDLES);
         for (int count = 0; place != loop + HANDLES; count++) {
             ByteBuffer handle = memory.read(place - PLACE, SIGNAL_NUMBER + Integer.BYTES);
-            if (count == MAX_HANDLES || handle.limit() < PLACE + Long.BYTES || handle.getLong(LOOP) != loop) return null;
-            if (handle.getInt(TYPE) == SIGNAL && handle.limit() > SIGNAL_NUMBER) signals.add(handle.getInt(SIGNAL_NUMBER));
+            if (count == MAX_HANDLES || handle.limit() < PLACE + Long.BYTES || handle.getLong(LOOP) != loop)
+                return null;
+            if (handle.getInt(TYPE) == SIGNAL && handle.limit() > SIGNAL_NUMBER)
+                signals.add(handle.getInt(SIGNAL_NUMBER));
             place = handle.getLong(PLACE);
         }
         return signals;

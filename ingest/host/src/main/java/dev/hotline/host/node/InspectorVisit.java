@@ -6,23 +6,22 @@ import dev.hotline.host.linux.Proc;
 import dev.hotline.host.linux.Signals;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.net.http.WebSocket;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-
-import java.util.concurrent.CompletionStage;
-import java.net.http.WebSocket;
-import java.net.ServerSocket;
 
 /**
  * Opens a Node.js's inspector, and has it evaluate one expression, which closes the inspector again.
@@ -42,10 +41,12 @@ public final class InspectorVisit {
     private final ProcessHandle process;
     private final NodeProcess node;
     private final int port;
-    private final HttpClient http =
-            HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).version(HttpClient.Version.HTTP_1_1).build();
+    private final HttpClient http = HttpClient.newBuilder()
+            .proxy(HttpClient.Builder.NO_PROXY)
+            .version(HttpClient.Version.HTTP_1_1)
+            .build();
 
-private final boolean opens;
+    private final boolean opens;
     private final String profiling;
     private final String closing = evaluation(CLOSE);
 
@@ -58,7 +59,8 @@ private final boolean opens;
     }
 
     private static String evaluation(String expression) throws IOException {
-        Map<String, Object> parameters = Map.of("expression", expression, "includeCommandLineAPI", true, "silent", true);
+        Map<String, Object> parameters =
+                Map.of("expression", expression, "includeCommandLineAPI", true, "silent", true);
         return JSON.writeValueAsString(Map.of("id", 1, "method", "Runtime.evaluate", "params", parameters));
     }
 
@@ -134,7 +136,8 @@ private final boolean opens;
         HttpRequest request = HttpRequest.newBuilder(URI.create("http://" + socket.authority() + "/json/list"))
                 .timeout(ANSWER_PATIENCE)
                 .build();
-        String list = http.send(request, HttpResponse.BodyHandlers.limiting(HttpResponse.BodyHandlers.ofString(), 1 << 20))
+        String list = http.send(
+                        request, HttpResponse.BodyHandlers.limiting(HttpResponse.BodyHandlers.ofString(), 1 << 20))
                 .body();
         // Only the id is taken from the answer, so that it cannot lead to another socket.
         return URI.create("ws://" + socket.authority() + "/"

@@ -3,14 +3,13 @@ package dev.hotline.host.node;
 import dev.hotline.host.linux.Proc;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-
-import java.net.UnknownHostException;
 
 /** A TCP socket that listens in a process's network namespace. */
 record ListeningSocket(InetAddress address, int port, long inode) {

@@ -1,5 +1,7 @@
 package dev.hotline.host.node;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.hotline.host.linux.Proc;
 import dev.hotline.host.perf.Target;
 import dev.hotline.model.Warning;
@@ -19,7 +21,6 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Starts V8's profiler in a target's Node.js processes as they appear. One thread attaches, and the tracker's does the rest. */
 public final class NodeAttacher implements AutoCloseable {
@@ -64,7 +65,9 @@ public final class NodeAttacher implements AutoCloseable {
             }
             if (refusal != null && process.isAlive())
                 warnings.accept(Warning.about(
-                        Warning.Kind.SETUP, "process " + process.pid(), "Node.js is not attached to: " + refusal + "."));
+                        Warning.Kind.SETUP,
+                        "process " + process.pid(),
+                        "Node.js is not attached to: " + refusal + "."));
         }
     }
 
@@ -78,7 +81,8 @@ public final class NodeAttacher implements AutoCloseable {
             visits.add(visit);
             mayRun = !visit.waitFor(VISIT_PATIENCE) || visit.exitValue() == 0;
             if (mayRun) return null;
-            if (visit.exitValue() == InspectorVisit.REFUSED) return visit.inputReader(UTF_8).readLine();
+            if (visit.exitValue() == InspectorVisit.REFUSED)
+                return visit.inputReader(UTF_8).readLine();
             var _ = node.visit(null).waitFor(VISIT_PATIENCE);
             return "the agent's helper ended with status " + visit.exitValue()
                     + ". Another network namespace needs root, and util-linux's nsenter";

@@ -36,7 +36,8 @@ public record NodeProcess(Proc proc) {
     boolean isSettled() {
         return ProcessHandle.of(proc.pid())
                 .flatMap(process -> process.info().startInstant())
-                .filter(start -> start.plus(SETTLED_AGE).isBefore(InstantSource.system().instant()))
+                .filter(start ->
+                        start.plus(SETTLED_AGE).isBefore(InstantSource.system().instant()))
                 .isPresent();
     }
 
@@ -71,7 +72,8 @@ public record NodeProcess(Proc proc) {
     /** Null if nothing speaks against it. One that is still starting is judged by its flags alone. */
     public @Nullable String whyNotAttachable() {
         if (!runsNode()) return "it only embeds Node.js";
-        Optional<String> flag = flags().filter(HINDERING_FLAG.asMatchPredicate()).findFirst();
+        Optional<String> flag =
+                flags().filter(HINDERING_FLAG.asMatchPredicate()).findFirst();
         if (flag.isPresent()) return "it has the flag " + flag.get();
         if (!inspectorAddresses().stream().allMatch(LOOPBACK.asMatchPredicate()))
             return "its inspector would listen beyond loopback";

@@ -1,8 +1,11 @@
 package dev.hotline.host.node;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.hotline.formats.cpuprofile.CpuProfileReader;
 import dev.hotline.formats.imported.BadProfileException;
 import dev.hotline.formats.imported.ImportedProcess;
+import dev.hotline.host.linux.Switches;
 import dev.hotline.perf.records.StackSample;
 import dev.hotline.perf.track.LiveCode;
 import dev.hotline.protocol.code.Kind;
@@ -24,10 +27,8 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * The JavaScript stacks that V8's profiler has lately seen on one main thread. It samples by the wall clock, and knows no
@@ -46,17 +47,11 @@ final class ScriptStacks {
     /** Apart from those of Python's code. */
     private static final long FIRST_ADDRESS = CodeEntry.FIRST_ADDRESS + CodeEntry.FIRST_ADDRESS / 2;
 
-    /** The native functions in which a thread may wait, which takes no CPU time. */
-    private static final Pattern WAITS = Pattern.compile("spawn(Sync)?|wait|sleep|(read|write|f?(data)?sync|open|copyFile)(File.*|Buffers?|String|Utf8.*)?");
+    /** V8's signal wakes a thread that waits, and its handler has run by then. */
+    private static final long WAKING_NANOS = TimeUnit.MICROSECONDS.toNanos(100);
 
-    /** What a stack's innermost frame is. A sample takes a stack of its own kind, or of one before that. */
-    private enum Leaf {
-        SCRIPT,
-        NATIVE,
-        KERNEL
-    }
-
-    private record Stack(List<CodeEntry> frames, Leaf leaf) {}
+    /** {@code endsInScript} is false if its innermost frame is a native function. */
+    private record Stack(List<CodeEntry> frames, boolean endsInScript) {}
 
     private final SourceMaps maps;
     private final NavigableMap<Long, Stack> byTime = new TreeMap<>();
@@ -74,10 +69,13 @@ final class ScriptStacks {
         return lastNanos;
     }
 
-    void add(Path file) throws IOException {
+    /** It leaves out the samples that were taken of a waiting thread. */
+    void add(Path file, Switches switches) throws IOException {
         ImportedProcess profile;
         try (InputStream in = Files.newInputStream(file)) {
-            profile = CpuProfileReader.readByItsOwnClock(in.readNBytes(MAX_PROFILE_BYTES), maps).processes().getFirst();
+            profile = CpuProfileReader.readByItsOwnClock(in.readNBytes(MAX_PROFILE_BYTES), maps)
+                    .processes()
+                    .getFirst();
         } catch (BadProfileException e) {
             throw new IOException("a profile of its JavaScript cannot be read: " + e.getMessage(), e);
         }
@@ -86,6 +84,8 @@ final class ScriptStacks {
         for (ImportedProcess.Entry sample : profile.entries()) {
             firstNanos = Math.min(firstNanos, sample.unixNanos());
             lastNanos = sample.unixNanos();
+
+            if (switches.nanosSinceWaking(lastNanos) < WAKING_NANOS) continue;
             stacks.computeIfAbsent(sample.addresses(), addresses -> stackOf(addresses, profile))
                     .ifPresent(stack -> byTime.put(sample.unixNanos(), stack));
         }
@@ -94,18 +94,17 @@ final class ScriptStacks {
 
     /** Empty if it is in no script, as when the thread is idle. */
     private Optional<Stack> stackOf(long[] addresses, ImportedProcess profile) {
-        List<Position> positions = LongStream.of(addresses).mapToObj(profile::positionAt).toList();
+        List<Position> positions =
+                LongStream.of(addresses).mapToObj(profile::positionAt).toList();
         if (positions.stream().allMatch(each -> each.function().file() == null)) return Optional.empty();
         SourceFunction innermost = positions.getFirst().function();
         String name = requireNonNullElse(innermost.name(), "");
-        Leaf leaf = innermost.file() != null || name.startsWith("RegExp:")
-                ? Leaf.SCRIPT
-                : WAITS.matcher(name).matches() ? Leaf.KERNEL : Leaf.NATIVE;
+
         return Optional.of(new Stack(
                 positions.stream()
                         .map(position -> entries.computeIfAbsent(position, this::newEntry))
                         .toList(),
-                leaf));
+                innermost.file() != null || name.startsWith("RegExp:") || name.equals("(inlined code)")));
     }
 
     private CodeEntry newEntry(Position position) {
@@ -118,16 +117,19 @@ final class ScriptStacks {
     /** A sample with no generated code on its stack, or with no stack near it, keeps its own frames. */
     StackSample rewrite(StackSample sample, LiveCode code) {
         long timeNanos = sample.timeNanos();
-        if (timeNanos < firstNanos || timeNanos > lastNanos || LongStream.of(sample.addresses()).noneMatch(code::mayBeGenerated))
-            return sample;
-        Leaf leaf = code.mayBeGenerated(sample.address(0)) ? Leaf.SCRIPT : sample.address(0) < 0 ? Leaf.KERNEL : Leaf.NATIVE;
+        if (timeNanos < firstNanos
+                || timeNanos > lastNanos
+                || LongStream.of(sample.addresses()).noneMatch(code::mayBeGenerated)) return sample;
+        boolean endsInScript = code.mayBeGenerated(sample.address(0));
         Optional<Stack> nearest = Stream.of(
-                        byTime.subMap(timeNanos - MAX_APART_NANOS, true, timeNanos, true).reversed(),
+                        byTime.subMap(timeNanos - MAX_APART_NANOS, true, timeNanos, true)
+                                .reversed(),
                         byTime.subMap(timeNanos, timeNanos + MAX_APART_NANOS))
-                .flatMap(side -> side.entrySet().stream()
-                        .filter(each -> each.getValue().leaf.compareTo(leaf) <= 0)
-                        .findFirst()
-                        .stream())
+                .flatMap(
+                        side -> side.entrySet().stream()
+                                .filter(each -> each.getValue().endsInScript || !endsInScript)
+                                .findFirst()
+                                .stream())
                 .min(Comparator.comparingLong(each -> Math.abs(each.getKey() - timeNanos)))
                 .map(Map.Entry::getValue);
         if (nearest.isEmpty()) return sample;

@@ -25,7 +25,9 @@ final class OpenEvents implements AutoCloseable {
                     descriptors.add(opener.open(channel.use().event(), ring));
                     rings.add(ring);
                     ring.addWriter(descriptors.getLast());
- if (channel.use().program() != PerfCalls.NONE) PerfCalls.setProgram(descriptors.getLast(), channel.use().program());
+                    if (channel.use().program() != PerfCalls.NONE)
+                        PerfCalls.setProgram(
+                                descriptors.getLast(), channel.use().program());
                 }
             }
         } catch (Errno e) {

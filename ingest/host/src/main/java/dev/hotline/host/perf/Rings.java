@@ -1,8 +1,8 @@
 package dev.hotline.host.perf;
 
-import dev.hotline.host.python.PythonFrames;
 import dev.hotline.host.linux.Errno;
 import dev.hotline.host.linux.PerfCalls;
+import dev.hotline.host.python.PythonFrames;
 import dev.hotline.model.HostClock;
 import dev.hotline.perf.records.EventAttribute;
 import java.io.IOException;
@@ -42,7 +42,7 @@ final class Rings implements AutoCloseable {
 
     /** The readers are called by one thread at a time. */
     Rings(List<Channel.Use> uses, PythonFrames python, HostClock clock) throws IOException {
- this.python = python;
+        this.python = python;
         this.clock = clock;
         int[] processors = onlineProcessors();
         int maxBytes = Math.max(USUAL_BYTES, Integer.highestOneBit(MAX_BYTES_IN_ALL / processors.length / uses.size()));
@@ -54,7 +54,7 @@ final class Rings implements AutoCloseable {
 
     void startEmptying() {
         Thread.ofPlatform().daemon().name("hotline-rings").start(this::emptyUntilClosed);
- python.start(this::empty);
+        python.start(this::empty);
     }
 
     private static int[] onlineProcessors() throws IOException {
@@ -90,7 +90,9 @@ final class Rings implements AutoCloseable {
     }
 
     private void emptyUntilClosed() {
-        int[] descriptors = IntStream.concat(all().mapToInt(ring -> ring.descriptor), IntStream.of(python.wakeDescriptor())).toArray();
+        int[] descriptors = IntStream.concat(
+                        all().mapToInt(ring -> ring.descriptor), IntStream.of(python.wakeDescriptor()))
+                .toArray();
         boolean isAnyThinned =
                 channels.stream().anyMatch(channel -> channel.use().isThinned());
         try {

@@ -1,10 +1,10 @@
 package dev.hotline.host.perf;
 
-import dev.hotline.host.python.PythonFrames;
 import dev.hotline.host.linux.Errno;
 import dev.hotline.host.linux.Libc;
 import dev.hotline.host.linux.PerfCalls;
 import dev.hotline.host.linux.Proc;
+import dev.hotline.host.python.PythonFrames;
 import dev.hotline.model.HostClock;
 import dev.hotline.model.Warning;
 import dev.hotline.perf.records.ContextSwitch;
@@ -114,9 +114,9 @@ public final class Sampler implements AutoCloseable {
             reach.start();
         } catch (IOException e) {
             guards.close();
- rings.close();
- python.close();
- throw e instanceof Errno refusal ? new IOException(Refusals.ofTarget(refusal, target), e) : e;
+            rings.close();
+            python.close();
+            throw e instanceof Errno refusal ? new IOException(Refusals.ofTarget(refusal, target), e) : e;
         }
         describeNewProcesses();
     }
@@ -127,7 +127,7 @@ public final class Sampler implements AutoCloseable {
                 events.main,
                 events.samplesCpu ? events.hertz : 0,
                 /* isThinned= */ false,
- programFor(events.main),
+                programFor(events.main),
                 recording == null ? main : main.andThen(recording::keepIfAboutProcess))));
         if (recording != null && events.samplesCpu) recording.declare(events.main);
         if (!events.samplesWaits) return uses;
@@ -138,8 +138,8 @@ public final class Sampler implements AutoCloseable {
                     event,
                     isOfStacks ? SWITCH_STACKS_PER_SECOND : SWITCHES_AS_STACKS_PER_SECOND,
                     isOfStacks,
- programFor(event),
- new PerfStream(event, new Filter(event))::read));
+                    programFor(event),
+                    new PerfStream(event, new Filter(event))::read));
         }
         return uses;
     }
@@ -196,10 +196,10 @@ public final class Sampler implements AutoCloseable {
             if (mappings.isEmpty() || startStepsByPid.containsKey(process.pid())) continue;
             listener.change(new ProcessChange.Rename(0, process.pid(), command));
             mappings.forEach(listener::change);
- mappings.forEach(python::notice);
+            mappings.forEach(python::notice);
         }
         undescribed.clear();
- python.catchUp();
+        python.catchUp();
         long endedStep = step;
         step = endedStep + 1;
         startStepsByPid.values().removeIf(startStep -> startStep < endedStep);
@@ -214,13 +214,13 @@ public final class Sampler implements AutoCloseable {
         describeNewProcesses();
         if (!hasEnded) {
             guards.guardParents();
- python.forgetEnded();
+            python.forgetEnded();
             return nowNanos - IN_FLIGHT_NANOS;
         }
         lastAccount = takeAccount();
         reach.close();
- rings.empty();
- python.close();
+        rings.empty();
+        python.close();
         return clock.nowNanos();
     }
 
@@ -246,9 +246,9 @@ public final class Sampler implements AutoCloseable {
     public void close() {
         reach.close();
         guards.close();
- rings.close();
- python.close();
- }
+        rings.close();
+        python.close();
+    }
 
     /** Takes note of what the sampler itself must know, and passes on what belongs to the target. */
     private final class Filter implements PerfStream.Listener {
@@ -268,8 +268,8 @@ public final class Sampler implements AutoCloseable {
                 if (reach instanceof FollowedThreads) guards.noticeParent(fork.parentPid());
             }
             python.notice(change);
- listener.change(change);
- }
+            listener.change(change);
+        }
 
         @Override
         public void sample(StackSample sample) {
@@ -287,7 +287,7 @@ public final class Sampler implements AutoCloseable {
         @Override
         public void switched(ContextSwitch change) {
             python.notice(change);
- boolean matters = switch (change.kind()) {
+            boolean matters = switch (change.kind()) {
                 case BLOCKED, PREEMPTED -> reach.includes(change.pid(), change.threadId());
                 case RESUMED, EXITED -> true;
                 case LOST -> event.equals(EventAttribute.SWITCHES);

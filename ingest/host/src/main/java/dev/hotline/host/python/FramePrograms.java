@@ -119,11 +119,16 @@ record FramePrograms(int processes, int programs, int scratch, int slots, int ri
         code.store(WORD, R6, NEXT, 0).store(WORD, R6, OUTER, 0);
         tailCall(code.load(INT, R3, R7, PROCESS_FINDER)).jump("end");
 
-        // A new Python should not wait for the reader's next round. It is woken at a process's 1st, 2nd, 4th ... sample.
+        // A new Python should not wait for the reader's next round. It is woken at a process's 1st, 2nd, 4th ...
+        // sample.
         slotOf(code.label("unknown").load(INT, R1, R6, PID), FIRST_PID_SLOT, ID_SLOTS, "end");
         code.load(INT, R1, R6, PID).load(INT, R2, R0, 0).load(INT, R3, R0, 4).jumpIf(R1, EQUAL, R2, "count");
         code.store(INT, R0, 0, R1).set(R3, 0);
-        code.label("count").set(R2, R3, 1).store(INT, R0, 4, R2).apply(AND, R2, R3).jumpIf(R2, UNEQUAL, 0, "end");
+        code.label("count")
+                .set(R2, R3, 1)
+                .store(INT, R0, 4, R2)
+                .apply(AND, R2, R3)
+                .jumpIf(R2, UNEQUAL, 0, "end");
         code.setMap(R1, ring).set(R2, R6, 0).set(R3, FRAMES).set(R4, DO_WAKE).call(WRITE_TO_RING);
         return finish(code);
     }
@@ -133,9 +138,11 @@ record FramePrograms(int processes, int programs, int scratch, int slots, int ri
         Layout.Threads at = layout.threads();
         Assembler code = start().load(WORD, R7, R6, NEXT).load(WORD, R8, R6, OUTER);
         code.jumpIf(R7, UNEQUAL, 0, "search").jumpIf(R8, UNEQUAL, 0, "search");
-        slotOf(code.load(INT, R1, R6, THREAD_ID), FIRST_THREAD_SLOT, ID_SLOTS, "end").load(WORD, R7, R0, 0);
+        slotOf(code.load(INT, R1, R6, THREAD_ID), FIRST_THREAD_SLOT, ID_SLOTS, "end")
+                .load(WORD, R7, R0, 0);
         jumpIfFound(code, at, "start");
-        readWord(code.load(WORD, R8, R6, RUNTIME), R8, R8, at.firstInterpreter()).set(R7, 0);
+        readWord(code.load(WORD, R8, R6, RUNTIME), R8, R8, at.firstInterpreter())
+                .set(R7, 0);
 
         code.label("search").set(R9, THREADS_PER_CALL);
         code.label("step").jumpIf(R7, UNEQUAL, 0, "thread").jumpIf(R8, EQUAL, 0, "end");
@@ -178,7 +185,9 @@ record FramePrograms(int processes, int programs, int scratch, int slots, int ri
             readWord(code, R7, R7, Layout.PREVIOUS_C_FRAME).store(WORD, R6, OUTER, R7);
         }
         code.label("code").load(WORD, R1, STACK, FRAME + at.instruction()).store(WORD, R8, RawFrames.INSTRUCTION, R1);
-        code.load(WORD, R7, STACK, FRAME + at.code()).apply(AND, R7, ~Layout.TAG_BITS).store(WORD, R8, RawFrames.CODE, R7);
+        code.load(WORD, R7, STACK, FRAME + at.code())
+                .apply(AND, R7, ~Layout.TAG_BITS)
+                .store(WORD, R8, RawFrames.CODE, R7);
         addFingerprint(code, layout);
         wakeIfNew(code.store(WORD, R8, RawFrames.FINGERPRINT, R7));
 
@@ -201,12 +210,20 @@ record FramePrograms(int processes, int programs, int scratch, int slots, int ri
         addWords(code, FIXED, Fingerprint.FIXED_BYTES);
         for (Fingerprint.Text text : Fingerprint.textsOf(layout)) {
             int pointer = FIXED + text.pointer() - fixedStart;
-            readWord(code.load(WORD, R3, STACK, pointer), R2, R3, layout.objects().length());
+            readWord(
+                    code.load(WORD, R3, STACK, pointer),
+                    R2,
+                    R3,
+                    layout.objects().length());
             code.apply(MULTIPLY, R7, Fingerprint.MULTIPLIER).apply(ADD, R7, R2);
-            for (int word = 0; word < Fingerprint.TAIL_BYTES; word += Long.BYTES) code.store(WORD, STACK, TAIL + word, 0);
+            for (int word = 0; word < Fingerprint.TAIL_BYTES; word += Long.BYTES)
+                code.store(WORD, STACK, TAIL + word, 0);
             code.load(WORD, R3, STACK, pointer).apply(ADD, R3, text.content()).apply(ADD, R3, R2);
             code.jumpIf(R2, AT_MOST, Fingerprint.TAIL_BYTES, "short" + pointer).set(R2, Fingerprint.TAIL_BYTES);
-            code.label("short" + pointer).apply(SUBTRACT, R3, R2).set(R1, STACK, TAIL).call(READ_USER);
+            code.label("short" + pointer)
+                    .apply(SUBTRACT, R3, R2)
+                    .set(R1, STACK, TAIL)
+                    .call(READ_USER);
             addWords(code, TAIL, Fingerprint.TAIL_BYTES);
         }
     }
@@ -222,7 +239,10 @@ record FramePrograms(int processes, int programs, int scratch, int slots, int ri
     private void wakeIfNew(Assembler code) {
         code.load(INT, R1, R6, PID).apply(ADD, R7, R1).apply(MULTIPLY, R7, Fingerprint.MULTIPLIER);
         slotOf(code.set(R1, R7, 0).apply(SHIFT_RIGHT, R1, 32), 0, CODE_SLOTS, "next");
-        code.load(WORD, R1, R0, 0).jumpIf(R1, EQUAL, R7, "next").store(WORD, R0, 0, R7).store(INT, R6, WAKE, DO_WAKE);
+        code.load(WORD, R1, R0, 0)
+                .jumpIf(R1, EQUAL, R7, "next")
+                .store(WORD, R0, 0, R7)
+                .store(INT, R6, WAKE, DO_WAKE);
     }
 
     private Assembler start() {
@@ -237,7 +257,10 @@ record FramePrograms(int processes, int programs, int scratch, int slots, int ri
 
     /** For the namespace in R1 and R2. It leaves the thread's id and then the pid in the temporary word. */
     private static Assembler askForIds(Assembler code) {
-        return code.set(R3, STACK, TEMPORARY).set(R4, Long.BYTES).call(IDS_IN_NAMESPACE).jumpIf(R0, UNEQUAL, 0, "end");
+        return code.set(R3, STACK, TEMPORARY)
+                .set(R4, Long.BYTES)
+                .call(IDS_IN_NAMESPACE)
+                .jumpIf(R0, UNEQUAL, 0, "end");
     }
 
     /** To the program whose index is in R3. It comes back only if no more such calls are allowed. */

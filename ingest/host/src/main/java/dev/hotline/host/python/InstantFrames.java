@@ -52,7 +52,8 @@ final class InstantFrames implements FrameSource {
 
     /** Throws if the kernel refuses. The buffer holds about a second of samples. */
     InstantFrames(long samplesPerSecond) throws IOException {
-        ring = new BpfRing(Math.clamp(Long.highestOneBit(2 * samplesPerSecond * USUAL_RECORD_BYTES), 256 << 10, 16 << 20));
+        ring = new BpfRing(
+                Math.clamp(Long.highestOneBit(2 * samplesPerSecond * USUAL_RECORD_BYTES), 256 << 10, 16 << 20));
         try {
             programs = new FramePrograms(
                     keep(BpfCalls.createMap(MapType.HASH, FramePrograms.PROCESS_BYTES, MAX_PROCESSES)),
@@ -108,7 +109,10 @@ final class InstantFrames implements FrameSource {
     private void install(int index, long[] instructions) throws IOException {
         int program = BpfCalls.load(instructions);
         try {
-            BpfCalls.put(programs.programs(), index, littleEndian(Integer.BYTES).putInt(program).array());
+            BpfCalls.put(
+                    programs.programs(),
+                    index,
+                    littleEndian(Integer.BYTES).putInt(program).array());
         } finally {
             Libc.close(program);
         }

@@ -68,7 +68,8 @@ public final class Interpreters {
     /** An upgrade may have replaced the file. Root still reaches the old one, and its user can if it is the program's own. */
     private @Nullable Build buildOf(ProcessChange.Mapping mapping, Proc process) {
         try {
-            Path byName = process.resolve(Proc.withoutDeleted(String.valueOf(mapping.module().path())));
+            Path byName = process.resolve(
+                    Proc.withoutDeleted(String.valueOf(mapping.module().path())));
             for (Path file : List.of(process.mappedFile(mapping), byName, process.file("exe"))) {
                 if (!Files.isReadable(file)) continue;
                 Map<String, Object> identity = Files.readAttributes(file, "unix:dev,ino,size,lastModifiedTime");

@@ -2,6 +2,7 @@ package dev.hotline.host.python;
 
 import dev.hotline.host.linux.Errno;
 import dev.hotline.host.linux.Scheduling;
+import dev.hotline.host.linux.Switches;
 import dev.hotline.model.HostClock;
 import dev.hotline.perf.records.ContextSwitch;
 import dev.hotline.perf.records.StackSample;
@@ -109,7 +110,7 @@ final class PolledFrames implements FrameSource {
     /** On the reader's own thread, until {@code emptyBuffers} gives false. */
     void poll(BooleanSupplier emptyBuffers) throws Errno {
         Scheduling.askForShortSlices();
-        try (Switches own = new Switches(0)) {
+        try (Switches own = new Switches(0, 1)) {
             while (emptyBuffers.getAsBoolean()) {
                 long workNanos = readDisplaced(own);
                 for (int processor : busyProcessors()) {

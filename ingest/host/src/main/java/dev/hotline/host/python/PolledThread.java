@@ -2,6 +2,7 @@ package dev.hotline.host.python;
 
 import dev.hotline.host.linux.Errno;
 import dev.hotline.host.linux.Proc;
+import dev.hotline.host.linux.Switches;
 import dev.hotline.perf.records.StackSample;
 import dev.hotline.runtimes.cpython.PythonStack;
 import dev.hotline.runtimes.cpython.RawFrames;
@@ -29,13 +30,14 @@ final class PolledThread implements AutoCloseable {
     PolledThread(PythonProcess process, int threadId) throws Errno {
         this.process = process;
         this.threadId = threadId;
-        switches = new Switches(threadId);
+        switches = new Switches(threadId, 1);
         ownThreadId = Proc.of(threadId).ownPid().orElse(threadId);
     }
 
     /** It may be wrong for a moment, since the thread runs on. */
     boolean runsPython() {
-        state = RawFrames.findThread(process.layout, process.memory, process.interpreter.runtimeAddress(), ownThreadId, state);
+        state = RawFrames.findThread(
+                process.layout, process.memory, process.interpreter.runtimeAddress(), ownThreadId, state);
         return state != 0;
     }
 
@@ -56,7 +58,9 @@ final class PolledThread implements AutoCloseable {
         if (last != null) return last.arrives() ? last.processor() : -1;
         String stat = process.proc.read("task/" + threadId + "/stat");
         String[] fields = stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", -1);
-        return fields.length > PROCESSOR_FIELD && fields[0].equals("R") ? Integer.parseInt(fields[PROCESSOR_FIELD]) : -1;
+        return fields.length > PROCESSOR_FIELD && fields[0].equals("R")
+                ? Integer.parseInt(fields[PROCESSOR_FIELD])
+                : -1;
     }
 
     /**

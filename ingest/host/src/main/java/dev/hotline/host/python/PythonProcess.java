@@ -1,16 +1,11 @@
 package dev.hotline.host.python;
 
-import dev.hotline.host.linux.ProcessMemory;
-
 import dev.hotline.host.linux.Proc;
+import dev.hotline.host.linux.ProcessMemory;
 import dev.hotline.runtimes.cpython.CodeEntries;
 import dev.hotline.runtimes.cpython.CodeObjects;
 import dev.hotline.runtimes.cpython.Layout;
-import dev.hotline.runtimes.Memory;
 import java.io.IOException;
-import java.io.RandomAccessFile;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 
 /** One running CPython. */
 final class PythonProcess implements AutoCloseable {

@@ -132,7 +132,8 @@ class StreamedRecordingTest {
         // The wall clock is early, so that no copied file looks older than its process.
         HostClock clock = new HostClock(() -> nowNanos, () -> Instant.EPOCH.plusNanos(nowNanos));
         List<Warning> warnings = new ArrayList<>();
-        LiveFiles.OnHost files = new LiveFiles.OnHost(WITHOUT_SOURCE_MAPS, (_, _, _, _) -> {}, Attachments.NONE, clock, warnings::add);
+        LiveFiles.OnHost files =
+                new LiveFiles.OnHost(WITHOUT_SOURCE_MAPS, (_, _, _, _) -> {}, Attachments.NONE, clock, warnings::add);
         Tracker tracker = new Tracker(clock.monotonic(), files, Binaries.NONE, outputTo(producer, recording));
         Timeline timeline = new Timeline(Long.MAX_VALUE, tracker, () -> {});
         // Samples come before the changes that precede them in time, as they may from another processor's buffer.

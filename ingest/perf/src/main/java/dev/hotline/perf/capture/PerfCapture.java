@@ -1,6 +1,5 @@
 package dev.hotline.perf.capture;
 
-import dev.hotline.runtimes.cpython.CodeFile;
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.binaries.elf.ElfFile;
@@ -22,6 +21,7 @@ import dev.hotline.producer.ProcessLabels;
 import dev.hotline.protocol.table.NativeTable;
 import dev.hotline.runtimes.JitOptions;
 import dev.hotline.runtimes.classes.ClassFiles;
+import dev.hotline.runtimes.cpython.CodeFile;
 import java.io.IOException;
 import java.lang.foreign.ValueLayout;
 import java.nio.file.Files;

@@ -1,10 +1,5 @@
 package dev.hotline.perf.capture;
 
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import java.util.ArrayList;
-import dev.hotline.runtimes.cpython.CodeFile;
-import dev.hotline.runtimes.CodeEntry;
 import dev.hotline.perf.records.PerfData;
 import dev.hotline.perf.records.StackSample;
 import dev.hotline.perf.track.Binaries;
@@ -15,9 +10,14 @@ import dev.hotline.producer.CodeSource;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProcessLabels;
 import dev.hotline.producer.ProfiledProcess;
+import dev.hotline.runtimes.CodeEntry;
+import dev.hotline.runtimes.cpython.CodeFile;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Sends a recording through a {@link Tracker}, and chooses which of its samples are wanted. */
 final class Replay implements Output {

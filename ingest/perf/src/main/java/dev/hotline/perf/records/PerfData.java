@@ -1,9 +1,9 @@
 package dev.hotline.perf.records;
 
-import dev.hotline.runtimes.CodeEntry;
 import dev.hotline.files.CaptureException;
 import dev.hotline.files.bytes.FileWindow;
 import dev.hotline.model.Warning;
+import dev.hotline.runtimes.CodeEntry;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

@@ -1,13 +1,13 @@
 package dev.hotline.perf.records;
 
-import java.util.List;
-import dev.hotline.runtimes.cpython.PythonStack;
-import dev.hotline.runtimes.CodeEntry;
 import dev.hotline.binaries.unwind.StackCopy;
 import dev.hotline.producer.Event;
 import dev.hotline.producer.ProfiledProcess;
 import dev.hotline.protocol.wire.SampleFlag;
+import dev.hotline.runtimes.CodeEntry;
+import dev.hotline.runtimes.cpython.PythonStack;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -171,7 +171,9 @@ public final class StackSample {
 
     /** About what it takes on the heap. */
     public long heapBytes() {
-        return 80 + (long) Long.BYTES * (addresses.length + codeEntries.size()) + (stackCopy == null ? 0 : stackCopy.heapBytes());
+        return 80
+                + (long) Long.BYTES * (addresses.length + codeEntries.size())
+                + (stackCopy == null ? 0 : stackCopy.heapBytes());
     }
 
     /** Adds it to the process's batch, and makes no object for it. */

@@ -1,13 +1,11 @@
 package dev.hotline.perf.track;
 
-
-import org.agrona.collections.Long2ObjectHashMap;
-import dev.hotline.runtimes.CodeEntry;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.producer.CodeChanges;
 import dev.hotline.protocol.code.Code;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.MappedModule;
+import dev.hotline.runtimes.CodeEntry;
 import dev.hotline.runtimes.jitdump.JitChange;
 import dev.hotline.runtimes.names.VmStubs;
 import dev.hotline.runtimes.perfmap.PerfMapReader;
@@ -20,6 +18,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
+import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The generated code and the mappings that a process has now, kept so that each new epoch can start with them. */

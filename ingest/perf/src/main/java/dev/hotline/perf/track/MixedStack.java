@@ -89,7 +89,7 @@ final class MixedStack {
 
     /** Every Python frame has its place. If the rest only starts the process or the thread, it is left out. */
     private StackSample withOuterFrames(int firstFrame) {
-        
+
         if (!onlyStarts(firstFrame)) {
             for (int frame = firstFrame; frame < sample.depth(); frame++) addNative(sample.address(frame));
         }

@@ -1,6 +1,5 @@
 package dev.hotline.perf.track;
 
-import dev.hotline.runtimes.cpython.PythonStack;
 import dev.hotline.binaries.symbols.Placement;
 import dev.hotline.binaries.unwind.FrameRule;
 import dev.hotline.binaries.unwind.Machine;
@@ -9,6 +8,7 @@ import dev.hotline.binaries.unwind.UnwindTable;
 import dev.hotline.binaries.unwind.Unwinder;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.perf.records.StackSample;
+import dev.hotline.runtimes.cpython.PythonStack;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.Optional;

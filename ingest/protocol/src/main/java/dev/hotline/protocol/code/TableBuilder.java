@@ -40,9 +40,9 @@ public final class TableBuilder {
         if (codeOffset < 0) throw new IllegalArgumentException("code offset is " + codeOffset + "; expected 0 or more");
         int depth = 0;
         for (Position call = position.inlinedInto(); call != null; call = call.inlinedInto()) {
- depth++;
- hasEnds |= call.end() != null;
-}
+            depth++;
+            hasEnds |= call.end() != null;
+        }
         if (depth > Limits.MAX_INLINE_DEPTH) {
             throw new IllegalArgumentException(
                     "position is inlined " + depth + " deep; the limit is " + Limits.MAX_INLINE_DEPTH);
@@ -83,10 +83,10 @@ public final class TableBuilder {
         private int lastFileReference;
 
         Encoder(TableColumns table) {
- this.table = table;
-}
+            this.table = table;
+        }
 
- int referenceTo(SourceFunction function) {
+        int referenceTo(SourceFunction function) {
             if (function != lastFunction) {
                 lastFunction = function;
                 lastFunctionReference = table.function(
@@ -113,10 +113,13 @@ public final class TableBuilder {
             int inlinedInto = call == null ? 0 : referenceTo(call);
             Position.End end = position.end();
             table.setEnd(end == null ? 0 : end.line(), end == null ? 0 : end.column());
-            return table.position(function, file,
+            return table.position(
+                    function,
+                    file,
                     requireNonNullElse(position.line(), 0),
                     requireNonNullElse(position.column(), 0),
-                    inlinedInto, requireNonNullElse(position.bytecodeIndex(), -1) + 1,
+                    inlinedInto,
+                    requireNonNullElse(position.bytecodeIndex(), -1) + 1,
                     (position.hidden() ? TableColumns.FLAG_HIDDEN : 0)
                             | (position.inferred() ? TableColumns.FLAG_INFERRED : 0));
         }

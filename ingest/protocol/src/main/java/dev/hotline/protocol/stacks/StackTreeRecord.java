@@ -80,8 +80,8 @@ public final class StackTreeRecord implements MergedStacks {
                 site.hasBytecodeIndex() ? site.getBytecodeIndex() : null,
                 site.getHidden(),
                 site.getInferred(),
- null,
- new Position.End(site.getEndLine(), site.getEndColumn()));
+                null,
+                new Position.End(site.getEndLine(), site.getEndColumn()));
         return new Site(
                 position,
                 Kind.ofWireNumber(site.getKindValue()),

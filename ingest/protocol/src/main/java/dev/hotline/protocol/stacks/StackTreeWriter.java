@@ -155,7 +155,8 @@ public final class StackTreeWriter {
                 .setBuildId(text(site.buildId()))
                 .setReason(site.reason() == null ? 0 : text(site.reason().label()));
         if (position.bytecodeIndex() != null) wire.setBytecodeIndex(position.bytecodeIndex());
-        if (position.end() != null) wire.setEndLine(position.end().line()).setEndColumn(position.end().column());
+        if (position.end() != null)
+            wire.setEndLine(position.end().line()).setEndColumn(position.end().column());
         if (site.offset() != null) wire.setOffset(site.offset());
         if (site.mapping() != null)
             wire.setMappingOffset(site.mapping().fileOffset())

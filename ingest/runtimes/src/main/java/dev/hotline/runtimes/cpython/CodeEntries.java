@@ -1,13 +1,12 @@
 package dev.hotline.runtimes.cpython;
 
-import dev.hotline.runtimes.CodeEntry;
-
 import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Code;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
 import dev.hotline.protocol.code.TableBuilder;
+import dev.hotline.runtimes.CodeEntry;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
@@ -47,8 +46,10 @@ public final class CodeEntries {
 
     public CodeEntries(Way way) {
         this.way = way;
-        gone = add(0, () -> new TableBuilder(SourceFunction.named("(Python code that has gone)"))
-                .build(Kind.INTERPRETED, way.tier));
+        gone = add(
+                0,
+                () -> new TableBuilder(SourceFunction.named("(Python code that has gone)"))
+                        .build(Kind.INTERPRETED, way.tier));
     }
 
     CodeEntry of(Content content) {

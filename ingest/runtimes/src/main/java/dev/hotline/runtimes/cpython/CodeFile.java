@@ -1,7 +1,5 @@
 package dev.hotline.runtimes.cpython;
 
-import dev.hotline.runtimes.CodeEntry;
-
 import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.hotline.model.Limits;
@@ -9,6 +7,7 @@ import dev.hotline.model.Warning;
 import dev.hotline.protocol.code.Code;
 import dev.hotline.protocol.wire.CodeEvent;
 import dev.hotline.protocol.wire.CodeRecord;
+import dev.hotline.runtimes.CodeEntry;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -52,7 +51,9 @@ public final class CodeFile {
             }
         } catch (InvalidProtocolBufferException e) {
             warnings.accept(Warning.damageAt(
-                    path, fileOffset, "the Python code from here on cannot be read, and has no names: " + e.getMessage()));
+                    path,
+                    fileOffset,
+                    "the Python code from here on cannot be read, and has no names: " + e.getMessage()));
         }
         return file;
     }

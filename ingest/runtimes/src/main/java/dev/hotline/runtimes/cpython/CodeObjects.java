@@ -1,9 +1,8 @@
 package dev.hotline.runtimes.cpython;
 
+import dev.hotline.model.Limits;
 import dev.hotline.runtimes.CodeEntry;
 import dev.hotline.runtimes.Memory;
-
-import dev.hotline.model.Limits;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
@@ -25,6 +24,9 @@ public final class CodeObjects {
     /** Most names and tables fit in this, with their header, and so take one read. */
     private static final int USUAL_OBJECT_BYTES = 256;
 
+    /** From {@code co_linetable} to {@code co_executors}. */
+    private static final int EXECUTORS_AFTER_LOCATIONS = 16;
+
     private static final int IS_COMPACT = 1 << 3;
     private static final int IS_ASCII = 1 << 4;
 
@@ -45,13 +47,18 @@ public final class CodeObjects {
         texts = Fingerprint.textsOf(layout);
     }
 
-    /** Of the object that is there now, or 0 if it cannot be read. */
-    long fingerprintOf(long address) {
+    /** The fingerprint is 0 if the object cannot be read. */
+    record Glance(long fingerprint, boolean hasJitCode) {}
+
+    /** At the object that is there now. */
+    Glance glanceAt(long address) {
         try {
             ByteBuffer code = memory.read(address, layout.objects().bytecode());
-            return fingerprintOf(address, code, objectsOf(code, false));
+            return new Glance(
+                    fingerprintOf(address, code, objectsOf(code, false)),
+                    layout.mayHaveJit() && code.getLong(texts.getLast().pointer() + EXECUTORS_AFTER_LOCATIONS) != 0);
         } catch (IndexOutOfBoundsException gone) {
-            return 0;
+            return new Glance(0, false);
         }
     }
 
@@ -124,7 +131,8 @@ public final class CodeObjects {
         try {
             ByteBuffer code = memory.read(address, at.bytecode());
             ByteBuffer[] objects = objectsOf(code, true);
-            if (fingerprintOf(address, code, objects) != fingerprint || !isCodeType(code.getLong(at.type()))) return null;
+            if (fingerprintOf(address, code, objects) != fingerprint || !isCodeType(code.getLong(at.type())))
+                return null;
             long locationBytes = objects[2].getLong(at.length());
             byte[] locations = new byte[locationBytes > MAX_LOCATION_BYTES ? 0 : (int) locationBytes];
             objects[2].get(at.bytesContent(), locations);

@@ -110,8 +110,8 @@ public record Layout(int minorVersion, Threads threads, Frame frame, Objects obj
     }
 
     private static @Nullable Layout stated(long version, byte[] runtime, Directory at) {
-        if (runtime.length < OFFSETS_BYTES || !new String(runtime, 0, 8, StandardCharsets.ISO_8859_1).equals("xdebugpy"))
-            return null;
+        if (runtime.length < OFFSETS_BYTES
+                || !new String(runtime, 0, 8, StandardCharsets.ISO_8859_1).equals("xdebugpy")) return null;
         ByteBuffer words = ByteBuffer.wrap(runtime).order(ByteOrder.LITTLE_ENDIAN);
         if (words.getLong(8) != version) return null;
         IntUnaryOperator word = offset -> Math.clamp(words.getLong(offset), 0, 1 << 20);

@@ -62,7 +62,8 @@ final class LocationTable {
     /** What the compiler adds at a function's start covers no text, and gets no column. */
     private Position span(int column, int endLine, int endColumn) {
         if (endLine == line && endColumn == column) return Position.at(function, function.file(), line, null);
-        return Position.at(function, function.file(), line, column + 1).withEnd(new Position.End(endLine, endColumn + 1));
+        return Position.at(function, function.file(), line, column + 1)
+                .withEnd(new Position.End(endLine, endColumn + 1));
     }
 
     /** Six bits to a byte, the lowest first. The seventh says that more follow. */

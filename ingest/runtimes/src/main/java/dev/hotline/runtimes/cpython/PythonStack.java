@@ -1,7 +1,6 @@
 package dev.hotline.runtimes.cpython;
 
 import dev.hotline.runtimes.CodeEntry;
-
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

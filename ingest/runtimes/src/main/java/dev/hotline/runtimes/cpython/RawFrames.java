@@ -1,9 +1,12 @@
 package dev.hotline.runtimes.cpython;
 
-import dev.hotline.runtimes.Memory;
+import static java.util.Objects.requireNonNull;
 
+import dev.hotline.runtimes.Memory;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -77,7 +80,7 @@ public final class RawFrames {
             Layout layout, Memory memory, long thread, CodeObjects code, PythonStack.Interpreter interpreter) {
         Layout.Frame at = layout.frame();
         PythonStack stack = new PythonStack(interpreter);
-        Map<Long, Long> fingerprints = new HashMap<>();
+        List<ByteBuffer> frames = new ArrayList<>();
         long frame = innermost(layout, memory, thread);
         for (int count = 0; frame != 0; count++) {
             ByteBuffer fields = memory.read(frame, Layout.FRAME_BYTES);
@@ -85,12 +88,19 @@ public final class RawFrames {
                 stack.markCut();
                 break;
             }
-            long address = fields.getLong(at.code()) & ~Layout.TAG_BITS;
-            if (!layout.hasShims() || (fields.get(at.owner()) & 0xFF) < Layout.FIRST_SHIM_OWNER) {
-                long fingerprint = fingerprints.computeIfAbsent(address, code::fingerprintOf);
-                code.addFrame(address, fingerprint, fields.getLong(at.instruction()), stack);
-            }
+            if (!layout.hasShims() || (fields.get(at.owner()) & 0xFF) < Layout.FIRST_SHIM_OWNER) frames.add(fields);
             frame = fields.getLong(at.previous());
+        }
+        Map<Long, CodeObjects.Glance> glances = new HashMap<>();
+        for (ByteBuffer fields : frames)
+            glances.computeIfAbsent(fields.getLong(at.code()) & ~Layout.TAG_BITS, code::glanceAt);
+        // The JIT's code for any of them may be running, which does not move the innermost frame's instruction on.
+        boolean knowsInstruction = glances.values().stream().noneMatch(CodeObjects.Glance::hasJitCode);
+        for (ByteBuffer fields : frames) {
+            long address = fields.getLong(at.code()) & ~Layout.TAG_BITS;
+            long instruction = knowsInstruction ? fields.getLong(at.instruction()) : 0;
+            code.addFrame(address, requireNonNull(glances.get(address)).fingerprint(), instruction, stack);
+            knowsInstruction = true;
         }
         return stack;
     }

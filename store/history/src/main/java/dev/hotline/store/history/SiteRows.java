@@ -89,7 +89,9 @@ final class SiteRows {
                 row.getInt(3),
                 (Integer) row.getObject(4),
                 row.getBoolean(7),
-                row.getBoolean(8), null, new Position.End(row.getInt(13), row.getInt(14)));
+                row.getBoolean(8),
+                null,
+                new Position.End(row.getInt(13), row.getInt(14)));
         return new Site(
                 position,
                 Kind.ofLabel(texts.kind),

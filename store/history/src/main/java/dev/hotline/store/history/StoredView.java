@@ -1,9 +1,8 @@
 package dev.hotline.store.history;
 
-import dev.hotline.model.Blindspot;
-
 import static java.util.Objects.requireNonNull;
 
+import dev.hotline.model.Blindspot;
 import dev.hotline.model.Coverage;
 import dev.hotline.model.EventType;
 import dev.hotline.model.Series;
@@ -91,7 +90,8 @@ final class StoredView {
                         : selected.stream()
                                 .map(series -> partOf(series, series.samples(), series.weight(), 0, 0, null))
                                 .toList();
-        Blend blend = new Blend(view, parts.stream().map(StoredPart::part).toList(), isMixed ? coverage() : blindspots());
+        Blend blend =
+                new Blend(view, parts.stream().map(StoredPart::part).toList(), isMixed ? coverage() : blindspots());
         heading = blend.heading();
         Map<Alike, List<StoredPart>> groups = new LinkedHashMap<>();
         for (StoredPart each : parts) {

@@ -1,6 +1,7 @@
 package dev.hotline.store.profile;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.hotline.model.Amount;
 import dev.hotline.model.Charging;
 import dev.hotline.model.Counts;
@@ -175,7 +176,8 @@ public final class EventProfile {
         all().filter(row -> row.site().position().end() != null && wanted.test(row.site()))
                 .sorted(Row.HOTTEST_FIRST)
                 .forEach(row -> ends.putIfAbsent(
-                        keyOf.apply(row.site()), requireNonNull(row.site().position().end())));
+                        keyOf.apply(row.site()),
+                        requireNonNull(row.site().position().end())));
         return ends;
     }
 

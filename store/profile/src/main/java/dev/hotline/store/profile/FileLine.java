@@ -1,6 +1,5 @@
 package dev.hotline.store.profile;
 
-import java.util.function.UnaryOperator;
 import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
@@ -9,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,11 +27,10 @@ public record FileLine(Row all, List<Row> columns, List<Row> tiers, List<Row> fu
         Predicate<Site> isInFile = site -> file.equals(site.position().file());
         UnaryOperator<Site> keyOfColumn = site -> keyOf(site, site.position().column());
         Map<Site, Position.End> ends = event.hottestEnds(isInFile, keyOfColumn);
-        Map<Optional<Integer>, List<Row>> columns = byLine(event
-                .rows(isInFile.and(site -> site.position().column() != null), keyOfColumn)
-                .stream()
-                .map(row -> withEnd(row, ends.get(keyOfColumn.apply(row.site()))))
-                .sorted(Comparator.comparing(Row::site, Row.BY_PLACE)));
+        Map<Optional<Integer>, List<Row>> columns =
+                byLine(event.rows(isInFile.and(site -> site.position().column() != null), keyOfColumn).stream()
+                        .map(row -> withEnd(row, ends.get(keyOfColumn.apply(row.site()))))
+                        .sorted(Comparator.comparing(Row::site, Row.BY_PLACE)));
         Map<Optional<Integer>, List<Row>> tiers =
                 byLine(event.rows(isInFile, site -> keyOf(site, null).withCode(site.kind(), site.tier())).stream());
         Map<Optional<Integer>, List<Row>> functions = byLine(event.rows(isInFile, FileLine::keyOfFunction).stream());

@@ -56,7 +56,8 @@ final class TableLayout {
     static final int POSITION_BYTECODE_INDEX_PLUS_ONE = 5;
     static final int POSITION_FLAGS = 6;
 
-    // Above its two flags, that field has the column of the position's end, and then how many lines further down that is.
+    // Above its two flags, that field has the column of the position's end, and then how many lines further down that
+    // is.
     static final int END_COLUMN_SHIFT = 2;
     static final int END_LINES_SHIFT = 18;
     static final int MAX_END_COLUMN = (1 << (END_LINES_SHIFT - END_COLUMN_SHIFT)) - 1;

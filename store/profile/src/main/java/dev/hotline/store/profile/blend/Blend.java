@@ -1,7 +1,6 @@
 package dev.hotline.store.profile.blend;
 
 import dev.hotline.model.Blindspot;
-
 import dev.hotline.model.Coverage;
 import dev.hotline.model.EventType;
 import dev.hotline.model.SnapshotId;
