@@ -5,7 +5,7 @@ set -euo pipefail
 workloads=$(dirname -- "$(realpath -- "$0")")
 mkdir -p "$1/live"
 cd "$1/live"
-cp "$workloads"/{eslint.js,babel.js,parse.js,calls.py} .
+cp "$workloads"/{eslint.js,babel.js,parse.js} .
 
 for name in eslint babel; do
   [[ ! -f $name/complete ]] || continue

@@ -36,8 +36,7 @@ public final class Benchmarks {
                             "store",
                             "analyze",
                             "native",
-                            "live",
-                            "jvm",
+                            "live", "python", "jvm",
                             "jfr",
                             "history",
                             "memory",
@@ -59,11 +58,12 @@ public final class Benchmarks {
             System.exit(asked ? 0 : 2);
         }
         if (groups.contains("live")) prepare("live.sh", "perf, Node.js and npm");
-        if (!Set.of("store", "native", "live", "jvm", "jfr", "analyze").containsAll(groups)) {
+        if (!Set.of("store", "native", "live", "python", "jvm", "jfr", "analyze").containsAll(groups)) {
             prepare("record.sh", "perf, Node.js, npm, micromamba and a C compiler");
         } else if (groups.contains("analyze")) {
             prepare("record.sh", "perf, Node.js, npm and micromamba", "typescript", "cpython", "stack-copies");
         }
+        if (groups.contains("python")) prepare("python.sh", "micromamba");
         if (groups.contains("jvm")) prepare("jvm.sh", "perf and a C compiler");
         if (groups.contains("native")) prepare("native.sh", "Debian's g++, llvm-dev, libc6-dbg and python3.11-dbg");
         ChainedOptionsBuilder options =
@@ -82,6 +82,7 @@ public final class Benchmarks {
         if (groups.contains("native")) run.printNative();
         if (!Collections.disjoint(groups, OF_THE_FLEET)) FleetFigures.print(groups);
         if (groups.contains("live")) LiveFigures.print();
+        if (groups.contains("python")) PythonFigures.print();
         if (groups.contains("jvm")) JvmFigures.print();
         if (groups.contains("jfr")) JfrFigures.print();
         if (groups.contains("history")) HistoryFigures.print();

@@ -43,9 +43,5 @@ final class LiveFigures {
                 + Machine.HOME.toAbsolutePath().resolve("deploy/node/log-code.cjs") + "'";
         PairedCost.of(flags, "node -e 0").print("Flags, Node.js, starting");
         PairedCost.of(flags, parse).print("Flags, Node.js, parsing");
-        Path python = Machine.HOME.toAbsolutePath().resolve("target/runtimes/python315/bin/python3");
-        if (Files.exists(python))
-            PairedCost.of("env PYTHONPERFSUPPORT=1", python + " " + FOLDER.resolve("calls.py"))
-                    .print("Flags, CPython, calling");
     }
 }
