@@ -34,7 +34,7 @@ def in_generator():
 
 
 async def in_task():
-    for number in range(2000):
+    for number in range(20000):
         right(number)
     await asyncio.sleep(0)
 

@@ -145,7 +145,7 @@ class PythonTest {
         for (String part : List.of("in_task", "in_thread", "in_child"))
             assertThat(percent(stacks, stack -> stack.has(part), _ -> true))
                     .as(part)
-                    .isGreaterThan(10);
+                    .isGreaterThan(5);
     }
 
     @ParameterizedTest

@@ -36,7 +36,9 @@ public final class Benchmarks {
                             "store",
                             "analyze",
                             "native",
-                            "live", "python", "jvm",
+                            "live",
+                            "python",
+                            "jvm",
                             "jfr",
                             "history",
                             "memory",
@@ -58,7 +60,8 @@ public final class Benchmarks {
             System.exit(asked ? 0 : 2);
         }
         if (groups.contains("live")) prepare("live.sh", "perf, Node.js and npm");
-        if (!Set.of("store", "native", "live", "python", "jvm", "jfr", "analyze").containsAll(groups)) {
+        if (!Set.of("store", "native", "live", "python", "jvm", "jfr", "analyze")
+                .containsAll(groups)) {
             prepare("record.sh", "perf, Node.js, npm, micromamba and a C compiler");
         } else if (groups.contains("analyze")) {
             prepare("record.sh", "perf, Node.js, npm and micromamba", "typescript", "cpython", "stack-copies");

@@ -1,7 +1,6 @@
 package dev.hotline.bench;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 

@@ -6,7 +6,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.IntFunction;
-
 import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
 
 /** What one more sample of Python costs the program and its profiler together. Two rates take the cost of starting out. */
@@ -28,16 +27,18 @@ final class PythonFigures {
                 + Machine.HOME.toAbsolutePath().resolve("deploy/bench/workloads/calls.py");
         IntFunction<String> record = hertz -> Machine.HOME.toAbsolutePath().resolve("hotline")
                 + " record --no-symbols --by function --format tsv --frequency " + hertz + " " + program + " > out";
-        String selfColumn = "awk -F'\\t' 'NR == 1 { at = 1; while ($at != \"self\") at++ } { sum += $at } END { print sum }' out";
+        String selfColumn =
+                "awk -F'\\t' 'NR == 1 { at = 1; while ($at != \"self\") at++ } { sum += $at } END { print sum }' out";
         double ours = microsPerSample("Hotline, with its analysis", new Profiler(record, selfColumn));
         microsPerSample(
                 "Hotline, polling",
-                new Profiler(hertz -> "setpriv --bounding-set -perfmon,-sys_admin,-bpf " + record.apply(hertz), selfColumn));
+                new Profiler(
+                        hertz -> "setpriv --bounding-set -perfmon,-sys_admin,-bpf " + record.apply(hertz), selfColumn));
         double pySpy = microsPerSample(
                 "py-spy --native",
                 new Profiler(
-                        hertz -> tools.resolve("python/bin/py-spy") + " record --native -f raw -o out -r " + hertz + " -- "
-                                + program + " > /dev/null",
+                        hertz -> tools.resolve("python/bin/py-spy") + " record --native -f raw -o out -r " + hertz
+                                + " -- " + program + " > /dev/null",
                         "awk '{ sum += $NF } END { print sum }' out"));
         double austin = microsPerSample(
                 "austin",
@@ -57,14 +58,16 @@ final class PythonFigures {
             micros.addValue(1e6 * (high.cpuSeconds - low.cpuSeconds) / (high.samples - low.samples));
         }
         Benchmarks.print(
-                "%s: a sample costs %.0f µs (%.0f to %.0f)", name, micros.getPercentile(50), micros.getMin(), micros.getMax());
+                "%s: a sample costs %.0f µs (%.0f to %.0f)",
+                name, micros.getPercentile(50), micros.getMin(), micros.getMax());
         return micros.getPercentile(50);
     }
 
     /** The program's time is counted only once it has been waited for, which py-spy may leave undone. So a cgroup counts. */
     private static Cost run(Profiler profiler, int hertz) throws IOException, InterruptedException {
         try (ScratchFolder scratch = ScratchFolder.in(Machine.WORKLOADS)) {
-            Machine.run("bash", "-ec", """
+            Machine.run(
+                    "bash", "-ec", """
                     cd %s
                     group=$(awk '$3 == "cgroup2" { print $2; exit }' /proc/mounts)/hotline-bench-$$
                     mkdir "$group"
