@@ -10,7 +10,7 @@ const PATIENCE_MILLIS = 200;
 
 function loadOwnLines() {
   const ownLines = {};
-  new Function("require", "exports", settings.ownLinesSource)(require, ownLines);
+  require("node:vm").compileFunction(settings.ownLinesSource, ["require", "exports"])(require, ownLines);
   return ownLines.forProgramOf(settings.startedMillis);
 }
 
@@ -21,7 +21,12 @@ const fileOf = (round) => `${settings.folder}/${round}/${settings.fileName}`;
 let round = 0;
 let timer;
 
+// A blocked thread would keep the session waiting, and a program that exits meanwhile waits for its sessions.
 function interrupt(call) {
+  if (!/\) R [^)]*$/.test(fs.readFileSync("/proc/self/stat", "utf8"))) {
+    timer = setTimeout(interrupt, PATIENCE_MILLIS, call);
+    return;
+  }
   const session = new Session();
   session.connectToMainThread();
   const expression = `{ const it = globalThis[Symbol.for('hotline.profiler')];

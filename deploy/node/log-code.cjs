@@ -102,7 +102,8 @@ function returnToOwnFolder() {
   // A child must not take the flags to a folder that it cannot write to.
   process.execArgv.splice(0, 2);
   if (module.parent) module.parent.paths = Module._nodeModulePaths(ownFolder);
-  const given = fs.readFileSync("/proc/self/cmdline", "utf8").split("\0").at(-process.argv.length);
+  const given = process.env.HOTLINE_NODE_ARGUMENTS.split("\x1f").at(1 - process.argv.length);
+  delete process.env.HOTLINE_NODE_ARGUMENTS;
   if (process.argv.length < 2 || process.argv[1] !== path.resolve(started, given)) return;
   const script = (process.argv[1] = path.resolve(given));
   const { runMain } = Module;

@@ -15,7 +15,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.assertj.core.api.InstanceOfAssertFactories;
@@ -201,32 +200,40 @@ class AttachTest {
                 }));
     }
 
-    /** The main thread waits in a read, so the inspector opens only when the test says. */
+    /** The main thread waits in a call, so the inspector opens only when the test says. */
     @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void inspectorThatOpensAfterTheAgentWasKilledIsClosed(boolean isKilled) throws Exception {
+    @ValueSource(strings = {"agent", "helper"})
+    void inspectorThatOpensAfterAKillIsClosed(String victim) throws Exception {
         shop.run("rm -f go; mkfifo go");
         Child node = node(
                 "node",
                 "blocked",
                 "-e 'require(\"child_process\").execSync(\"cat go\"); setInterval(Math.random, 50)'");
         Child agent = agent("--attach-node", node);
-        ProcessHandle helper = await().atMost(Child.PATIENCE)
-                .until(
-                        () -> ProcessHandle.of(agent.pid())
-                                .orElseThrow()
-                                .children()
-                                .filter(child -> Proc.of((int) child.pid()).wasGiven("InspectorVisit"))
-                                .findFirst(),
-                        Optional::isPresent)
-                .orElseThrow();
-        if (isKilled) agent.kill();
-        else agent.stop();
+        agent.awaitMessage("has not opened its inspector yet");
+        if (victim.equals("agent")) agent.kill();
+        else
+            assertThat(ProcessHandle.of(agent.pid())
+                            .orElseThrow()
+                            .children()
+                            .filter(child -> Proc.of((int) child.pid()).wasGiven("InspectorVisit")))
+                    .singleElement()
+                    .satisfies(ProcessHandle::destroyForcibly);
         shop.run("echo > go");
 
-        helper.onExit().join();
         node.awaitMessage("Debugger attached");
+        agent.stop();
         awaitNothingLeftIn(node);
+    }
+
+    @Test
+    void inspectorThatTheProgramHasOpenedIsLeftAlone() throws Exception {
+        Child node = node("node", "debugged", "-e 'require(\"inspector\").open(0); setInterval(Math.random, 50)'");
+        node.awaitMessage("Debugger listening");
+
+        agent("--attach-node", node).awaitMessage("was open already");
+        assertThat(node.report()).doesNotContain("Debugger attached");
+        assertThat(shop.run("ls -l /proc/" + node.pid() + "/fd")).contains("socket:");
     }
 
     @Test

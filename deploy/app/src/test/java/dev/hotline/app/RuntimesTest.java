@@ -114,7 +114,7 @@ class RuntimesTest {
         assertThat(Run.sums(run.rows(), "self", "function", "line").get(List.of("scramble", "3")))
                 .isGreaterThan(100);
         assertThat(inReadOnlyFolder("env TMPDIR=" + shop.folder() + " " + Run.HOME + "/deploy/node/private-files "
-                                + node + " -r ./early.js parent.js x")
+                                + node + " --title=shop -r ./early.js parent.js x")
                         .out())
                 .isEqualTo("true true [ 'x' ] early\ntrue true [] early\n");
         assertThat(shop.run("stat -c %a hotline-node-*; ls hotline-node-*"))

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -64,6 +65,9 @@ final class Attachers implements Attachments, AutoCloseable {
 
     /** Before each of the tracker's steps. */
     void poll() {
+        for (FutureTask<Boolean> task : tasks) {
+            if (task.state() == Future.State.FAILED) throw new IllegalStateException(task.exceptionNow());
+        }
         if (nodes != null) nodes.poll();
     }
 

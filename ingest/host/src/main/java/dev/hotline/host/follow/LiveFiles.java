@@ -55,9 +55,7 @@ final class LiveFiles implements RuntimeFiles {
 
         @Override
         public RuntimeFiles ofRunning(Program program) {
-            Instant startedAt = ProcessHandle.of(program.pid())
-                    .flatMap(process -> process.info().startInstant())
-                    .orElseGet(clock.wall()::instant);
+            Instant startedAt = Proc.of(program.pid()).startedAt().orElseGet(clock.wall()::instant);
             LiveFiles files = new LiveFiles(program, startedAt, this);
             files.lacksMappings = true;
             return files;

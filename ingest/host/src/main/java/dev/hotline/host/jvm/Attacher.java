@@ -67,7 +67,7 @@ public final class Attacher {
             Sampling own =
                     attaches && !suitsPerf(Proc.of((int) process.pid())) ? sampling.preferringPerf(false) : sampling;
             chosen.put(process, own);
-            if (own.samplesCpuByAsyncProfiler()) sampledPids.add((int) process.pid());
+            if (sampling.samplesCpuByAsyncProfiler()) sampledPids.add((int) process.pid());
         }
         return !processes.isEmpty();
     }
@@ -81,6 +81,7 @@ public final class Attacher {
     public boolean step() {
         boolean hasProcesses = choose();
         chosen.forEach((process, own) -> {
+            if (own.samplesCpuByAsyncProfiler()) sampledPids.add((int) process.pid());
             attempt(process, () -> attach(process, own));
             if (!followed.containsKey(process)) sampledPids.remove((int) process.pid());
         });

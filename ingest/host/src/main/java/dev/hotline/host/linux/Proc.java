@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -141,10 +142,17 @@ public record Proc(int pid, List<Integer> ancestors) {
                 .findFirst();
     }
 
-    /** Whether it has a jitdump or a perf map. */
+    public Optional<Instant> startedAt() {
+        return ProcessHandle.of(pid).flatMap(process -> process.info().startInstant());
+    }
+
+    /** Whether it has a jitdump or a perf map. An older map is that of an earlier process with its pid. */
     public boolean hasJitFiles() {
         return mapped("jit-\\d+.*\\.dump").isPresent()
-                || Files.exists(resolve(Path.of("/tmp/perf-" + ownPid().orElse(pid) + ".map")))
+                || resolve(Path.of("/tmp/perf-" + ownPid().orElse(pid) + ".map"))
+                                .toFile()
+                                .lastModified()
+                        > startedAt().orElse(Instant.EPOCH).toEpochMilli()
                 || openFiles().keySet().stream()
                         .anyMatch(file -> file.toString().matches("/tmp/perf-\\d+\\.map"));
     }

@@ -1,5 +1,7 @@
 package dev.hotline.host.node;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.hotline.host.linux.LeasedFiles;
 import dev.hotline.host.linux.OwnSession;
@@ -7,18 +9,21 @@ import dev.hotline.host.linux.Proc;
 import dev.hotline.host.linux.Switches;
 import dev.hotline.runtimes.sourcemap.SourceMaps;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** V8's profiler in one running Node.js. It stops by itself soon after nobody reads its files. */
 final class AttachedNode implements AutoCloseable {
     private static final Duration FILE_PERIOD = Duration.ofMillis(1500);
     private static final String FILE_NAME = "samples.cpuprofile";
+    private static final int MAX_VISITS = 4;
     private static final long MIN_INTERVAL_MICROS = 500;
     private static final long MAX_INTERVAL_MICROS = 10_000;
 
@@ -46,8 +51,7 @@ final class AttachedNode implements AutoCloseable {
         }
     }
 
-    /** What starts the profiler. {@code scripts} is the folder that has its parts. */
-    String expression(Path scripts, int hertz) throws IOException {
+    private String expression(Path scripts, int hertz) throws IOException {
         String settings = new ObjectMapper()
                 .writeValueAsString(Map.of(
                         "folder", files.folderInside().toString(),
@@ -60,8 +64,34 @@ final class AttachedNode implements AutoCloseable {
                 + settings + ")";
     }
 
-    /** Starts an {@link InspectorVisit} in the process's network namespace. With no expression, it only closes. */
-    Process visit(@Nullable String expression) throws IOException {
+    /** Starts the profiler, and returns why it could not, or null. It lasts for as long as the main thread is blocked. */
+    @Nullable
+    String start(Path scripts, int hertz) throws IOException, InterruptedException {
+        InspectorVisit.Task task = new InspectorVisit.Task(
+                proc.pid(),
+                expression(scripts, hertz),
+                ListeningSocket.seenBy(proc).stream()
+                        .map(ListeningSocket::inode)
+                        .collect(Collectors.toSet()));
+        int status = 0;
+        // One that is killed may leave the inspector open, which the next then closes.
+        for (int attempt = 0; attempt < MAX_VISITS; attempt++) {
+            Process visit = startVisit();
+            try (OutputStream input = visit.getOutputStream()) {
+                new ObjectMapper().writeValue(input, task);
+            } catch (IOException _) {
+                // Its status tells of that.
+            }
+            status = visit.waitFor();
+            if (status == 0 || status == InspectorVisit.REFUSED)
+                return visit.inputReader(UTF_8).readLine();
+        }
+        return "the agent's helper ended with status " + status
+                + ". Another network namespace needs root, and util-linux's nsenter";
+    }
+
+    /** In the process's network namespace. */
+    private Process startVisit() throws IOException {
         List<String> command = new ArrayList<>();
         if (!Files.isSameFile(proc.file("ns/net"), Proc.self().file("ns/net")))
             command.addAll(List.of("nsenter", "--net=" + proc.file("ns/net")));
@@ -74,17 +104,16 @@ final class AttachedNode implements AutoCloseable {
                 "--enable-native-access=ALL-UNNAMED",
                 "-cp",
                 System.getProperty("java.class.path"),
-                InspectorVisit.class.getName(),
-                Integer.toString(proc.pid())));
-        Process visit = OwnSession.of(command)
+                InspectorVisit.class.getName()));
+        return OwnSession.of(command)
                 .redirectOutput(ProcessBuilder.Redirect.PIPE)
                 .start();
-        new ObjectMapper().writeValue(visit.getOutputStream(), expression);
-        return visit;
     }
 
     /** Reads the profiles that are finished. Returns false if the profiler may have stopped, since that came too late. */
     boolean poll() throws IOException {
+        if (stacks.hasStalled())
+            throw new IOException("V8's profiler has stopped in it, so its JavaScript has no names.");
         boolean mayHaveLapsed = files.mayHaveLapsed();
         files.take(false, file -> stacks.add(file, switches));
         return !mayHaveLapsed;

@@ -13,12 +13,13 @@ import org.jspecify.annotations.Nullable;
  * the program. The layouts are those of every libuv 1.x on 64-bit Linux.
  *
  * <pre>
- *  loop:    16 list of handles        176 a handle of the type ASYNC
+ *  loop:    16 list of handles   64 epoll descriptor   176 a handle of the type ASYNC
  *  handle:  8 its loop    16 type     32 place in the list     104 the number, for a signal
  * </pre>
  */
 final class EventLoop {
     private static final int HANDLES = 16;
+    private static final int DESCRIPTOR = 64;
     private static final int OWN_HANDLE = 176;
     private static final int LOOP = 8;
     private static final int TYPE = 16;
@@ -39,6 +40,13 @@ final class EventLoop {
         Set<Integer> signals = null;
         for (int attempt = 0; loop != 0 && signals == null && attempt < 5; attempt++) signals = signalsOf(loop, memory);
         return signals;
+    }
+
+    /** Whether the main thread is now in a system call on the loop's own descriptor. */
+    static boolean isWaiting(Proc process, Memory memory) {
+        String[] call = process.read("syscall").split(" ", 0);
+        long loop = call.length > 3 ? find(process, memory) : 0;
+        return loop != 0 && call[1].equals("0x" + Integer.toHexString((int) memory.wordAt(loop + DESCRIPTOR)));
     }
 
     /** It is a variable of the file that has libuv, so it lies in that one's last mapping or in the zeroed one after it. */

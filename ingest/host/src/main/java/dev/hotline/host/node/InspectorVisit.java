@@ -1,5 +1,7 @@
 package dev.hotline.host.node;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.hotline.host.linux.Libc;
 import dev.hotline.host.linux.Proc;
@@ -35,27 +37,35 @@ public final class InspectorVisit {
 
     private static final String CLOSE = "require('node:inspector').close()";
     private static final Duration ANSWER_PATIENCE = Duration.ofSeconds(5);
-    private static final Duration OPENING_PATIENCE = Duration.ofSeconds(3);
+
+    /** A program that exits waits for its debugger to leave, so a connection is kept no longer than this. */
+    private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(1);
+
+    /** An event loop that turns has taken the signal by then. */
+    private static final Duration OPENING_PATIENCE = Duration.ofSeconds(2);
+
     private static final ObjectMapper JSON = new ObjectMapper();
+
+    /** @param earlierSockets the inodes of those that listened before the first visit, which may have been killed midway */
+    record Task(long pid, String expression, Set<Long> earlierSockets) {}
 
     private final ProcessHandle process;
     private final NodeProcess node;
     private final int port;
+    private final Set<Long> otherSockets;
+    private final String profiling;
+    private final String closing = evaluation(CLOSE);
     private final HttpClient http = HttpClient.newBuilder()
             .proxy(HttpClient.Builder.NO_PROXY)
             .version(HttpClient.Version.HTTP_1_1)
             .build();
 
-    private final boolean opens;
-    private final String profiling;
-    private final String closing = evaluation(CLOSE);
-
-    private InspectorVisit(ProcessHandle process, @Nullable String expression) throws IOException {
+    private InspectorVisit(ProcessHandle process, Task task) throws IOException {
         this.process = process;
         node = new NodeProcess(Proc.of((int) process.pid()));
         port = node.inspectorPort();
-        opens = expression != null;
-        profiling = expression == null ? closing : evaluation(expression);
+        otherSockets = new HashSet<>(task.earlierSockets);
+        profiling = evaluation(task.expression);
     }
 
     private static String evaluation(String expression) throws IOException {
@@ -64,43 +74,44 @@ public final class InspectorVisit {
         return JSON.writeValueAsString(Map.of("id", 1, "method", "Runtime.evaluate", "params", parameters));
     }
 
-    /** The argument is the pid. The standard input has the expression as a JSON string, or null to close an open inspector. */
+    /** The standard input has its {@link Task}, as JSON. */
     public static void main(String[] arguments) throws IOException, InterruptedException {
         Signals.onTerminate(() -> {});
-        String expression = JSON.readValue(System.in, String.class);
-        ProcessHandle process = ProcessHandle.of(Long.parseLong(arguments[0])).orElse(null);
-        String refusal = process == null ? "it has ended" : new InspectorVisit(process, expression).visit();
+        Task task = JSON.readValue(System.in, Task.class);
+        ProcessHandle process = ProcessHandle.of(task.pid).orElse(null);
+        String refusal = process == null ? "it has ended" : new InspectorVisit(process, task).visit();
         if (refusal != null) System.out.println(refusal);
         System.exit(refusal == null ? 0 : REFUSED);
     }
 
     /** Returns why it has not evaluated the expression, or null if it has. */
     private @Nullable String visit() throws InterruptedException {
-        Set<ListeningSocket> others = new HashSet<>(ListeningSocket.ownedBy(node.proc()));
-        if (opens) {
-            warmUp();
-            String refusal = node.whyNotAttachable();
-            if (refusal != null) return refusal;
-            if (ListeningSocket.seenBy(node.proc()).stream().anyMatch(socket -> socket.port() == port))
-                return "its inspector's port, " + port + ", is in use";
-            if (process.isAlive()) Libc.kill(process.pid(), NodeProcess.SIGUSR1);
-        } else {
-            others.removeIf(socket -> socket.port() == port);
-        }
+        warmUp();
+        String refusal = whyNoSignal();
+        // An earlier visit may have left it open all the same.
+        if (refusal == null && process.isAlive()) Libc.kill(process.pid(), NodeProcess.SIGUSR1);
         // A main thread that waits in a call opens it only afterwards, however long that takes.
-        for (long waitedMillis = 0; process.isAlive() && (opens || waitedMillis < OPENING_PATIENCE.toMillis()); ) {
-            for (ListeningSocket socket : ListeningSocket.ownedBy(node.proc())) {
-                if (others.contains(socket)) continue;
+        boolean mayOpen = true;
+        for (long waitedMillis = 0; mayOpen; ) {
+            mayOpen = refusal == null
+                    && process.isAlive()
+                    && (waitedMillis < OPENING_PATIENCE.toMillis() || !node.isWaitingForEvents());
+            for (ListeningSocket socket : ListeningSocket.seenBy(node.proc())) {
+                if (!otherSockets.add(socket.inode()) || !socket.isOwnedBy(node.proc())) continue;
                 boolean isSafe = socket.address().isLoopbackAddress();
                 if (evaluateUntilClosed(socket, isSafe ? profiling : closing))
                     return isSafe ? null : "its inspector listened beyond loopback, and was closed at once";
-                others.add(socket);
             }
             long pauseMillis = Math.clamp(waitedMillis / 20, 2, 50);
             Thread.sleep(pauseMillis);
             waitedMillis += pauseMillis;
         }
-        return "its inspector did not open";
+        return requireNonNullElse(refusal, "its inspector did not open, or was open already");
+    }
+
+    private @Nullable String whyNoSignal() {
+        boolean isPortTaken = ListeningSocket.seenBy(node.proc()).stream().anyMatch(socket -> socket.port() == port);
+        return isPortTaken ? "its inspector's port, " + port + ", is in use" : node.whyNotAttachable();
     }
 
     /** Loading the client's classes would otherwise take most of the time for which the inspector is open. */
@@ -119,7 +130,7 @@ public final class InspectorVisit {
     /** Returns false if the socket is the program's own, which has begun to listen just now. */
     private boolean evaluateUntilClosed(ListeningSocket socket, String message) throws InterruptedException {
         boolean isInspector = socket.port() == port;
-        while (ListeningSocket.ownedBy(node.proc()).contains(socket)) {
+        do {
             try {
                 URI session = sessionAt(socket);
                 isInspector = true;
@@ -128,7 +139,7 @@ public final class InspectorVisit {
                 if (!isInspector) return false;
             }
             Thread.sleep(20);
-        }
+        } while (ListeningSocket.seenBy(node.proc()).contains(socket));
         return isInspector;
     }
 
@@ -164,7 +175,7 @@ public final class InspectorVisit {
                 .get();
         try {
             connection.sendText(message, true).get();
-            var _ = ended.await(ANSWER_PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            var _ = ended.await(CLOSING_PATIENCE.toSeconds(), TimeUnit.SECONDS);
         } finally {
             connection.abort();
         }

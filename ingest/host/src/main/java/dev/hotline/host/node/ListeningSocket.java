@@ -1,14 +1,16 @@
 package dev.hotline.host.node;
 
 import dev.hotline.host.linux.Proc;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** A TCP socket that listens in a process's network namespace. */
@@ -16,13 +18,20 @@ record ListeningSocket(InetAddress address, int port, long inode) {
     private static final String LISTENS = "0A";
 
     static List<ListeningSocket> seenBy(Proc process) {
-        return Stream.of("net/tcp", "net/tcp6")
-                .flatMap(table -> process.read(table).lines().skip(1))
-                .map(line -> line.strip().split("[ :]+", 0))
-                .filter(fields -> fields[5].equals(LISTENS))
-                .map(fields -> new ListeningSocket(
-                        addressOf(fields[1]), Integer.parseInt(fields[2], 16), Long.parseLong(fields[13])))
-                .toList();
+        List<ListeningSocket> found = new ArrayList<>();
+        for (String table : List.of("net/tcp", "net/tcp6")) {
+            // Those that listen come first, and a server's connections may be very many.
+            try (Stream<String> rows = Files.lines(process.file(table))) {
+                rows.skip(1)
+                        .map(row -> row.strip().split("[ :]+", 0))
+                        .takeWhile(fields -> fields[5].equals(LISTENS))
+                        .forEach(fields -> found.add(new ListeningSocket(
+                                addressOf(fields[1]), Integer.parseInt(fields[2], 16), Long.parseLong(fields[13]))));
+            } catch (IOException | UncheckedIOException _) {
+                // The process has gone, or the kernel has no IPv6.
+            }
+        }
+        return found;
     }
 
     /** The kernel prints each four bytes as a number. */
@@ -36,12 +45,8 @@ record ListeningSocket(InetAddress address, int port, long inode) {
         }
     }
 
-    static List<ListeningSocket> ownedBy(Proc process) {
-        List<ListeningSocket> all = seenBy(process);
-        Set<Path> open = process.openFiles().keySet();
-        return all.stream()
-                .filter(socket -> open.contains(Path.of("socket:[" + socket.inode + "]")))
-                .toList();
+    boolean isOwnedBy(Proc process) {
+        return process.openFiles().containsKey(Path.of("socket:[" + inode + "]"));
     }
 
     /** For a URL. */

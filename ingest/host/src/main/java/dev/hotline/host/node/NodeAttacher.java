@@ -1,7 +1,5 @@
 package dev.hotline.host.node;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.hotline.host.linux.Proc;
 import dev.hotline.host.perf.Target;
 import dev.hotline.model.Warning;
@@ -20,7 +18,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** Starts V8's profiler in a target's Node.js processes as they appear. One thread attaches, and the tracker's does the rest. */
 public final class NodeAttacher implements AutoCloseable {
@@ -36,7 +33,7 @@ public final class NodeAttacher implements AutoCloseable {
     private final Consumer<Warning> warnings;
     private final Set<ProcessHandle> tried = ConcurrentHashMap.newKeySet();
     private final Map<Integer, AttachedNode> attached = new ConcurrentHashMap<>();
-    private final List<Process> visits = new ArrayList<>();
+    private final List<Thread> visits = new ArrayList<>();
 
     public NodeAttacher(
             Target target, Path scripts, int hertz, Function<Proc, SourceMaps> sourceMaps, Consumer<Warning> warnings) {
@@ -52,43 +49,43 @@ public final class NodeAttacher implements AutoCloseable {
         tried.removeIf(process -> !process.isAlive());
         for (ProcessHandle process : target.others()) {
             visits.removeIf(visit -> !visit.isAlive());
-            if (isStopped.getAsBoolean() || visits.size() == MAX_UNFINISHED_VISITS) return;
+            if (isStopped.getAsBoolean()) return;
             NodeProcess node = new NodeProcess(Proc.of((int) process.pid()));
             if (tried.contains(process) || !node.runsNode() || !node.isSettled()) continue;
+            if (visits.size() == MAX_UNFINISHED_VISITS) {
+                warn(process, "it is not attached to until an earlier Node.js has opened its inspector.");
+                continue;
+            }
             tried.add(process);
             if (node.namesItsCode()) continue;
-            String refusal = node.whyNotAttachable();
-            try {
-                if (refusal == null) refusal = attach(process, node.proc());
-            } catch (IOException e) {
-                refusal = e.getMessage();
-            }
-            if (refusal != null && process.isAlive())
-                warnings.accept(Warning.about(
-                        Warning.Kind.SETUP,
-                        "process " + process.pid(),
-                        "Node.js is not attached to: " + refusal + "."));
+            Thread visit = Thread.ofPlatform().daemon().name("hotline-node").start(() -> attach(process, node));
+            visits.add(visit);
+            if (!visit.join(VISIT_PATIENCE))
+                warn(
+                        process,
+                        "Node.js has not opened its inspector yet, as while it waits in a call. A helper waits for that.");
         }
     }
 
-    /** Returns why it has failed, or null. */
-    private @Nullable String attach(ProcessHandle process, Proc proc) throws IOException, InterruptedException {
-        AttachedNode node = new AttachedNode(process, sourceMaps.apply(proc));
-        attached.put(proc.pid(), node);
-        boolean mayRun = false;
+    private void attach(ProcessHandle process, NodeProcess candidate) {
+        String refusal = candidate.whyNotAttachable();
+        AttachedNode node = null;
         try {
-            Process visit = node.visit(node.expression(scripts, hertz));
-            visits.add(visit);
-            mayRun = !visit.waitFor(VISIT_PATIENCE) || visit.exitValue() == 0;
-            if (mayRun) return null;
-            if (visit.exitValue() == InspectorVisit.REFUSED)
-                return visit.inputReader(UTF_8).readLine();
-            var _ = node.visit(null).waitFor(VISIT_PATIENCE);
-            return "the agent's helper ended with status " + visit.exitValue()
-                    + ". Another network namespace needs root, and util-linux's nsenter";
-        } finally {
-            if (!mayRun) drop(node);
+            if (refusal == null) {
+                node = new AttachedNode(process, sourceMaps.apply(candidate.proc()));
+                attached.put((int) process.pid(), node);
+                refusal = node.start(scripts, hertz);
+            }
+        } catch (IOException | InterruptedException e) {
+            refusal = String.valueOf(e.getMessage());
         }
+        if (refusal == null) return;
+        if (node != null) drop(node);
+        warn(process, "Node.js is not attached to: " + refusal + ".");
+    }
+
+    private void warn(ProcessHandle process, String cause) {
+        if (process.isAlive()) warnings.accept(Warning.about(Warning.Kind.SETUP, "process " + process.pid(), cause));
     }
 
     private void drop(AttachedNode node) {
@@ -111,8 +108,7 @@ public final class NodeAttacher implements AutoCloseable {
                     node.hasEnded = !node.process.isAlive();
                 } catch (IOException e) {
                     drop(node);
-                    warnings.accept(Warning.about(
-                            Warning.Kind.DAMAGE, "process " + node.process.pid(), String.valueOf(e.getMessage())));
+                    warn(node.process, String.valueOf(e.getMessage()));
                 }
             }
         }

@@ -4,6 +4,8 @@ import dev.hotline.host.linux.Proc;
 import dev.hotline.host.linux.ProcessMemory;
 import dev.hotline.runtimes.names.JitRuntime;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
@@ -34,8 +36,7 @@ public record NodeProcess(Proc proc) {
     }
 
     boolean isSettled() {
-        return ProcessHandle.of(proc.pid())
-                .flatMap(process -> process.info().startInstant())
+        return proc.startedAt()
                 .filter(start ->
                         start.plus(SETTLED_AGE).isBefore(InstantSource.system().instant()))
                 .isPresent();
@@ -69,6 +70,14 @@ public record NodeProcess(Proc proc) {
                 .reduce(USUAL_PORT, (_, later) -> later);
     }
 
+    boolean isWaitingForEvents() {
+        try (ProcessMemory memory = new ProcessMemory(proc)) {
+            return EventLoop.isWaiting(proc, memory);
+        } catch (IOException gone) {
+            return false;
+        }
+    }
+
     /** Null if nothing speaks against it. One that is still starting is judged by its flags alone. */
     public @Nullable String whyNotAttachable() {
         if (!runsNode()) return "it only embeds Node.js";
@@ -77,6 +86,7 @@ public record NodeProcess(Proc proc) {
         if (flag.isPresent()) return "it has the flag " + flag.get();
         if (!inspectorAddresses().stream().allMatch(LOOPBACK.asMatchPredicate()))
             return "its inspector would listen beyond loopback";
+        if (!Files.isWritable(proc.resolve(Path.of("/tmp")))) return "its /tmp cannot be written to";
         if (!isSettled()) return null;
         if (!proc.catches(SIGUSR1)) return "SIGUSR1 would end it";
         try (ProcessMemory memory = new ProcessMemory(proc)) {

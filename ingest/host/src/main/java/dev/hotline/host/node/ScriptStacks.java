@@ -60,6 +60,11 @@ final class ScriptStacks {
     private long firstNanos = Long.MAX_VALUE;
     private long lastNanos;
 
+    /** The time of the first sample in JavaScript that is later than every profile, or 0. */
+    private long waitingSinceNanos;
+
+    private boolean hasStalled;
+
     ScriptStacks(SourceMaps maps) {
         this.maps = maps;
     }
@@ -67,6 +72,11 @@ final class ScriptStacks {
     /** The time of the newest profile's last sample, or 0. */
     long lastNanos() {
         return lastNanos;
+    }
+
+    /** Whether JavaScript has been running for long, and no profile has come. */
+    boolean hasStalled() {
+        return hasStalled;
     }
 
     /** It leaves out the samples that were taken of a waiting thread. */
@@ -79,8 +89,9 @@ final class ScriptStacks {
         } catch (BadProfileException e) {
             throw new IOException("a profile of its JavaScript cannot be read: " + e.getMessage(), e);
         }
+        waitingSinceNanos = 0;
         if (entries.size() > MAX_ENTRIES) entries.clear();
-        Map<long[], Optional<Stack>> stacks = new IdentityHashMap<>();
+        IdentityHashMap<long[], Optional<Stack>> stacks = new IdentityHashMap<>();
         for (ImportedProcess.Entry sample : profile.entries()) {
             firstNanos = Math.min(firstNanos, sample.unixNanos());
             lastNanos = sample.unixNanos();
@@ -117,6 +128,10 @@ final class ScriptStacks {
     /** A sample with no generated code on its stack, or with no stack near it, keeps its own frames. */
     StackSample rewrite(StackSample sample, LiveCode code) {
         long timeNanos = sample.timeNanos();
+        if (timeNanos > lastNanos && code.mayBeGenerated(sample.address(0))) {
+            if (waitingSinceNanos == 0) waitingSinceNanos = timeNanos;
+            hasStalled |= timeNanos - waitingSinceNanos > KEPT_NANOS;
+        }
         if (timeNanos < firstNanos
                 || timeNanos > lastNanos
                 || LongStream.of(sample.addresses()).noneMatch(code::mayBeGenerated)) return sample;

@@ -82,17 +82,15 @@ final class InstantFrames implements FrameSource {
     @Override
     public void add(PythonProcess process) throws IOException {
         PidNamespace namespace = PidNamespace.of(process.proc);
-        ByteBuffer facts = littleEndian(FramePrograms.PROCESS_BYTES)
+        byte[] facts = new byte[FramePrograms.PROCESS_BYTES];
+        ByteBuffer.wrap(facts)
+                .order(ByteOrder.LITTLE_ENDIAN)
                 .putLong(FramePrograms.PROCESS_RUNTIME, process.interpreter.runtimeAddress())
                 .putLong(FramePrograms.PROCESS_NAMESPACE_DEVICE, namespace.device())
                 .putLong(FramePrograms.PROCESS_NAMESPACE_INODE, namespace.inode())
                 .putInt(FramePrograms.PROCESS_FINDER, finderOf(process.layout));
-        BpfCalls.put(programs.processes(), process.proc.pid(), facts.array());
+        BpfCalls.put(programs.processes(), process.proc.pid(), facts);
         byPid.put(process.proc.pid(), process);
-    }
-
-    private static ByteBuffer littleEndian(int sizeBytes) {
-        return ByteBuffer.allocate(sizeBytes).order(ByteOrder.LITTLE_ENDIAN);
     }
 
     /** Loads the layout's programs if it is new. */
@@ -112,7 +110,10 @@ final class InstantFrames implements FrameSource {
             BpfCalls.put(
                     programs.programs(),
                     index,
-                    littleEndian(Integer.BYTES).putInt(program).array());
+                    ByteBuffer.allocate(Integer.BYTES)
+                            .order(ByteOrder.LITTLE_ENDIAN)
+                            .putInt(program)
+                            .array());
         } finally {
             Libc.close(program);
         }

@@ -11,6 +11,8 @@ import dev.hotline.perf.records.StackSample;
 import dev.hotline.runtimes.cpython.CodeEntries;
 import dev.hotline.runtimes.cpython.Layout;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -37,6 +39,10 @@ public final class PythonFrames implements AutoCloseable {
     private final Set<Integer> lookedAt = new HashSet<>();
 
     private final Set<Integer> due = new HashSet<>();
+
+    /** Their memory may be another's, as a child of vfork has its parent's until it execs. */
+    private final Set<Integer> doubted = new HashSet<>();
+
     private boolean isClosed;
 
     public PythonFrames(long periodNanos, long samplesPerSecond, HostClock clock, Consumer<Warning> warnings) {
@@ -84,9 +90,13 @@ public final class PythonFrames implements AutoCloseable {
             }
             case ProcessChange.Fork fork -> {
                 lookedAt.remove(pid);
-                if (processes.containsKey(fork.parentPid()) || processes.containsKey(pid)) due.add(pid);
+                if (processes.containsKey(fork.parentPid())) due.add(pid);
+                if (processes.containsKey(pid)) doubted.add(pid);
             }
-            case ProcessChange.Exec _, ProcessChange.Exit _ -> {
+            case ProcessChange.Exec _ -> {
+                if (processes.containsKey(pid)) doubted.add(pid);
+            }
+            case ProcessChange.Exit _ -> {
                 if (processes.containsKey(pid)) due.add(pid);
             }
             default -> {}
@@ -118,20 +128,22 @@ public final class PythonFrames implements AutoCloseable {
         if (isClosed) return;
         source.catchUp(this::noticeSampled);
         if (lookedAt.size() > MAX_LOOKED_AT) lookedAt.clear();
+        due.addAll(doubted);
         due.forEach(this::lookAt);
         due.clear();
+        doubted.clear();
     }
 
     /** A process still has its memory when its exit is reported, so this must be called now and then. */
     public synchronized void forgetEnded() {
         processes.forEach((pid, process) -> {
-            if (!process.isRunning()) due.add(pid);
+            if (!process.isRunning() || !Files.exists(Path.of("/proc/" + pid))) doubted.add(pid);
         });
     }
 
     private void lookAt(int pid) {
         PythonProcess known = processes.get(pid);
-        if (known != null && known.isRunning()) return;
+        if (known != null && known.isRunning() && !doubted.contains(pid)) return;
         if (known != null) forget(known);
         lookedAt.add(pid);
         Proc proc = Proc.of(pid);
