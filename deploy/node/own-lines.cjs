@@ -163,10 +163,11 @@ function giveLines(profile, node, owner) {
     profile.nodes.push({ id: profile.nextId, parent, callFrame, positionTicks });
     return profile.nextId++;
   };
+  const inlined = `(inlined into ${node.callFrame.functionName || "an anonymous function"})`;
   return ticks.flatMap(({ line, ticks: count, calls }) => {
     if (calls === undefined || owner.hasStrayLines) {
       const mayBeOwn = owner?.mayHave(line) ?? line > node.callFrame.lineNumber;
-      return Array(count).fill(mayBeOwn ? node.id : add(node.id, { functionName: "(inlined code)" }));
+      return Array(count).fill(mayBeOwn ? node.id : add(node.id, { functionName: inlined }));
     }
     const frames = [node, ...calls].map((each) => each.callFrame);
     const innermost = frames.pop();

@@ -42,7 +42,7 @@ class AttachTest {
     @BeforeAll
     static void open(@TempDir Path folder) throws Exception {
         shop = Jdks.withPrograms(folder.resolve("work"));
-        up = Child.up(folder);
+        up = Child.up(folder, "--source-root", shop.folder());
         page = up.awaitMessage("http://[\\w.]+:\\d+/");
         bootstrap = up.awaitMessage("(?<=Kafka is ready at )[\\w.]+:\\d+");
     }
@@ -125,6 +125,10 @@ class AttachTest {
                         row.get("function").equals("spin") && row.get("line").equals("10")));
         eventually(() -> assertThat(top("redis-server", "tsv").rows())
                 .anyMatch(row -> row.get("function").equals("main")));
+        // The product in `total += step * step`.
+        eventually(() -> assertThat(shop.run(
+                        "curl -s '" + page + "api/source?service=planted&file=" + shop.file("planted.py") + "'"))
+                .contains("\"text_index\":17,\"text_end\":28"));
         assertThat(top("shop.Hot", "table").out()).doesNotContain("left out");
 
         assertThat(agent.stop().err()).doesNotContain("no names");
@@ -143,7 +147,7 @@ class AttachTest {
         awaitHottest("one" + version, Map.of("function", "mix", "line", "5"));
         eventually(() -> assertThat(Run.sums(top("two" + version, "tsv").rows(), "self", "function", "line"))
                 .anySatisfy((place, samples) -> {
-                    assertThat(place).isIn(List.of("scramble", "3"), List.of("(inlined code)", ""));
+                    assertThat(String.join(":", place)).matches("scramble:3|\\(inlined into \\w+\\):");
                     assertThat(samples).isGreaterThan(300);
                 })
                 .doesNotContainKeys(List.of("spin", "3"), List.of("next", "3"), List.of("processImmediate", "3")));

@@ -8,9 +8,9 @@ import java.util.stream.Stream;
 /** What an agent cannot see in a process, and the cure. It travels as the value of the process's label {@link #LABEL}. */
 public enum Blindspot {
     JAVASCRIPT(
-            "JavaScript has no names or lines. Give the agent --attach-node, or for columns too, start Node.js with Hotline's flags."),
+            "JavaScript has no names or lines. Give the agent --attach-node, or for columns too, start Node.js with the flags in Hotline's docs/live.md."),
     JAVASCRIPT_CLOSED(
-            "JavaScript has no names or lines, and this Node.js cannot safely be attached to. Start it with Hotline's flags."),
+            "JavaScript has no names or lines, and this Node.js cannot safely be attached to. Start it with the flags in Hotline's docs/live.md."),
     JAVA("Java code has no names or lines. Give the agent --attach, or start the JVM with Hotline's HotSpot agent."),
     JAVA_CLOSED(
             "Java code has no names or lines, and this JVM refuses an attach. Start it with Hotline's HotSpot agent, or without -XX:+DisableAttachMechanism."),

@@ -11,7 +11,7 @@ import java.util.UUID;
 /**
  * Where a profiler writes in one process: {@code /tmp/hotline-PID-RANDOM/N/FILE}, with the next N for each file.
  *
- * <p>It may make its files readable to all, so each has a folder that only the process's user can enter. Those are made a few
+ * <p>It may make its files readable to all, so each has a folder that only the process's user can enter. Those are made some way
  * ahead, and it stops at the first that is missing. So it runs only for as long as an agent keeps making them.
  */
 public final class LeasedFiles implements AutoCloseable {
@@ -20,12 +20,14 @@ public final class LeasedFiles implements AutoCloseable {
     }
 
     private static final Path TMP = Path.of("/tmp");
-    private static final int FOLDERS_AHEAD = 4;
+    /** For how long the agent may be held up. */
+    private static final Duration LEASE = Duration.ofSeconds(40);
 
     private final Proc proc;
     private final int owner;
     private final String name;
     private final String fileName;
+    private final long foldersAhead;
     private final Janitor janitor;
     /** A descriptor, since the path leads nowhere once the process has gone. */
     private final int descriptor;
@@ -36,6 +38,7 @@ public final class LeasedFiles implements AutoCloseable {
     /** The profiler begins a file with that name in each {@code period}. */
     public LeasedFiles(Proc proc, String fileName, Duration period) throws IOException {
         this.fileName = fileName;
+        foldersAhead = LEASE.dividedBy(period);
         this.proc = proc;
         owner = proc.owner();
         name = prefixOf(proc) + UUID.randomUUID();
@@ -129,7 +132,7 @@ public final class LeasedFiles implements AutoCloseable {
     }
 
     private void renew() throws IOException {
-        for (; folderCount <= firstUnread + FOLDERS_AHEAD; folderCount++) {
+        for (; folderCount <= firstUnread + foldersAhead; folderCount++) {
             Path made = createPrivate(folderOf(folderCount));
             if (owner != Proc.self().owner()) Files.setAttribute(made, "unix:uid", owner);
         }

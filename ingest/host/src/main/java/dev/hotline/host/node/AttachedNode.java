@@ -7,7 +7,6 @@ import dev.hotline.host.linux.LeasedFiles;
 import dev.hotline.host.linux.OwnSession;
 import dev.hotline.host.linux.Proc;
 import dev.hotline.host.linux.Switches;
-import dev.hotline.runtimes.sourcemap.SourceMaps;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -35,12 +34,13 @@ final class AttachedNode implements AutoCloseable {
     private final Proc proc;
     private final Switches switches;
     private final LeasedFiles files;
-    boolean hasEnded;
+    private volatile boolean isClosed;
+    int stepsSinceEnd;
 
-    AttachedNode(ProcessHandle process, SourceMaps maps) throws IOException {
+    AttachedNode(ProcessHandle process, ScriptStacks stacks) throws IOException {
         this.process = process;
         proc = Proc.of((int) process.pid());
-        stacks = new ScriptStacks(maps);
+        this.stacks = stacks;
         LeasedFiles.deleteLeftIn(proc);
         switches = new Switches(proc.pid(), SWITCH_PAGES);
         try {
@@ -111,7 +111,8 @@ final class AttachedNode implements AutoCloseable {
     }
 
     /** Reads the profiles that are finished. Returns false if the profiler may have stopped, since that came too late. */
-    boolean poll() throws IOException {
+    synchronized boolean poll() throws IOException {
+        if (isClosed) return true;
         if (stacks.hasStalled())
             throw new IOException("V8's profiler has stopped in it, so its JavaScript has no names.");
         boolean mayHaveLapsed = files.mayHaveLapsed();
@@ -119,8 +120,16 @@ final class AttachedNode implements AutoCloseable {
         return !mayHaveLapsed;
     }
 
+    /** Samples wait for a first profile too, since it may cover them. */
+    long completeThroughNanos() {
+        return isClosed ? Long.MAX_VALUE : stacks.lastNanos();
+    }
+
+    /** The profiler then stops. The stacks stay, for the samples that still wait. */
     @Override
-    public void close() {
+    public synchronized void close() {
+        if (isClosed) return;
+        isClosed = true;
         files.close();
         switches.close();
     }

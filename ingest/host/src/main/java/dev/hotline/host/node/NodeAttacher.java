@@ -26,6 +26,9 @@ public final class NodeAttacher implements AutoCloseable {
     /** A visit lasts for as long as its Node.js is blocked, and each is a JVM. */
     private static final int MAX_UNFINISHED_VISITS = 4;
 
+    /** Its last samples may wait that long for symbols. */
+    private static final int STEPS_KEPT_AFTER_END = 40;
+
     private final Target target;
     private final Path scripts;
     private final int hertz;
@@ -72,7 +75,13 @@ public final class NodeAttacher implements AutoCloseable {
         AttachedNode node = null;
         try {
             if (refusal == null) {
-                node = new AttachedNode(process, sourceMaps.apply(candidate.proc()));
+                AttachedNode earlier = attached.get((int) process.pid());
+                // The addresses that are made up for a process's frames must not start anew.
+                node = new AttachedNode(
+                        process,
+                        earlier != null && earlier.process.equals(process)
+                                ? earlier.stacks
+                                : new ScriptStacks(sourceMaps.apply(candidate.proc())));
                 attached.put((int) process.pid(), node);
                 refusal = node.start(scripts, hertz);
             }
@@ -80,7 +89,7 @@ public final class NodeAttacher implements AutoCloseable {
             refusal = String.valueOf(e.getMessage());
         }
         if (refusal == null) return;
-        if (node != null) drop(node);
+        if (node != null) node.close();
         warn(process, "Node.js is not attached to: " + refusal + ".");
     }
 
@@ -88,36 +97,29 @@ public final class NodeAttacher implements AutoCloseable {
         if (process.isAlive()) warnings.accept(Warning.about(Warning.Kind.SETUP, "process " + process.pid(), cause));
     }
 
-    private void drop(AttachedNode node) {
-        synchronized (node) {
-            if (attached.remove((int) node.process.pid(), node)) node.close();
-        }
-    }
-
-    /** Before each of the tracker's steps. One that has ended is kept for a step, for its last samples. */
+    /** Before each of the tracker's steps. */
     public void poll() {
         for (AttachedNode node : attached.values()) {
-            synchronized (node) {
-                try {
-                    if (!attached.containsValue(node)) continue;
-                    if (node.hasEnded) drop(node);
-                    else if (!node.poll()) {
-                        drop(node);
-                        tried.remove(node.process);
-                    }
-                    node.hasEnded = !node.process.isAlive();
-                } catch (IOException e) {
-                    drop(node);
-                    warn(node.process, String.valueOf(e.getMessage()));
+            boolean isAlive = node.process.isAlive();
+            try {
+                if (!node.poll()) {
+                    node.close();
+                    tried.remove(node.process);
+                    warn(node.process, "the agent was held up until V8's profiler stopped, so it attaches again.");
                 }
+            } catch (IOException e) {
+                node.close();
+                warn(node.process, String.valueOf(e.getMessage()));
             }
+            if (isAlive) continue;
+            node.close();
+            if (++node.stepsSinceEnd > STEPS_KEPT_AFTER_END) attached.remove((int) node.process.pid(), node);
         }
     }
 
-    /** Samples wait for a first profile too, since it may cover them. */
     public long completeThroughNanos(int pid) {
         AttachedNode node = attached.get(pid);
-        return node == null ? Long.MAX_VALUE : node.stacks.lastNanos();
+        return node == null ? Long.MAX_VALUE : node.completeThroughNanos();
     }
 
     /** Only the main thread's CPU time is known to V8's profiler. */
@@ -131,6 +133,6 @@ public final class NodeAttacher implements AutoCloseable {
     /** Each profiler stops as it finishes its present profile. */
     @Override
     public void close() {
-        attached.values().forEach(this::drop);
+        attached.values().forEach(AttachedNode::close);
     }
 }

@@ -115,7 +115,7 @@ final class ScriptStacks {
                 positions.stream()
                         .map(position -> entries.computeIfAbsent(position, this::newEntry))
                         .toList(),
-                innermost.file() != null || name.startsWith("RegExp:") || name.equals("(inlined code)")));
+                innermost.file() != null || name.startsWith("RegExp:") || name.startsWith("(inlined into ")));
     }
 
     private CodeEntry newEntry(Position position) {
