@@ -1,13 +1,13 @@
 """Spends 60, 30 and 10% of its time on three lines, and at three columns of one line."""
 
-import sys
+import itertools, sys
 import time
 
 
 def spin(steps):
     total = 0
-    for step in range(steps):
-        total += step * step
+    for step in itertools.repeat(20, steps):  # Each costs the same.
+        total ^= step * step
     return total
 
 

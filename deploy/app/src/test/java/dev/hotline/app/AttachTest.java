@@ -125,7 +125,7 @@ class AttachTest {
                         row.get("function").equals("spin") && row.get("line").equals("10")));
         eventually(() -> assertThat(top("redis-server", "tsv").rows())
                 .anyMatch(row -> row.get("function").equals("main")));
-        // The product in `total += step * step`.
+        // The product in `total ^= step * step`.
         eventually(() -> assertThat(shop.run(
                         "curl -s '" + page + "api/source?service=planted&file=" + shop.file("planted.py") + "'"))
                 .contains("\"text_index\":17,\"text_end\":28"));

@@ -37,8 +37,16 @@ final class PolledFrames implements FrameSource {
     /** The longest pause while a sample is held, and the shortest while there is no Python. */
     private static final long USUAL_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
-    /** The reader takes at most this part of a processor. Past that, each of its stacks weighs more. */
+    /** The reader takes about this part of a processor. Past that, each of its stacks weighs more. */
     private static final int PAUSE_PER_WORK = 6;
+
+    /** Reading new code takes long once, and a rest in proportion would put much time on one stack. */
+    private static final long MAX_REST_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
+    private static final long PROMPT_NANOS = TimeUnit.MICROSECONDS.toNanos(150);
+
+    /** Where the reader never comes promptly, any moment is taken after this. */
+    private static final long MAX_CHOOSY_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
     private final HostClock clock;
     private final long periodNanos;
@@ -111,30 +119,40 @@ final class PolledFrames implements FrameSource {
     void poll(BooleanSupplier emptyBuffers) throws Errno {
         Scheduling.askForShortSlices();
         try (Switches own = new Switches(0, 1)) {
+            long wokenNanos = 0;
             while (emptyBuffers.getAsBoolean()) {
-                long workNanos = readDisplaced(own);
+                long workNanos = readDisplaced(own, wokenNanos);
                 for (int processor : busyProcessors()) {
                     try {
+                        long askedNanos = clock.nowNanos();
                         Scheduling.moveTo(processor);
-                        workNanos += readDisplaced(own);
+                        workNanos += readDisplaced(own, askedNanos);
                     } catch (Errno _) {
                         // It is not one of ours.
                     }
                 }
-                long pauseNanos = Math.max(pauseNanos(), PAUSE_PER_WORK * workNanos);
+                long pauseNanos = Math.max(pauseNanos(), Math.min(PAUSE_PER_WORK * workNanos, MAX_REST_NANOS));
                 // A steady rhythm might fall in with the program's own.
-                LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(pauseNanos / 2, 3 * pauseNanos / 2 + 1));
+                pauseNanos = ThreadLocalRandom.current().nextLong(pauseNanos / 2, 3 * pauseNanos / 2 + 1);
+                wokenNanos = clock.nowNanos() + pauseNanos;
+                LockSupport.parkNanos(pauseNanos);
             }
         }
     }
 
-    /** Returns how long it took. */
-    private long readDisplaced(Switches own) {
+    /**
+     * Returns how long it took. If the reader got its processor long after it asked, the other thread may have chosen that
+     * moment, as by a system call that woke a third. Such places would get too much.
+     */
+    private long readDisplaced(Switches own, long askedNanos) {
         synchronized (lock) {
             long nowNanos = clock.nowNanos();
             Switches.Switch arrival = own.last();
             for (PolledThread thread : threads.values()) {
-                if (arrival != null) thread.readIfDisplacedBy(arrival, MAX_SWITCH_NANOS, nowNanos);
+                if (arrival != null
+                        && (Math.abs(arrival.timeNanos() - askedNanos) < PROMPT_NANOS
+                                || nowNanos - thread.heldSinceNanos > MAX_CHOOSY_NANOS))
+                    thread.readIfDisplacedBy(arrival, MAX_SWITCH_NANOS, nowNanos);
                 if (nowNanos - thread.heldSinceNanos > MAX_HOLD_NANOS) thread.giveUp(nowNanos);
             }
             return clock.nowNanos() - nowNanos;
