@@ -176,6 +176,15 @@ class PythonTest {
     }
 
     @Test
+    void stackOfOneFrameIsWhole() throws Exception {
+        Files.writeString(shop.file("flat.py"), "for step in range(30_000_000): pass");
+
+        String json = shop.run(WITHOUT_BPF + Child.hotlineInShell("512m") + " record --format json " + DEBIANS
+                + " flat.py" + " | jq '.events[0] | .broken < .samples / 10'");
+        assertThat(json).isEqualTo("true\n");
+    }
+
+    @Test
     void waitsHavePythonsFrames() throws Exception {
         assertThat(percent(
                         record(true, "--event off-cpu " + DEBIANS + " sleepy.py 1"),

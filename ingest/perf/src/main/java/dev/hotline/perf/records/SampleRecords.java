@@ -1,5 +1,6 @@
 package dev.hotline.perf.records;
 
+import dev.hotline.runtimes.CodeEntry;
 import java.util.Objects;
 
 /** Reads sample records, and turns their call chains into the addresses that a resolver looks up. */
@@ -98,6 +99,9 @@ final class SampleRecords {
             userFrameCount += callerCount;
         }
         // Nearly all code has a caller. The walk finds none when the frame pointer's register holds something else.
-        return isMarkedCut || frameCount >= event.maxStack || userFrameCount == 1;
+        // A Python module's code needs none.
+        return isMarkedCut
+                || frameCount >= event.maxStack
+                || (userFrameCount == 1 && !CodeEntry.isMadeUp(addresses[depth - 1]));
     }
 }
