@@ -5,4 +5,4 @@ def fibonacci(n: int) -> int:
     return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
 
 
-fibonacci(37)
+fibonacci(39)
