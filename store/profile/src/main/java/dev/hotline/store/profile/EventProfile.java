@@ -146,7 +146,7 @@ public final class EventProfile {
         if (lines.keySet().stream().allMatch(key -> keyOf.apply(key.site()).equals(key.site())))
             return sampled().sorted(Row.HOTTEST_FIRST).toList();
         Map<Site, Counts> ofBytecodes = stacks.totals(site -> site);
-        Map<Site, Counts> ofLines = stacks.totals(keyOf);
+        Map<Site, Counts> ofLines = stacks.totals(site -> keyOf.apply(site));
         Map<Sums.Key, List<Row>> groups = sampled()
                 .collect(Collectors.groupingBy(row -> new Sums.Key(keyOf.apply(row.site()), row.deoptReason())));
         List<Row> rows = new ArrayList<>();
