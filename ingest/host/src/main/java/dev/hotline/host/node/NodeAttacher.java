@@ -99,7 +99,7 @@ public final class NodeAttacher implements AutoCloseable {
 
     /** Before each of the tracker's steps. */
     public void poll() {
-        for (AttachedNode node : attached.values()) {
+        for (AttachedNode node : List.copyOf(attached.values())) {
             boolean isAlive = node.process.isAlive();
             try {
                 if (!node.poll()) {
