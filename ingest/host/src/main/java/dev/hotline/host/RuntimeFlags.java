@@ -23,14 +23,18 @@ record RuntimeFlags(Path nodePreload, List<String> command, Map<String, String> 
     }
 
     List<String> startedCommand() {
-        return !nodeCanWrite() && command.getFirst().matches("(.*/)?node(js)?")
+        return !nodeCanWrite() && commandIsNode()
                 ? Stream.concat(Stream.of(privateFiles().toString()), command.stream())
                         .toList()
                 : command;
     }
 
     boolean reachNode() {
-        return nodeCanWrite() || startedCommand().getFirst().endsWith("/private-files");
+        return nodeCanWrite() || commandIsNode() || command.getFirst().endsWith("/private-files");
+    }
+
+    private boolean commandIsNode() {
+        return command.getFirst().matches("(.*/)?node(js)?");
     }
 
     void addTo(Map<String, String> variables, Path capture) {
@@ -58,7 +62,7 @@ record RuntimeFlags(Path nodePreload, List<String> command, Map<String, String> 
     }
 
     private String argumentsOf(Proc process) {
-        String own = process.read("cmdline");
-        return own.isEmpty() ? String.join(" ", command) : own.replace('\0', ' ');
+        List<String> own = process.arguments();
+        return String.join(" ", own.isEmpty() ? command : own);
     }
 }

@@ -108,7 +108,7 @@ public final class LeasedFiles implements AutoCloseable {
         return folder().resolve(Integer.toString(number));
     }
 
-    public boolean isBegun(int number) {
+    private boolean isBegun(int number) {
         return Files.exists(folderOf(number).resolve(fileName), LinkOption.NOFOLLOW_LINKS);
     }
 

@@ -83,8 +83,7 @@ final class AttachedNode implements AutoCloseable {
                 // Its status tells of that.
             }
             status = visit.waitFor();
-            if (status == 0 || status == InspectorVisit.REFUSED)
-                return visit.inputReader(UTF_8).readLine();
+            if (status == 0) return visit.inputReader(UTF_8).readLine();
         }
         return "the agent's helper ended with status " + status
                 + ". Another network namespace needs root, and util-linux's nsenter";

@@ -32,9 +32,6 @@ import org.jspecify.annotations.Nullable;
  * killed, and ends only once the inspector is closed or the Node.js has gone.
  */
 public final class InspectorVisit {
-    /** Its exit status if it has not evaluated the expression, and has printed why. */
-    static final int REFUSED = 3;
-
     private static final String CLOSE = "require('node:inspector').close()";
     private static final Duration ANSWER_PATIENCE = Duration.ofSeconds(5);
 
@@ -74,21 +71,21 @@ public final class InspectorVisit {
         return JSON.writeValueAsString(Map.of("id", 1, "method", "Runtime.evaluate", "params", parameters));
     }
 
-    /** The standard input has its {@link Task}, as JSON. */
+    /** The standard input has its {@link Task}, as JSON. If it has not evaluated the expression, it prints why. */
     public static void main(String[] arguments) throws IOException, InterruptedException {
         Signals.onTerminate(() -> {});
         Task task = JSON.readValue(System.in, Task.class);
         ProcessHandle process = ProcessHandle.of(task.pid).orElse(null);
         String refusal = process == null ? "it has ended" : new InspectorVisit(process, task).visit();
         if (refusal != null) System.out.println(refusal);
-        System.exit(refusal == null ? 0 : REFUSED);
+        System.exit(0);
     }
 
     /** Returns why it has not evaluated the expression, or null if it has. */
     private @Nullable String visit() throws InterruptedException {
         warmUp();
         String refusal = whyNoSignal();
-        // An earlier visit may have left it open all the same.
+        // Even after a refusal the sockets are looked at once, since an earlier visit may have left it open.
         if (refusal == null && process.isAlive()) Libc.kill(process.pid(), NodeProcess.SIGUSR1);
         // A main thread that waits in a call opens it only afterwards, however long that takes.
         boolean mayOpen = true;
