@@ -49,6 +49,18 @@ if is_missing stack-copies; then
   )
 fi
 
+if is_missing python-frames; then
+  "$home/hotline" record --output python-frames -- /usr/bin/python3 "$workloads/unparses.py" 60 >/dev/null
+  touch python-frames/complete
+fi
+
+if is_missing brief-nodes; then
+  npm install --silent --no-audit --no-fund --ignore-scripts --prefix . typescript@5.9.3 acorn@8.15.0
+  mkdir brief-nodes
+  cp "$workloads/acorn.js" brief-nodes/app.js
+  record brief-nodes 999 xargs -a <(yes 0.2 | head -n 100) -n 1 node --perf-prof --interpreted-frames-native-stack app.js
+fi
+
 if is_missing javac; then
   "$workloads/jvm.sh" "$PWD"
   "$home/hotline" record --output javac --sampler perf -- "$JAVA_HOME/bin/java" -Xmx512m -cp jvm Compiles 120s @jvm/arguments >/dev/null

@@ -1,13 +1,11 @@
 package dev.hotline.bench;
 
-import dev.hotline.app.cli.ScratchFolder;
 import dev.hotline.binaries.symbols.SymbolSettings;
 import dev.hotline.perf.capture.Capture;
 import dev.hotline.perf.records.PerfData;
 import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.runtimes.JitOptions;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +15,6 @@ import java.util.stream.Stream;
 
 /** From a recording to a printed answer, as whole commands, which take turns with their baselines. */
 final class AnalyzeFigures {
-    private record Timed(double wallSeconds, double cpuSeconds) {}
 
     private AnalyzeFigures() {}
 
@@ -93,9 +90,9 @@ final class AnalyzeFigures {
         Timed other = meanOf(theirs);
         Benchmarks.print(
                 "Analyze, %,d samples of %s: %.2f s of CPU, and %.2f s in all",
-                sampleCount, capture.getFileName(), own.cpuSeconds, own.wallSeconds);
-        Benchmarks.compare(baseline, "ms of CPU", 1e3 * other.cpuSeconds, 1e3 * own.cpuSeconds, target);
-        Benchmarks.compare("the same", "ms in all", 1e3 * other.wallSeconds, 1e3 * own.wallSeconds, "no target");
+                sampleCount, capture.getFileName(), own.cpuSeconds(), own.wallSeconds());
+        Benchmarks.compare(baseline, "ms of CPU", 1e3 * other.cpuSeconds(), 1e3 * own.cpuSeconds(), target);
+        Benchmarks.compare("the same", "ms in all", 1e3 * other.wallSeconds(), 1e3 * own.wallSeconds(), "no target");
     }
 
     private static Timed meanOf(List<Timed> runs) {
@@ -105,20 +102,8 @@ final class AnalyzeFigures {
     }
 
     private static Timed time(Path capture, String script) throws IOException, InterruptedException {
-        try (ScratchFolder scratch = ScratchFolder.in(Machine.WORKLOADS.toAbsolutePath())) {
-            Machine.run(
-                    "bash",
-                    "-ec",
-                    "set -o pipefail; cd \"$0\"; SCRATCH=$1; TIMEFORMAT='%R %U %S'; { time { " + script
-                            + "; } 2>&3; } 3>&2 2>\"$SCRATCH/seconds\"; find . -name 'jitted-*.so' -delete",
-                    capture.toString(),
-                    scratch.path().toString());
-            double[] seconds = Stream.of(Files.readString(scratch.path().resolve("seconds"))
-                            .strip()
-                            .split(" "))
-                    .mapToDouble(Double::parseDouble)
-                    .toArray();
-            return new Timed(seconds[0], seconds[1] + seconds[2]);
-        }
+        Timed timed = Timed.of(capture, script);
+        Machine.run("find", capture.toString(), "-name", "jitted-*.so", "-delete");
+        return timed;
     }
 }

@@ -7,6 +7,7 @@ import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.table.NativeTable;
 import dev.hotline.store.symbols.AddressLookup;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -28,7 +29,7 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 public final class Benchmarks {
     private static final Map<String, Class<?>> UNDER_JMH =
             Map.of("lookup", LookupBenchmark.class, "native", NativeBenchmark.class);
-    private static final List<String> OF_THE_FLEET = List.of("core", "plain", "code", "scale", "broker");
+    private static final List<String> OF_THE_FLEET = List.of("core", "plain", "scale", "broker");
     private static final List<String> GROUPS = Stream.concat(
                     OF_THE_FLEET.stream(),
                     Stream.of(
@@ -42,7 +43,10 @@ public final class Benchmarks {
                             "jfr",
                             "history",
                             "memory",
-                            "recovery"))
+                            "publish",
+                            "before",
+                            "uniform",
+                            "everyday"))
             .toList();
 
     private final Collection<RunResult> results;
@@ -66,6 +70,9 @@ public final class Benchmarks {
         } else if (groups.contains("analyze")) {
             prepare("record.sh", "perf, Node.js, npm and micromamba", "typescript", "cpython", "stack-copies");
         }
+        if (groups.contains("plain")) prepare("pprof.sh", "Go or micromamba");
+        if (groups.contains("publish")) prepare("before.sh", "git");
+        if (groups.contains("before")) prepare("before.sh", "git", "fleet");
         if (groups.contains("python")) prepare("python.sh", "micromamba");
         if (groups.contains("jvm")) prepare("jvm.sh", "perf and a C compiler");
         if (groups.contains("native")) prepare("native.sh", "Debian's g++, llvm-dev, libc6-dbg and python3.11-dbg");
@@ -84,19 +91,22 @@ public final class Benchmarks {
         if (groups.contains("analyze")) AnalyzeFigures.print();
         if (groups.contains("native")) run.printNative();
         if (!Collections.disjoint(groups, OF_THE_FLEET)) FleetFigures.print(groups);
+        if (groups.contains("before"))
+            System.out.print("The last release, by its own benchmark:\n"
+                    + Files.readString(Machine.WORKLOADS.resolve("before/figures")));
         if (groups.contains("live")) LiveFigures.print();
         if (groups.contains("python")) PythonFigures.print();
         if (groups.contains("jvm")) JvmFigures.print();
         if (groups.contains("jfr")) JfrFigures.print();
         if (groups.contains("history")) HistoryFigures.print();
         if (groups.contains("memory")) MemoryFigures.print();
-        if (groups.contains("recovery")) RecoveryFigures.print();
+        if (groups.contains("publish")) PublishFigures.print();
     }
 
-    private static void prepare(String script, String needs, String... onlyWorkloads) throws InterruptedException {
+    private static void prepare(String script, String needs, String... moreArguments) throws InterruptedException {
         String path = Machine.HOME.resolve("deploy/bench/workloads", script).toString();
         try {
-            Machine.run(Stream.concat(Stream.of(path, Machine.WORKLOADS.toString()), Stream.of(onlyWorkloads))
+            Machine.run(Stream.concat(Stream.of(path, Machine.WORKLOADS.toString()), Stream.of(moreArguments))
                     .toArray(String[]::new));
         } catch (IOException e) {
             System.err.println("error: the workloads could not be made, which needs " + needs + ": " + e.getMessage());

@@ -1,185 +1,111 @@
 package dev.hotline.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
-import com.google.protobuf.ByteString;
-import com.google.protobuf.UnsafeByteOperations;
 import dev.hotline.app.cli.ScratchFolder;
-import dev.hotline.producer.sink.KafkaSink;
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.topics.Cluster;
-import dev.hotline.protocol.topics.SymbolPublisher;
 import dev.hotline.protocol.topics.Topic;
-import dev.hotline.protocol.wire.BatchHeader;
-import dev.hotline.protocol.wire.SampleBatch;
 import java.io.IOException;
-import java.io.InputStream;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerConfig;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.clients.producer.RecordMetadata;
 
-/** A real resolver process on a fleet's minute, which reaches a real broker at the fleet's own pace. */
+/** A real resolver process on a fleet's traffic: its start, some minutes at the fleet's own pace, and its restart. */
 final class BrokerFigures implements AutoCloseable {
-    /** A little short of a minute, so that it falls between two flushes. */
-    private static final long MINUTE_NANOS = TimeUnit.SECONDS.toNanos(54);
-
-    private static final int BATCHES_PER_ROUND_TRIP = 64;
-
-    private record Waiting(int partition, ByteString batch, Future<RecordMetadata> code) {}
+    /** So that the last batch comes a little before a flush, and not after it. */
+    private static final Duration EARLY_END = Duration.ofSeconds(6);
 
     private final Fleet fleet;
     private final ScratchFolder data = ScratchFolder.in(Machine.WORKLOADS);
     private final ScratchFolder store = ScratchFolder.in(Machine.SHARED_MEMORY);
-    private final Deque<Server> servers = new ArrayDeque<>();
-    private final Cluster cluster;
-    private final Map<Integer, Future<RecordMetadata>> lastCode = new HashMap<>();
+    private final Server broker = Server.broker(data.path());
+    private final Cluster cluster = Cluster.at(broker.address());
     private long publishedSamples;
 
     BrokerFigures(Fleet fleet) throws IOException {
         this.fleet = fleet;
-        servers.push(Server.broker(data.path()));
-        cluster = Cluster.at(servers.element().address());
     }
 
-    /** Returns the address in its first line. */
-    private String start(String heap, String addressRegex, String... arguments) throws IOException {
-        servers.push(new Server(heap, addressRegex, arguments));
-        return servers.element().address();
-    }
-
-    void print(double coreNanos, double pprofBytes) throws IOException, BadRecordException, InterruptedException {
-        try (SymbolPublisher publisher = new SymbolPublisher(cluster, Benchmarks::warn)) {
-            fleet.symbols().forEach(publisher::publish);
-        }
-        publish(Phase.OPENING, 0);
-        publish(Phase.WARM_UP, 0);
-        URI metrics = URI.create(start(
-                "-Xmx10g",
-                "http://\\S+/metrics",
-                "resolver",
-                "--bootstrap",
-                cluster.bootstrap(),
-                "--flush",
-                "60s",
-                "--http",
-                "0",
-                "--store",
-                store.path().toString(),
-                "--store-size",
-                "4G"));
-        double warmSeconds = cpuSecondsOnceCommitted(metrics);
-        long[] before = logBytes();
-        publish(Phase.MINUTE, MINUTE_NANOS);
-        double samples = (double) fleet.samplesOf(Phase.MINUTE);
-        double nanos = 1e9 * (cpuSecondsOnceCommitted(metrics) - warmSeconds) / samples;
-        long[] after = logBytes();
-        double[] bytes = IntStream.range(0, after.length)
-                .mapToDouble(i -> (after[i] - before[i]) / samples)
-                .toArray();
-        Benchmarks.print(
-                "The resolver process: %.0f ns a sample, or %,.0f a second, after %.0f s to start and warm up; %s",
-                nanos, 1e9 / nanos, warmSeconds, servers.element().peakMemory());
-        Benchmarks.compare("its core alone", "ns", coreNanos, nanos, "target 0.6");
-        Benchmarks.print("Bytes a sample: %.1f of samples and %.1f of code in", bytes[0], bytes[1]);
-        if (pprofBytes > 0)
-            Benchmarks.print("  that is %.2f of pprof's (target 0.5 at most)", (bytes[0] + bytes[1]) / pprofBytes);
-        Benchmarks.print(
-                "  %.1f of lines and %.1f of stacks out, or %.2f of those in (target under 1)",
-                bytes[2], bytes[3], (bytes[2] + bytes[3]) / (bytes[0] + bytes[1]));
-    }
-
-    /** With the client's own settings, so each record is compressed alone, as on its host. */
-    private void publish(Phase phase, long durationNanos) throws IOException, BadRecordException, InterruptedException {
+    void print(double decodingNanos, double pprofBytes) throws IOException, BadRecordException, InterruptedException {
+        FleetPublisher publisher = new FleetPublisher(fleet, cluster);
+        publish(publisher, Phase.OPENING, Duration.ZERO);
+        publish(publisher, Phase.FIRST, Duration.ZERO);
         long startNanos = System.nanoTime();
-        long batchCount = (long) fleet.processCount() * Math.max(1, phase.batchesPerProcess);
-        AtomicLong sentCount = new AtomicLong();
-        List<Waiting> waiting = new ArrayList<>();
-        // The opening is 20 GB, and its size is not measured.
-        Map<String, Object> tuning = Map.of(
-                ProducerConfig.BATCH_SIZE_CONFIG,
-                0,
-                ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION,
-                5,
-                ProducerConfig.COMPRESSION_ZSTD_LEVEL_CONFIG,
-                phase == Phase.OPENING ? 1 : KafkaSink.ZSTD_LEVEL);
-        try (KafkaProducer<byte[], byte[]> producer = cluster.newProducer(tuning, Map.of())) {
-            fleet.read(phase, (service, topic, record) -> {
-                int partition = Fleet.partitionOf(service);
-                if (topic == Topic.CODE) {
-                    lastCode.put(
-                            service, producer.send(new ProducerRecord<>(cluster.name(topic), partition, null, record)));
-                    return;
-                }
-                waiting.add(new Waiting(
-                        partition, UnsafeByteOperations.unsafeWrap(record), requireNonNull(lastCode.get(service))));
-                if (waiting.size() == 2 * BATCHES_PER_ROUND_TRIP)
-                    send(waiting.subList(0, BATCHES_PER_ROUND_TRIP), producer);
-                TimeUnit.NANOSECONDS.sleep(
-                        startNanos + sentCount.incrementAndGet() * durationNanos / batchCount - System.nanoTime());
-            });
-            send(waiting, producer);
+        try (ResolverProcess resolver = startResolver()) {
+            printStart("with an empty store", resolver, startNanos);
+            publish(publisher, Phase.WARM_UP, Duration.ZERO);
+            double warmSeconds = resolver.awaitCommitted(publishedSamples);
+            Benchmarks.print("  %.1f s of CPU with two more batches of each", warmSeconds);
+            long[] logBytesBefore = logBytes();
+            long rowsBefore = resolver.metric("hotline_rows_total");
+            startNanos = System.nanoTime();
+            Duration measured = Duration.ofNanos(Phase.MEASURED.rounds * SimulatedProcess.BATCH_NANOS);
+            publish(publisher, Phase.MEASURED, measured.minus(EARLY_END));
+            double nanos =
+                    1e9 * (resolver.awaitCommitted(publishedSamples) - warmSeconds) / fleet.samplesOf(Phase.MEASURED);
+            Benchmarks.print(
+                    "The resolver's process: %.0f ns a sample, or %,.0f a second; %,d rows in %.0f s for the fleet's %d; %s",
+                    nanos,
+                    1e9 / nanos,
+                    resolver.metric("hotline_rows_total") - rowsBefore,
+                    secondsSince(startNanos),
+                    measured.toSeconds(),
+                    resolver.server.peakMemory());
+            Benchmarks.compare("only decoding format 1", "ns", decodingNanos, nanos, "target 0.29");
+            printBytes(logBytesBefore, pprofBytes);
+            resolver.server.process().destroyForcibly();
         }
+        publishedSamples = 0;
+        publish(publisher, Phase.LAST, Duration.ZERO);
+        startNanos = System.nanoTime();
+        try (ResolverProcess resolver = startResolver()) {
+            printStart("after a kill, with the store kept", resolver, startNanos);
+        }
+    }
+
+    private void publish(FleetPublisher publisher, Phase phase, Duration duration)
+            throws IOException, BadRecordException, InterruptedException {
+        publisher.publish(phase, duration);
         publishedSamples += fleet.samplesOf(phase);
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // A lost batch shows in the count.
-    private void send(List<Waiting> batches, KafkaProducer<byte[], byte[]> producer) {
-        for (Waiting each : batches) {
-            // A second header is merged into the first.
-            ByteString offset = SampleBatch.newBuilder()
-                    .setHeader(BatchHeader.newBuilder()
-                            .setCodeOffset(Cluster.await(each.code).offset()))
-                    .build()
-                    .toByteString();
-            producer.send(new ProducerRecord<>(
-                    cluster.name(Topic.SAMPLES),
-                    each.partition,
-                    null,
-                    each.batch.concat(offset).toByteArray()));
-        }
-        batches.clear();
+    private ResolverProcess startResolver() throws IOException {
+        List<String> options = new ArrayList<>(List.of(
+                "--flush",
+                fleet.kind().flushInterval.toSeconds() + "s",
+                "--store-size",
+                (FleetFigures.storeBytesFor(fleet) >> 20) + "M"));
+        fleet.kind().keptLabels.forEach(label -> options.addAll(List.of("--keep-label", label)));
+        return new ResolverProcess(
+                Machine.launcher(), "-Xmx" + FleetFigures.heapBytesFor(fleet), cluster, store.path(), options);
     }
 
-    private double cpuSecondsOnceCommitted(URI metrics) throws IOException, InterruptedException {
-        for (Instant deadline = Instant.now().plus(Duration.ofMinutes(30));
-                Instant.now().isBefore(deadline);
-                Thread.sleep(250)) {
-            String page;
-            try (InputStream in = metrics.toURL().openStream()) {
-                page = new String(in.readAllBytes(), UTF_8);
-            }
-            if (valueOf(page, "hotline_samples_total") != publishedSamples) continue;
-            if (valueOf(page, "hotline_unresolved_samples_total{reason=\"code lost\"}") != 0)
-                throw new IOException("code was lost");
-            return Machine.cpuSecondsOf(servers.element().process());
-        }
-        throw new IOException("the resolver never counted exactly " + publishedSamples + " samples");
+    private void printStart(String how, ResolverProcess resolver, long startNanos)
+            throws IOException, InterruptedException {
+        double cpuSeconds = resolver.awaitCommitted(publishedSamples);
+        Benchmarks.print(
+                "From a start %s until a batch of every process is counted: %.1f s of CPU, and %.1f s in all",
+                how, cpuSeconds, secondsSince(startNanos));
     }
 
-    private static long valueOf(String page, String metric) {
-        return page.lines()
-                .filter(line -> line.startsWith(metric + " "))
-                .mapToLong(line -> (long) Double.parseDouble(line.substring(metric.length())))
-                .findFirst()
-                .orElse(-1);
+    private static double secondsSince(long startNanos) {
+        return (double) (System.nanoTime() - startNanos) / 1e9;
+    }
+
+    private void printBytes(long[] logBytesBefore, double pprofBytes) throws IOException {
+        long[] after = logBytes();
+        double[] bytes = IntStream.range(0, after.length)
+                .mapToDouble(i -> (double) (after[i] - logBytesBefore[i]) / (double) fleet.samplesOf(Phase.MEASURED))
+                .toArray();
+        Benchmarks.print("Bytes a sample: %.1f of samples and %.1f of code in", bytes[0], bytes[1]);
+        if (!Double.isNaN(pprofBytes))
+            Benchmarks.print("  that is %.2f of pprof's (target 0.4 at most)", (bytes[0] + bytes[1]) / pprofBytes);
+        Benchmarks.print(
+                "  %.1f of lines and %.1f of stacks out, or %.2f of those in (target under 1)",
+                bytes[2], bytes[3], (bytes[2] + bytes[3]) / (bytes[0] + bytes[1]));
     }
 
     /** A broker stores compressed batches as they crossed the wire. */
@@ -198,7 +124,7 @@ final class BrokerFigures implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        servers.forEach(Server::close);
+        broker.close();
         store.close();
         data.close();
     }

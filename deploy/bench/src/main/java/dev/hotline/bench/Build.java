@@ -18,13 +18,21 @@ import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.LongUnaryOperator;
 
 /** One service's copy of a program, with tables of its own. A program with no JIT is also a binary of its own. */
 final class Build {
+    /** Of the bytes of the sampled tables, in two recordings of javac. V8's is by count, for the TypeScript compiler. */
+    private static final Map<String, Integer> DIFFERING_PERCENT_BY_TIER = Map.of("TurboFan", 14, "C1", 28, "C2", 81);
+
+    /** So that neighbours, which were first sampled in one stack, do not all differ or all agree. */
+    private static final int SCATTER = 37;
+
     final Program program;
     final List<Code> entries;
     final List<NativeTable> symbols;
+    final List<Program.Stack> coveringStacks;
 
     private final int number;
     private final IdentityHashMap<CodeEvent, Code> fixedLoads = new IdentityHashMap<>();
@@ -42,6 +50,7 @@ final class Build {
                 .map(NativeTableInfo::getBuildId)
                 .orElse("none");
         symbols = program.symbols.stream().map(this::copyOf).toList();
+        coveringStacks = program.coveringStacks();
     }
 
     private String buildIdFor(String recorded) {
@@ -51,11 +60,27 @@ final class Build {
     private NativeTable copyOf(NativeTable table) {
         String buildId = buildIdFor(table.info().getBuildId());
         if (buildId.equals(table.info().getBuildId())) return table;
-        CodeTable oneMoreString = CodeTable.newBuilder()
-                .addStrings(ByteString.copyFromUtf8(buildId))
-                .build();
-        return NativeTable.of(
-                table.info().toBuilder().setBuildId(buildId), table.wireTable().concat(oneMoreString.toByteString()));
+        return NativeTable.of(table.info().toBuilder().setBuildId(buildId), withString(table.wireTable(), buildId));
+    }
+
+    /** Another table that says the same. */
+    private static ByteString withString(ByteString table, String text) {
+        return table.concat(CodeTable.newBuilder()
+                .addStrings(ByteString.copyFromUtf8(text))
+                .build()
+                .toByteString());
+    }
+
+    /** The entry's code in one process. In the everyday fleet, as many tables are the process's own as differ between real runs. */
+    Code codeIn(long process, int entry) {
+        CodeEvent.Load recorded = program.entries.get(entry).getLoad();
+        boolean differs = program.kind == FleetKind.EVERYDAY
+                && entry * SCATTER % 100 < DIFFERING_PERCENT_BY_TIER.getOrDefault(recorded.getTier(), 0);
+        if (!differs) return entries.get(entry);
+        CodeEvent.Load shared = entries.get(entry).toWire();
+        return Code.ofWire(shared.toBuilder()
+                .setTable(withString(shared.getTable(), Long.toHexString(process)))
+                .build());
     }
 
     /** Each variant is another table, by a row past the code's end. */

@@ -1,43 +1,64 @@
 package dev.hotline.bench;
 
-import dev.hotline.app.cli.ScratchFolder;
 import dev.hotline.protocol.BadRecordException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
-/** The figures of one simulated fleet. The property {@code hotline.services} makes it smaller than 100 services. */
+/** The figures of the simulated fleets. The property {@code hotline.services} gives them another size. */
 final class FleetFigures {
-    private static final int SERVICES = Integer.getInteger("hotline.services", 100);
-
     private FleetFigures() {}
 
+    /** Of the kinds that the groups name, or else of both. */
     static void print(Set<String> groups) throws IOException, BadRecordException, InterruptedException {
-        Fleet fleet = new Fleet(Math.max(SERVICES, Fleet.PROGRAMS.size()));
-        fleet.make();
-        CoreFigures core = new CoreFigures(fleet);
-        try (ScratchFolder store = ScratchFolder.in(Machine.SHARED_MEMORY)) {
-            core.printCore(store.path());
-            core.printDecoding();
-            if (groups.contains("plain")) core.printPlain();
-            if (groups.contains("code")) core.printRegistration(store.path());
+        boolean namesKind = Stream.of(FleetKind.values()).anyMatch(kind -> groups.contains(kind.label()));
+        for (FleetKind kind : FleetKind.values()) {
+            if (!namesKind || groups.contains(kind.label()))
+                print(
+                        new Fleet(
+                                kind,
+                                Math.max(
+                                        Integer.getInteger("hotline.services", kind.serviceCount),
+                                        kind.programs.size())),
+                        groups);
         }
-        if (groups.contains("code")) core.printNewTables();
-        if (groups.contains("scale")) printScale(fleet);
+    }
+
+    private static void print(Fleet fleet, Set<String> groups)
+            throws IOException, BadRecordException, InterruptedException {
+        fleet.make();
+        Benchmarks.print("The %s fleet", fleet.kind().label());
+        Baselines baselines = new Baselines(fleet);
+        double decodingNanos = baselines.printDecoding();
+        if (groups.contains("core") || groups.contains("plain")) {
+            Output output = baselines.newOutput();
+            double coreNanos = CoreFigures.print(fleet, output);
+            Benchmarks.compare("only decoding format 1", "ns", decodingNanos, coreNanos, "no target");
+            if (groups.contains("plain")) {
+                baselines.printPlain(output, coreNanos);
+                baselines.printPprof(coreNanos);
+            }
+        }
+        if (groups.contains("scale") && fleet.kind() == FleetKind.UNIFORM) {
+            for (int services : List.of(4, 12, 32)) {
+                if (services < fleet.serviceCount())
+                    CoreFigures.print(new Fleet(fleet.kind(), services), new Output(Set.of()));
+            }
+        }
         if (!groups.contains("broker")) return;
         // It gives the heap back, for the resolver's process.
         System.gc();
         try (BrokerFigures broker = new BrokerFigures(fleet)) {
-            broker.print(core.coreNanos(), core.pprofBytes());
+            broker.print(decodingNanos, baselines.pprofBytes());
         }
     }
 
-    private static void printScale(Fleet whole) throws IOException, BadRecordException, InterruptedException {
-        for (int services : List.of(4, 12, 32)) {
-            if (services >= whole.serviceCount()) return;
-            try (ScratchFolder store = ScratchFolder.in(Machine.SHARED_MEMORY)) {
-                new CoreFigures(new Fleet(services)).printCore(store.path());
-            }
-        }
+    static long heapBytesFor(Fleet fleet) {
+        return 10L << 30;
+    }
+
+    static long storeBytesFor(Fleet fleet) {
+        return (fleet.kind() == FleetKind.UNIFORM ? 4L : 16L) << 30;
     }
 }

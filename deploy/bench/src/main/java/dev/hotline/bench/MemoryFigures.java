@@ -90,7 +90,7 @@ final class MemoryFigures {
         Output output = new Output(Set.of());
         partition.flush(output);
         ownNanos += System.nanoTime() - startNanos;
-        output.check((long) processCount * SimulatedProcess.BATCH_SAMPLES);
+        output.check((long) processCount * SimulatedProcess.BATCH_SAMPLES, FleetKind.UNIFORM);
     }
 
     private void receive(Topic topic, long offset, byte[] record) throws BadRecordException {

@@ -43,6 +43,7 @@ final class Output implements CountSink {
         self += row.counts().self();
         charged += row.counts().charged();
         Reason reason = row.site().reason();
+        if (reason == Reason.CODE_LOST) throw new IllegalStateException("code was lost: " + row);
         if (reason != null && reason != Reason.NO_SYMBOLS)
             inNoCode += row.counts().total();
         if (comparedServices.contains(row.series().service())) compared.add(row);
@@ -61,7 +62,9 @@ final class Output implements CountSink {
         StackTreeWriter.write(series, processes, record -> sizeBytes += record.length);
     }
 
-    void check(long sampleCount) {
+    /** Only the everyday fleet has frames in no code. */
+    void check(long sampleCount, FleetKind kind) {
+        if (kind == FleetKind.EVERYDAY) inNoCode = 0;
         if (self != sampleCount || charged != sampleCount || inStacks != sampleCount || inNoCode != 0) {
             throw new IllegalStateException(
                     "of %d samples, %d are self, %d charged, %d in stacks, and %d have a frame in no code"

@@ -11,6 +11,7 @@ import dev.hotline.model.LineRow;
 import dev.hotline.model.Series;
 import dev.hotline.model.Site;
 import dev.hotline.protocol.CountSink;
+import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.MappedModule;
 import dev.hotline.protocol.code.Position;
@@ -38,6 +39,9 @@ final class PlainResolver {
         long self;
         long charged;
         long total;
+        long selfWeight;
+        long chargedWeight;
+        long totalWeight;
         final Charging charging;
 
         Tally(Site site) {
@@ -48,17 +52,18 @@ final class PlainResolver {
     private static final class Window {
         final Map<Site, Tally> tallies = new HashMap<>();
         final PlainTree tree = new PlainTree();
-        long period;
     }
 
     private final Map<String, NativeTable> symbols = new HashMap<>();
+    private final Set<String> keptLabels;
     private final long stackBudget;
     private final Map<Epoch, PlainSpace> processes = new HashMap<>();
     private final Map<Object, PlainTable> tables = new HashMap<>();
     private final Map<Series, Window> windows = new HashMap<>();
     private final Map<Series, Long> samplesSeen = new HashMap<>();
 
-    PlainResolver(List<NativeTable> nativeTables, long stackBudget) {
+    PlainResolver(List<NativeTable> nativeTables, Set<String> keptLabels, long stackBudget) {
+        this.keptLabels = keptLabels;
         nativeTables.forEach(table -> symbols.put(table.info().getBuildId(), table));
         this.stackBudget = stackBudget;
     }
@@ -103,24 +108,25 @@ final class PlainResolver {
         BatchHeader header = batch.getHeader();
         Epoch epoch = header.getEpoch();
         PlainSpace process = spaceOf(batch);
+        Map<String, String> labels = Labels.fromWire(epoch.getLabelsList());
+        labels.keySet().retainAll(keptLabels);
         for (PlainStack stack : PlainStack.allOf(batch)) {
             long wallMillis = (stack.timeNanos() - epoch.getMonotonicNanos() + epoch.getWallNanos()) / 1_000_000;
             Series series = new Series(
                     wallMillis - wallMillis % Series.WINDOW_MILLIS,
                     epoch.getService(),
                     epoch.getVersion(),
-                    Map.of(),
+                    labels,
                     EventType.implied(header.getEvent(), header.getUnit()));
             Window window = windows.computeIfAbsent(series, _ -> new Window());
-            window.period = header.getPeriod();
             List<List<Site>> chains = new ArrayList<>();
             for (long address : stack.addresses()) chains.add(process.chainAt(address, stack.timeNanos()));
-            count(chains, window.tallies);
-            window.tree.add(chains, header.getPeriod(), 1 + samplesSeen.merge(series, 1L, Long::sum) / stackBudget);
+            count(chains, stack.weight(), window.tallies);
+            window.tree.add(chains, stack.weight(), 1 + samplesSeen.merge(series, 1L, Long::sum) / stackBudget);
         }
     }
 
-    private static void count(List<List<Site>> chains, Map<Site, Tally> tallies) {
+    private static void count(List<List<Site>> chains, long weight, Map<Site, Tally> tallies) {
         Set<Tally> seen = new HashSet<>();
         Tally self = null;
         Tally charged = null;
@@ -131,18 +137,21 @@ final class PlainResolver {
                 if (self == null) self = tally;
                 if (charged == null && tally.charging == Charging.PROGRAM) charged = tally;
                 if (outsideSystem == null && tally.charging != Charging.SYSTEM) outsideSystem = tally;
-                if (seen.add(tally)) tally.total++;
+                if (!seen.add(tally)) continue;
+                tally.total++;
+                tally.totalWeight += weight;
             }
         }
         requireNonNull(self).self++;
+        self.selfWeight += weight;
         if (charged == null && outsideSystem != null && outsideSystem.charging == Charging.NATIVE)
             charged = outsideSystem;
         requireNonNullElse(charged, self).charged++;
+        requireNonNullElse(charged, self).chargedWeight += weight;
     }
 
     void flush(CountSink sink) {
         windows.forEach((series, window) -> {
-            long period = window.period;
             window.tallies.forEach((site, tally) -> sink.line(new LineRow(
                     series,
                     site,
@@ -150,9 +159,9 @@ final class PlainResolver {
                             tally.self,
                             tally.charged,
                             tally.total,
-                            tally.self * period,
-                            tally.charged * period,
-                            tally.total * period))));
+                            tally.selfWeight,
+                            tally.chargedWeight,
+                            tally.totalWeight))));
             sink.stacks(series, window.tree.numbered());
         });
         windows.clear();

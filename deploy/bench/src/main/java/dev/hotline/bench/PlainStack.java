@@ -6,7 +6,7 @@ import java.util.List;
 
 /** A sample's addresses, innermost first. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-record PlainStack(long timeNanos, long[] addresses) {
+record PlainStack(long timeNanos, long weight, long[] addresses) {
     static List<PlainStack> allOf(SampleBatch batch) {
         long[] addresses = new long[batch.getAddressDeltasCount()];
         for (int i = 0; i < addresses.length; i++)
@@ -27,7 +27,10 @@ record PlainStack(long timeNanos, long[] addresses) {
             long[] stack = new long[depths[node]];
             for (int depth = 0; node >= 0; node = parents[node])
                 stack[depth++] = addresses[batch.getNodeAddresses(node)];
-            stacks.add(new PlainStack(timeNanos, stack));
+            long weight = batch.getSampleWeightsCount() > 0
+                    ? batch.getSampleWeights(sample)
+                    : batch.getHeader().getPeriod();
+            stacks.add(new PlainStack(timeNanos, weight, stack));
         }
         return stacks;
     }

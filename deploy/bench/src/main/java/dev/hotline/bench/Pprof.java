@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.WireFormat;
+import dev.hotline.model.Amount;
 import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
@@ -33,22 +34,23 @@ final class Pprof {
 
     private Pprof() {}
 
-    static int gzippedBytes(SampleBatch batch, PlainSpace space) throws IOException {
+    static byte[] gzipped(SampleBatch batch, PlainSpace space) throws IOException {
         Pprof profile = new Pprof();
-        Map<List<Integer>, Long> counts = new LinkedHashMap<>();
+        Map<List<Integer>, Amount> counts = new LinkedHashMap<>();
         for (PlainStack stack : PlainStack.allOf(batch)) {
             counts.merge(
                     LongStream.of(stack.addresses())
                             .mapToObj(address -> profile.location(address, space.chainAt(address, stack.timeNanos())))
                             .toList(),
-                    1L,
-                    Long::sum);
+                    new Amount(1, stack.weight()),
+                    Amount::plus);
         }
-        long period = batch.getHeader().getPeriod();
+        profile.parts.add(field(1, numbers(profile.string("samples"), profile.string("count"))));
+        profile.parts.add(field(1, numbers(profile.string("cpu"), profile.string("nanoseconds"))));
         counts.forEach((stack, count) -> profile.parts.add(field(
                 2,
                 field(1, varints(stack.stream().mapToLong(id -> id).toArray()))
-                        .concat(field(2, varints(count, count * period))))));
+                        .concat(field(2, varints(count.samples(), count.weight()))))));
         profile.strings.keySet().forEach(text -> profile.parts.add(field(6, ByteString.copyFromUtf8(text))));
         // Like fields compress better together.
         profile.parts.sort(Comparator.comparingInt(part -> part.byteAt(0)));
@@ -56,7 +58,7 @@ final class Pprof {
         try (OutputStream gzip = new GZIPOutputStream(packed)) {
             gzip.write(ByteString.copyFrom(profile.parts).toByteArray());
         }
-        return packed.size();
+        return packed.toByteArray();
     }
 
     /** Only native code has addresses, as in a runtime's own profile. */

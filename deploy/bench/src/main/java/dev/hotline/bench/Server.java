@@ -4,6 +4,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -15,8 +16,15 @@ final class Server implements AutoCloseable {
     private final String address;
 
     Server(String heap, String addressRegex, String... arguments) throws IOException {
-        ProcessBuilder command = new ProcessBuilder(Stream.concat(Stream.of(Machine.launcher()), Stream.of(arguments))
-                .toList());
+        this(
+                heap,
+                addressRegex,
+                Stream.concat(Stream.of(Machine.launcher()), Stream.of(arguments))
+                        .toList());
+    }
+
+    Server(String heap, String addressRegex, List<String> launcherAndArguments) throws IOException {
+        ProcessBuilder command = new ProcessBuilder(launcherAndArguments);
         command.environment().merge("HOTLINE_JAVA_OPTS", heap, (users, own) -> own + " " + users);
         process = command.start();
         BufferedReader errors = process.errorReader();
@@ -25,7 +33,7 @@ final class Server implements AutoCloseable {
         Matcher found = Pattern.compile(addressRegex).matcher(greeting);
         if (!found.find()) {
             process.destroy();
-            throw new IOException("`" + arguments[0] + "` did not start: " + greeting);
+            throw new IOException("`" + launcherAndArguments.get(1) + "` did not start: " + greeting);
         }
         address = found.group();
     }

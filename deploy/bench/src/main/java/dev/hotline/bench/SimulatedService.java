@@ -3,61 +3,97 @@ package dev.hotline.bench;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProcessLabels;
 import dev.hotline.producer.sink.RecordSink;
+import dev.hotline.protocol.BadRecordException;
+import dev.hotline.protocol.batch.Batch;
 import dev.hotline.protocol.topics.Topic;
+import dev.hotline.protocol.wire.BatchHeader;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The processes of one build, which take turns to send a batch through the real client. */
 final class SimulatedService {
     interface Receiver {
         void receive(Phase phase, Topic topic, byte[] record) throws IOException;
+
+        default void endTurn(Phase phase) throws IOException {}
     }
 
     /** An epoch lasts 55 minutes, on average. */
     private static final int BATCHES_PER_EPOCH = 330;
 
-    private SimulatedService() {}
+    /** In the everyday fleet, two brief processes take one turn in so many. */
+    private static final int TURNS_PER_BRIEF_TURN = 10;
+
+    private static final int ZONES = 3;
+
+    private final Build build;
+    private final int number;
+    private final HotlineProducer producer;
+    private final SplittableRandom random;
+    private final List<SimulatedProcess> processes = new ArrayList<>();
+
+    private SimulatedService(Build build, int number, HotlineProducer producer) {
+        this.build = build;
+        this.number = number;
+        this.producer = producer;
+        random = new SplittableRandom(number);
+    }
 
     static String nameOf(int number) {
         return "service-" + number;
     }
 
     /** The batches name code offset 0, for whoever stores them to replace. */
-    static void run(Build build, int number, int processCount, Receiver receiver) {
-        SplittableRandom random = new SplittableRandom(number);
+    static void run(Build build, int number, int processCount, Receiver receiver) throws IOException {
         PhasedSink sink = new PhasedSink(receiver);
         try (HotlineProducer producer = HotlineProducer.builder().blocking().writeTo(sink)) {
-            IntFunction<SimulatedProcess> start = host -> new SimulatedProcess(
-                    build,
-                    producer,
-                    new ProcessLabels(nameOf(number), "1.0", Map.of("host", "host-" + host)),
-                    random.split());
-            List<SimulatedProcess> processes = new ArrayList<>();
-            for (int host = 0; host < processCount; host++) {
-                processes.add(start.apply(host));
-                processes.getLast().sample(1);
-                flush(producer);
-            }
+            SimulatedService service = new SimulatedService(build, number, producer);
             long turn = 0;
-            for (Phase phase : List.of(Phase.WARM_UP, Phase.MINUTE)) {
+            for (Phase phase : Phase.values()) {
                 sink.phase = phase;
-                for (int left = phase.batchesPerProcess * processCount; left > 0; left--, turn++) {
-                    int host = (int) (turn % processCount);
-                    if (random.nextInt(BATCHES_PER_EPOCH) == 0)
-                        processes.set(host, start.apply(host)).exit();
-                    processes.get(host).runBatch(turn * SimulatedProcess.BATCH_NANOS / processCount);
+                for (int step = 0; step < Math.max(1, phase.rounds) * processCount; step++) {
+                    int host = step % processCount;
+                    if (phase == Phase.OPENING) service.processes.add(service.start(host, 0));
+                    else service.takeTurn(host, turn++ * SimulatedProcess.BATCH_NANOS / processCount);
                     flush(producer);
+                    receiver.endTurn(phase);
                 }
             }
             sink.phase = null;
         }
+    }
+
+    private ProcessLabels labelsOn(int host) {
+        Map<String, String> labels = new HashMap<>(Map.of("host", "host-" + host));
+        if (build.program.kind == FleetKind.EVERYDAY) {
+            labels.put(FleetKind.ZONE_LABEL, "zone-" + host % ZONES);
+            labels.put("pid", Integer.toString(random.nextInt(1 << 22)));
+        }
+        return new ProcessLabels(nameOf(number), "1.0", labels);
+    }
+
+    private SimulatedProcess start(int host, long nowNanos) {
+        SimulatedProcess process = new SimulatedProcess(build, producer, labelsOn(host), random.split());
+        process.coverEpoch(nowNanos);
+        return process;
+    }
+
+    private void takeTurn(int host, long startNanos) {
+        if (random.nextInt(BATCHES_PER_EPOCH) == 0)
+            processes.set(host, start(host, startNanos)).exit();
+        if (build.program.kind == FleetKind.UNIFORM || random.nextInt(TURNS_PER_BRIEF_TURN) > 0) {
+            processes.get(host).runBatch(startNanos);
+            return;
+        }
+        for (long lateNanos : List.of(0L, SimulatedProcess.BATCH_NANOS / 2))
+            SimulatedProcess.runBriefly(build, producer, labelsOn(host), random.split(), startNanos + lateNanos);
     }
 
     static void flush(HotlineProducer producer) {
@@ -67,7 +103,7 @@ final class SimulatedService {
     private static final class PhasedSink implements RecordSink {
         private final Receiver receiver;
         /** Null once the traffic is over, so that the epochs stay open. */
-        volatile @Nullable Phase phase = Phase.OPENING;
+        volatile @Nullable Phase phase;
 
         PhasedSink(Receiver receiver) {
             this.receiver = receiver;
@@ -82,11 +118,16 @@ final class SimulatedService {
         public CompletableFuture<Long> send(Topic topic, int partition, byte[] record) {
             try {
                 Phase now = phase;
-                if (now != null) receiver.receive(now, topic, record);
+                if (now != null && (topic == Topic.CODE || isReal(Batch.headerOf(record))))
+                    receiver.receive(now, topic, record);
                 return CompletableFuture.completedFuture(0L);
-            } catch (IOException e) {
+            } catch (IOException | BadRecordException e) {
                 return CompletableFuture.failedFuture(e);
             }
+        }
+
+        private static boolean isReal(BatchHeader batch) {
+            return batch.getClosesEpoch() || !batch.getEvent().equals(SimulatedProcess.REST_OF_EPOCH.name());
         }
 
         @Override

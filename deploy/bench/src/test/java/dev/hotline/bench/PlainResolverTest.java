@@ -19,7 +19,7 @@ class PlainResolverTest {
     @Test
     void baselineAndCoreGiveTheSameRowsAndStacksForAFleet() throws Exception {
         Build build = new Build(new Program(Snapshot.of(Machine.HOME.resolve("deploy/examples/routes"))), 1);
-        PlainResolver plain = new PlainResolver(build.symbols, ResolverSettings.ALL_STACKS);
+        PlainResolver plain = new PlainResolver(build.symbols, Set.of(), ResolverSettings.ALL_STACKS);
         Profile ofCore = new Profile();
         Profile ofPlain = new Profile();
 

@@ -1,0 +1,97 @@
+package dev.hotline.bench;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
+import dev.hotline.producer.sink.KafkaSink;
+import dev.hotline.protocol.BadRecordException;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.SymbolPublisher;
+import dev.hotline.protocol.topics.Topic;
+import dev.hotline.protocol.wire.BatchHeader;
+import dev.hotline.protocol.wire.SampleBatch;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+
+/** Sends a fleet's records to a broker with the client's own settings, so each record is compressed alone, as on its host. */
+final class FleetPublisher {
+    private static final int BATCHES_PER_ROUND_TRIP = 64;
+
+    private record Waiting(int partition, ByteString batch, Future<RecordMetadata> code) {}
+
+    private final Fleet fleet;
+    private final Cluster cluster;
+    private final Map<Integer, Future<RecordMetadata>> lastCode = new HashMap<>();
+
+    FleetPublisher(Fleet fleet, Cluster cluster) throws IOException {
+        this.fleet = fleet;
+        this.cluster = cluster;
+        try (SymbolPublisher publisher = new SymbolPublisher(cluster, Benchmarks::warn)) {
+            fleet.symbols().forEach(publisher::publish);
+        }
+    }
+
+    /** Evenly over the duration, or as soon after that as it can. */
+    void publish(Phase phase, Duration duration) throws IOException, BadRecordException, InterruptedException {
+        long startNanos = System.nanoTime();
+        int turnCount = Fleet.PROCESSES_PER_SERVICE * Math.max(1, phase.rounds);
+        List<Waiting> waiting = new ArrayList<>();
+        // The opening is many gigabytes, and its size is not measured.
+        Map<String, Object> tuning = Map.of(
+                ProducerConfig.BATCH_SIZE_CONFIG,
+                0,
+                ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION,
+                5,
+                ProducerConfig.COMPRESSION_ZSTD_LEVEL_CONFIG,
+                phase == Phase.OPENING ? 1 : KafkaSink.ZSTD_LEVEL);
+        try (KafkaProducer<byte[], byte[]> producer = cluster.newProducer(tuning, Map.of());
+                Traffic traffic = fleet.open(phase, _ -> true)) {
+            for (int turn = 1; turn <= turnCount; turn++) {
+                traffic.read(1, (service, topic, record) -> {
+                    int partition = fleet.partitionOf(service);
+                    if (topic == Topic.CODE) {
+                        lastCode.put(
+                                service,
+                                producer.send(new ProducerRecord<>(cluster.name(topic), partition, null, record)));
+                        return;
+                    }
+                    waiting.add(new Waiting(
+                            partition, UnsafeByteOperations.unsafeWrap(record), requireNonNull(lastCode.get(service))));
+                    if (waiting.size() == 2 * BATCHES_PER_ROUND_TRIP)
+                        send(waiting.subList(0, BATCHES_PER_ROUND_TRIP), producer);
+                });
+                TimeUnit.NANOSECONDS.sleep(startNanos + duration.toNanos() / turnCount * turn - System.nanoTime());
+            }
+            send(waiting, producer);
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A lost batch shows in the count.
+    private void send(List<Waiting> batches, KafkaProducer<byte[], byte[]> producer) {
+        for (Waiting each : batches) {
+            // A second header is merged into the first.
+            ByteString offset = SampleBatch.newBuilder()
+                    .setHeader(BatchHeader.newBuilder()
+                            .setCodeOffset(Cluster.await(each.code).offset()))
+                    .build()
+                    .toByteString();
+            producer.send(new ProducerRecord<>(
+                    cluster.name(Topic.SAMPLES),
+                    each.partition,
+                    null,
+                    each.batch.concat(offset).toByteArray()));
+        }
+        batches.clear();
+    }
+}
