@@ -21,7 +21,14 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "The resolver at {{ $labels.instance }} falls behind."
-          description: "Add resolvers, up to one for each partition."
+          description: "Add resolvers or cores, up to one thread for each partition."
+      - alert: HotlineServiceIsTooHotForOnePartition
+        expr: hotline_hottest_service_thread_share > 0.6
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.service }} takes most of a resolver's thread in partition {{ $labels.partition }}."
+          description: "More resolvers will not help. Double the --spread of its agents, and keep more partitions than that."
       - alert: HotlineHistoryFallsBehind
         expr: hotline_history_lag_records > 5000000 and deriv(hotline_history_lag_records[15m]) > 0
         for: 15m

@@ -20,7 +20,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.hotline</groupId>
-      <artifactId>hotline-store-code</artifactId>
+      <artifactId>hotline-resolver</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -23,6 +23,16 @@ tests:
       - { series: 'hotline_store_bytes{memory="private"}', values: 0x120 }
     promql_expr_test:
       - { expr: 'ALERTS{alertstate="firing"}', eval_time: 2h, exp_samples: [] }
+  # One service that fills a thread, and one that only caught up for a while.
+  - interval: 1m
+    input_series:
+      - { series: 'hotline_hottest_service_thread_share{service="hot",partition="1"}', values: 0.8x30 }
+      - { series: 'hotline_hottest_service_thread_share{service="late",partition="2"}', values: 0.1x20 0.9x9 }
+    promql_expr_test:
+      - expr: count by (alertname, service) (ALERTS{alertstate="firing"})
+        eval_time: 30m
+        exp_samples:
+          - { labels: '{alertname="HotlineServiceIsTooHotForOnePartition",service="hot"}', value: 1 }
   # Agents: one that is well, one with no Kafka, one whose writes hang, one with a wrong clock, and one that sheds.
   - interval: 1m
     input_series:

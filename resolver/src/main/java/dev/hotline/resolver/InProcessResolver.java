@@ -18,7 +18,7 @@ public final class InProcessResolver implements AutoCloseable {
     private static final long KAFKA_TIME_MILLIS = 0;
 
     /** Low, since a flush into memory costs little. */
-    private static final int MAX_PENDING_ROWS = Math.min(Resolver.MAX_PARTITION_ROWS, 250_000);
+    private static final int MAX_PENDING_ROWS = 250_000;
 
     private final PartitionResolver partition;
     private final CountSink sink;
@@ -39,7 +39,8 @@ public final class InProcessResolver implements AutoCloseable {
     public synchronized void receive(Topic topic, long offset, byte[] record) throws BadRecordException {
         if (topic == Topic.CODE) partition.addCode(offset, KAFKA_TIME_MILLIS, record);
         else partition.countBatch(KAFKA_TIME_MILLIS, record);
-        if (partition.pendingRows() >= MAX_PENDING_ROWS) partition.flush(sink);
+        if (partition.pendingRows() >= MAX_PENDING_ROWS
+ || Resolver.isFull(partition.pendingRows(), partition.heldBytes(), 1)) partition.flush(sink);
     }
 
     @Override

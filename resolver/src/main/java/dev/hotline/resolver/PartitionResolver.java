@@ -1,5 +1,7 @@
 package dev.hotline.resolver;
 
+import dev.hotline.resolver.count.Pending;
+
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.batch.Batch;
@@ -9,7 +11,7 @@ import dev.hotline.protocol.wire.Epoch;
 import dev.hotline.resolver.count.Service;
 import dev.hotline.resolver.epoch.CodeRecords;
 import dev.hotline.resolver.epoch.EpochCode;
-import dev.hotline.resolver.space.AddressSpace;
+import dev.hotline.protocol.space.AddressSpace;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -24,20 +26,14 @@ import java.util.concurrent.TimeUnit;
  * <p>A record that throws {@link BadRecordException} has changed nothing.
  */
 public final class PartitionResolver implements AutoCloseable {
-    private record EpochId(long high, long low) {
-        EpochId(Epoch epoch) {
-            this(epoch.getIdHigh(), epoch.getIdLow());
-        }
-    }
+    /** Oldest first, but for those that were read again after a checkpoint. */
+    final Map<EpochId, EpochCode> epochs = new LinkedHashMap<>();
 
     private final Resolver resolver;
     private final long firstBatchOffset;
-    /** Oldest first. */
-    private final Map<EpochId, EpochCode> epochs = new LinkedHashMap<>();
-
     private final Map<String, Service> services = new HashMap<>();
     private long queuedChanges;
-    private long pendingRows;
+    private Pending pending = new Pending();
     private long frameCount;
 
     PartitionResolver(Resolver resolver, long firstBatchOffset) {
@@ -51,22 +47,32 @@ public final class PartitionResolver implements AutoCloseable {
         EpochCode known = epochs.get(id);
         if (code.hasClosingBatchOffset()) {
             // If this resolver reads the closing batch itself, that closes the epoch, after the batches before it.
-            if (code.getClosingBatchOffset() < firstBatchOffset) closeEpoch(id);
+            if (hasCounted(code.getClosingBatchOffset())) closeEpoch(id);
+            else if (known != null) known.closingBatchOffset = code.getClosingBatchOffset();
             return;
         }
         // Either a repeat, or what follows a gap: batches that need it will find their code lost.
         if (code.getSequence() != (known == null ? 1 : known.nextSequence())) return;
-        Service service = known != null ? known.service() : service(code.getEpoch());
+        Service service = known != null ? known.service : service(code.getEpoch());
         service.account.checkRoom(/* opensEpoch= */ known == null);
-        EpochCode epoch = known != null ? known : new EpochCode(service, kafkaTimeMillis);
+        EpochCode epoch = known != null ? known : EpochCode.openedBy(code, service, new EpochCode.Opening(offset, kafkaTimeMillis));
         try {
-            epoch.enqueue(offset, code);
+            queuedChanges += epoch.enqueue(offset, code);
         } catch (BadRecordException e) {
             if (known == null) epoch.close();
             throw e;
         }
         epochs.put(id, epoch);
-        queuedChanges += code.getEventsCount();
+    }
+
+    /** Whether that batch was committed before this resolver began. */
+    boolean hasCounted(long batchOffset) {
+        return batchOffset < firstBatchOffset;
+    }
+
+    void addRestored(EpochId id, EpochCode epoch) {
+        epochs.put(id, epoch);
+        queuedChanges += epoch.queuedChanges();
     }
 
     /** Returns false, having counted nothing, while a table that the batch needs is being fetched. Give it again. */
@@ -81,14 +87,14 @@ public final class PartitionResolver implements AutoCloseable {
         Service service = service(header.getEpoch());
         EpochId id = new EpochId(header.getEpoch());
         EpochCode epoch = epochs.get(id);
-        AddressSpace space = null;
-        if (epoch != null && epoch.isFor(service, earliestOpeningMillis)) {
+        boolean hasCode = epoch != null && epoch.isFor(batch, service, earliestOpeningMillis);
+        if (epoch != null && hasCode) {
             queuedChanges -= epoch.applyThrough(header.getCodeSequence(), header.getCodeOffset());
-            if (epoch.hasApplied(header.getCodeSequence())) space = epoch.space();
+            hasCode = epoch.hasApplied(header.getCodeSequence());
         }
-        if (!resolver.counter.resolve(space, service)) return false;
-        pendingRows += resolver.counter.count(service, kafkaTimeMillis);
-        frameCount += batch.frameCount();
+        if (!resolver.counter.resolve(hasCode ? epoch : null, service)) return false;
+        resolver.counter.count(service, kafkaTimeMillis, pending);
+        frameCount += batch.stackFrameCount();
         if (header.getClosesEpoch()) closeEpoch(id);
         return true;
     }
@@ -110,13 +116,18 @@ public final class PartitionResolver implements AutoCloseable {
 
     private void closeEpoch(EpochId id) {
         EpochCode epoch = epochs.remove(id);
-        if (epoch != null) queuedChanges -= epoch.close();
+        if (epoch != null) close(epoch);
     }
 
-    private Service service(Epoch epoch) throws BadRecordException {
+    private void close(EpochCode epoch) {
+        queuedChanges -= epoch.queuedChanges();
+        epoch.close();
+    }
+
+    Service service(Epoch epoch) throws BadRecordException {
         Service service = services.get(epoch.getService());
         if (service == null) {
-            service = new Service(resolver.store, resolver.symbols, resolver.accounts.open(epoch));
+            service = new Service(resolver.store, resolver.symbols, epoch, resolver.accounts.open(epoch));
             services.put(epoch.getService(), service);
         }
         return service;
@@ -126,16 +137,16 @@ public final class PartitionResolver implements AutoCloseable {
     public long oldestOpeningMillis() {
         return epochs.isEmpty()
                 ? Long.MAX_VALUE
-                : epochs.values().iterator().next().openedAtMillis();
+                : epochs.values().iterator().next().opening.kafkaTimeMillis();
     }
 
     /** It changes no answer if every batch to come is past the limit of those epochs. */
     public void closeEpochsOpenedBefore(long kafkaTimeMillis) {
         for (Iterator<EpochCode> oldestFirst = epochs.values().iterator(); oldestFirst.hasNext(); ) {
             EpochCode epoch = oldestFirst.next();
-            if (epoch.openedAtMillis() >= kafkaTimeMillis) return;
+            if (epoch.opening.kafkaTimeMillis() >= kafkaTimeMillis) return;
             oldestFirst.remove();
-            queuedChanges -= epoch.close();
+            close(epoch);
         }
     }
 
@@ -154,14 +165,19 @@ public final class PartitionResolver implements AutoCloseable {
             each.remove();
         }
         long flushedFrames = frameCount;
-        pendingRows = 0;
+        pending = new Pending();
         frameCount = 0;
         return flushedFrames;
     }
 
-    /** The rows that a flush would write, with other memory that it would free counted as rows. */
+    /** The rows that a flush would write, with its trees counted as rows. */
     public long pendingRows() {
-        return pendingRows;
+        return pending.rowCount();
+    }
+
+    /** The memory that a flush would free. */
+    public long heldBytes() {
+        return pending.heldBytes();
     }
 
     /** Changes to code that were read and that no batch has needed yet. */

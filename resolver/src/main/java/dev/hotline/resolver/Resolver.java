@@ -13,14 +13,13 @@ import java.util.List;
 
 /** One thread's resolver: the store and the working arrays that its partitions take turns to use. */
 public final class Resolver {
-    /**
-     * Flush at this many pending rows, which take about a quarter of the heap. A lower limit would cost a fleet dearly:
-     * each flush writes most of the same rows again.
-     */
-    public static final int MAX_PENDING_ROWS = Math.clamp(Runtime.getRuntime().maxMemory() / 1024, 50_000, 15_000_000);
+    private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
 
-    /** The same for one partition, whose rows are all encoded at once, and then take twice the room. */
-    public static final int MAX_PARTITION_ROWS = MAX_PENDING_ROWS / 4;
+    /** An encoded row takes some 500 bytes, so all the threads' flushes together take at most a quarter of the heap. */
+    private static final long MAX_FLUSHED_ROWS = Math.clamp(HEAP_BYTES / 2048, 25_000, 7_500_000);
+
+    /** A lower limit would cost a fleet dearly, since each flush writes most of the same rows again. */
+    private static final long MAX_HELD_BYTES = HEAP_BYTES / 3;
 
     final TableStore store;
     final Symbols symbols;
@@ -36,11 +35,21 @@ public final class Resolver {
     }
 
     public Resolver(TableStore store, Symbols symbols, ResolverSettings settings) {
+        this(store, symbols, settings, new Accounts(settings.quotas()));
+    }
+
+    /** The threads of one process share the store and the accounts. */
+    public Resolver(TableStore store, Symbols symbols, ResolverSettings settings, Accounts accounts) {
         this.symbols = symbols;
         this.store = store;
         quotas = settings.quotas();
-        accounts = new Accounts(quotas);
+        this.accounts = accounts;
         counter = new BatchCounter(batch, settings);
+    }
+
+    /** Whether to flush before a partition with so many rows counts on, on a thread whose partitions hold so much. */
+    public static boolean isFull(long pendingRows, long threadHeldBytes, int threadCount) {
+        return pendingRows >= MAX_FLUSHED_ROWS / Math.max(2, threadCount) || threadHeldBytes >= MAX_HELD_BYTES / threadCount;
     }
 
     public PartitionResolver newPartition() {

@@ -1,5 +1,10 @@
 package dev.hotline.resolver;
 
+import dev.hotline.protocol.Labels;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -41,7 +46,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Random programs go through the real producer and resolver, and must count as a frame-by-frame model does. */
+/** Random programs go through the real client, or a producer of format 1, and the resolver, and must count as a frame-by-frame model does. */
 class CountingTest {
     private static final int SPAN = 400;
     private static final long WALL_MINUS_MONOTONIC_NANOS = 1_700_000_000_000_000_000L;
@@ -57,24 +62,24 @@ class CountingTest {
     private final Tally expected = new Tally();
     private final Tally actual = new Tally();
 
-    static LongStream seeds() {
-        return LongStream.range(0, 40);
+    static Stream<Arguments> seeds() {
+        return LongStream.range(0, 40).boxed().flatMap(seed -> Stream.of(Arguments.of(seed, 1), Arguments.of(seed, 2)));
     }
 
-    @ParameterizedTest(name = "seed {0}")
+    @ParameterizedTest(name = "seed {0}, format {1}")
     @MethodSource("seeds")
-    void linesAndStacksAgreeWithTheModel(long seed) {
-        run(seed, ResolverSettings.ALL_STACKS);
+    void linesAndStacksAgreeWithTheModel(long seed, int format) {
+        run(seed, format, ResolverSettings.ALL_STACKS);
 
         assertThat(actual.lines).isEqualTo(expected.lines);
         assertThat(actual.stacks).isEqualTo(expected.stacks);
         assertThat(actual.downSampled).isFalse();
     }
 
-    @ParameterizedTest(name = "seed {0}")
-    @ValueSource(longs = {4, 5, 8, 9})
-    void downSamplingKeepsLinesExactAndTheSumsOfStacks(long seed) {
-        run(seed, 20);
+    @ParameterizedTest(name = "seed {0}, format {1}")
+    @CsvSource({"4, 1", "5, 1", "8, 1", "9, 1", "4, 2", "5, 2", "8, 2", "9, 2"})
+    void downSamplingKeepsLinesExactAndTheSumsOfStacks(long seed, int format) {
+        run(seed, format, 20);
 
         assertThat(actual.lines).isEqualTo(expected.lines);
         assertThat(actual.downSampled).isTrue();
@@ -93,7 +98,7 @@ class CountingTest {
                         Long::sum));
     }
 
-    private void run(long seed, long stackBudget) {
+    private void run(long seed, int format, long stackBudget) {
         Random random = new Random(seed);
         Set<String> kept = seed % 4 == 3 ? Set.of("thread", "route", "host") : Set.of();
         boolean weighted = seed % 2 == 1;
@@ -112,11 +117,18 @@ class CountingTest {
                     new ProcessLabels("shop", "1", Map.of("host", "a", "pid", "7")),
                     changes -> history.forEach(change -> change.accept(changes)),
                     timeNanos -> timeNanos + WALL_MINUS_MONOTONIC_NANOS);
+            AddressRecords ofFormat1 = new AddressRecords(Wire.epoch(1).toBuilder()
+                    .setVersion("1")
+                    .addAllLabels(Labels.toWire(Map.of("host", "a", "pid", "7")))
+                    .setWallNanos(WALL_MINUS_MONOTONIC_NANOS)
+                    .build());
             long timeNanos = 0;
             for (int step = 0; step < 2000; step++, timeNanos += random.nextLong(stepNanos)) {
                 if (step < 30 || random.nextInt(100) < changePercent)
-                    change(random, timeNanos).accept(process);
-                else process.sample(sample(random, timeNanos, weighted, kept));
+                    change(random, timeNanos).accept(format == 1 ? ofFormat1 : process);
+                else if (format == 1) ofFormat1.sample(sample(random, timeNanos, weighted, kept));
+                else process.sample(forClient(sample(random, timeNanos, weighted, kept)));
+                if (format == 1 && step % 200 == 199) ofFormat1.sendTo(sink, step == 1999);
             }
         }
         resolver.flush(actual);
@@ -177,7 +189,7 @@ class CountingTest {
                 call);
     }
 
-    private Sample sample(Random random, long timeNanos, boolean weighted, Set<String> kept) {
+    private AddressRecords.Taken sample(Random random, long timeNanos, boolean weighted, Set<String> kept) {
         Event event = EVENTS.get(random.nextInt(10) / 9);
         long weight = weighted ? random.nextInt(1000) : 10;
         long[] addresses = random.longs(1 + random.nextInt(7), 0, SPAN + 20)
@@ -237,10 +249,15 @@ class CountingTest {
         frames.forEach(frame -> stack.addAll(List.of(frame.site, frame.inlined)));
         expected.addStack(stack, 1, weight);
 
-        Sample sample =
-                Sample.of(event, timeNanos, weight, addresses).onThread(thread).labelled(Map.of("route", route));
-        sample = cut ? sample.cut() : sample;
-        return unconfirmed == 1 ? sample.unconfirmed() : sample;
+        return new AddressRecords.Taken(event, timeNanos, weight, thread, route, (cut ? 1 : 0) + 2 * unconfirmed, addresses);
+    }
+
+    private static Sample forClient(AddressRecords.Taken taken) {
+        Sample sample = Sample.of(taken.event(), taken.timeNanos(), taken.weight(), taken.stack())
+                .onThread(taken.thread())
+                .labelled(Map.of("route", taken.route()));
+        sample = taken.flags() % 2 == 1 ? sample.cut() : sample;
+        return taken.flags() >= 2 ? sample.unconfirmed() : sample;
     }
 
     private List<Resolved> resolve(long address, long timeNanos) {

@@ -210,7 +210,7 @@ class PartitionResolverTest {
 
     static Stream<Arguments> badBatches() {
         return Stream.of(
-                Arguments.of(batch(1, 1, 0).setFormat(2), "format is 2; this release reads format 1"),
+                Arguments.of(batch(1, 1, 0).setFormat(3), "format is 3; this release reads formats 1 and 2"),
                 Arguments.of(batch(1, 1, 0).clearHeader(), "the service has no name"),
                 Arguments.of(batch(1, 1, 0).setNodeAddresses(0, 1), "node 0 names address 1, and the batch has 1"),
                 Arguments.of(batch(1, 1, 0).setNodeClimbs(0, 1), "node 0 has depth 0; expected 1 to 4096"),

@@ -52,6 +52,16 @@ class RecordFuzzTest {
     private static final byte[] CODE = everyChange();
     private static final byte[] BATCH = everyColumn();
 
+    private static final byte[] ENTRIES = everyEntry();
+    private static final byte[] BATCH_IN_ENTRIES = Wire.bytes(Wire.batchIn(1, 2, 1, 0)
+            .addAllFrameEntryDeltas(List.of(0, 1))
+            .addAllFrameOffsetDeltas(List.of(8L, 16L))
+            .addAllSampleKeptFrames(List.of(1, 1, 2))
+            .addAllSampleNewFrames(List.of(2, 1, 0))
+            .setNewFrames(ByteString.fromHex("0000010002000200"))
+            .addAllSampleTimeMicros(List.of(9L, 3L, 70_000_000L))
+            .addAllSampleWeights(List.of(1L, 2L, 3L, 4L)));
+
     private static final LineRowWriter ROW_WRITER = new LineRowWriter();
     private static final TableStore STORE = TableStore.inHeap(16 << 20);
     /** Shared, as by partitions, so that an input meets what others left in its arrays. Its few stacks get down-sampled. */
@@ -96,6 +106,13 @@ class RecordFuzzTest {
         return Wire.bytes(code);
     }
 
+    private static byte[] everyEntry() {
+        CodeRecord.Builder code = Wire.entries(2, 1, "f");
+        code.getEntriesBuilder(0).getLoadBuilder().setTable(TABLE);
+        code.addEntriesBuilder().setSizeBytes(128).getMappingBuilder().setModule("lib").setFileOffsets(true);
+        return Wire.bytes(code);
+    }
+
     private static CodeEvent.Builder change(CodeRecord.Builder code, long timeNanos, long address) {
         return code.addEventsBuilder()
                 .setTimeNanos(timeNanos)
@@ -131,7 +148,7 @@ class RecordFuzzTest {
                 partition.addCode(0, NOW_MILLIS, code);
                 partition.countBatch(NOW_MILLIS, batch);
             } catch (BadRecordException refused) {
-                if (code == CODE && batch == BATCH) throw refused;
+                if ((code == CODE && batch == BATCH) || (code == ENTRIES && batch == BATCH_IN_ENTRIES)) throw refused;
             }
             partition.addCode(1, NOW_MILLIS, CODE);
             assertThat(partition.countBatch(NOW_MILLIS, BATCH)).isTrue();
@@ -167,23 +184,25 @@ class RecordFuzzTest {
     }
 
     static Stream<byte[]> codeRecord() {
-        return Stream.of(CODE);
+        return Stream.of(CODE, ENTRIES);
     }
 
     @MethodSource
     @FuzzTest
     void codeRecord(byte[] input) throws BadRecordException {
         resolve(input, BATCH);
+        resolve(input, BATCH_IN_ENTRIES);
     }
 
     static Stream<byte[]> batch() {
-        return Stream.of(BATCH, Wire.bytes(Wire.batch(1, 1, 0)));
+        return Stream.of(BATCH, BATCH_IN_ENTRIES, Wire.bytes(Wire.batch(1, 1, 0)));
     }
 
     @MethodSource
     @FuzzTest
     void batch(byte[] input) throws BadRecordException {
         resolve(CODE, input);
+        resolve(ENTRIES, input);
     }
 
     static List<byte[]> lineRow() throws BadRecordException {

@@ -1,5 +1,7 @@
 package dev.hotline.resolver;
 
+import com.google.protobuf.ByteString;
+
 import com.google.protobuf.Message;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.SourceFunction;
@@ -50,6 +52,27 @@ public final class Wire {
                 .addNodeAddresses(0)
                 .addSampleTimeDeltasNanos(5)
                 .addSampleNodes(0);
+    }
+
+    /** In format 2, an entry for each function. */
+    public static CodeRecord.Builder entries(long epoch, long sequence, String... functions) {
+        CodeRecord.Builder code = load(epoch, sequence, "").clearEvents().setFormat(2);
+        for (String function : functions)
+            code.addEntriesBuilder().setLoad(load(epoch, sequence, function).getEvents(0).getLoad());
+        return code;
+    }
+
+    /** In format 2, one sample at the start of that entry. */
+    public static SampleBatch.Builder batchIn(int entry, long epoch, long codeSequence, long codeOffset) {
+        return SampleBatch.newBuilder()
+                .setFormat(2)
+                .setHeader(batch(epoch, codeSequence, codeOffset).getHeader())
+                .addFrameEntryDeltas(entry)
+                .addFrameOffsetDeltas(0)
+                .addSampleKeptFrames(0)
+                .addSampleNewFrames(1)
+                .setNewFrames(ByteString.fromHex("0000"))
+                .addSampleTimeMicros(0);
     }
 
     public static byte[] bytes(Message.Builder record) {

@@ -78,7 +78,7 @@ class ArchitectureTest {
                         "dev.hotline.resolver.epoch",
                         "dev.hotline.resolver.frame",
                         "dev.hotline.resolver.settings",
-                        "dev.hotline.resolver.space")
+                        "dev.hotline.protocol.space")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("org.apache.kafka..", "io.micrometer..")

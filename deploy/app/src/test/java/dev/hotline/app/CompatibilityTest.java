@@ -185,7 +185,7 @@ class CompatibilityTest {
                 TableStore.inHeap(64 << 20),
                 new ResolverSettings(Set.of(), ResolverSettings.ALL_STACKS),
                 Duration.ofMillis(100),
-                HostClock.system(),
+ 2,               HostClock.system(),
                 new SimpleMeterRegistry(),
                 _ -> {});
         Thread thread = Thread.ofPlatform().start(resolver::run);

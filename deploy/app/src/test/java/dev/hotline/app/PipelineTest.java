@@ -199,7 +199,7 @@ class PipelineTest {
         assertThat(Run.of(on(cluster, "rejected")).out().lines().skip(1))
                 .satisfiesExactly(
                         row -> assertThat(row)
-                                .matches(" +2  shop\\P{Cc}+ web-7 .* format is 3; this release reads format 1"),
+                                .matches(" +2  shop\\P{Cc}+ web-7 .* format is 3; this release reads formats 1 and 2"),
                         row -> assertThat(row).matches(" +1  - +- .* it is not a batch of samples.*"));
         assertThat(Run.of(on(cluster, "rejected", "--format", "json")).out())
                 .hasLineCount(3)
@@ -323,7 +323,7 @@ class PipelineTest {
         long samplesAfter = 0;
         for (ConsumerRecord<byte[], byte[]> record : batches) {
             SampleBatch batch = SampleBatch.parseFrom(record.value());
-            if (batch.getHeader().getCodeOffset() >= missing) samplesAfter += batch.getSampleNodesCount();
+            if (batch.getHeader().getCodeOffset() >= missing) samplesAfter += batch.getSampleNewFramesCount();
         }
         relay(Topic.CODE, code);
         relay(Topic.SAMPLES, batches);

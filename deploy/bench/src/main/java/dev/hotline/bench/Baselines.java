@@ -72,9 +72,9 @@ final class Baselines {
                 return;
             }
             batch.decode(record);
-            frameCount += batch.frameCount();
+            frameCount += batch.stackFrameCount();
             nodeCount += batch.nodeCount();
-            addressCount += batch.addressCount();
+            addressCount += batch.frameCount();
         });
         return Machine.ownCpuSeconds() - startSeconds;
     }

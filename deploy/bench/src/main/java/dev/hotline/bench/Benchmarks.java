@@ -29,7 +29,7 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 public final class Benchmarks {
     private static final Map<String, Class<?>> UNDER_JMH =
             Map.of("lookup", LookupBenchmark.class, "native", NativeBenchmark.class);
-    private static final List<String> OF_THE_FLEET = List.of("core", "plain", "scale", "broker");
+    private static final List<String> OF_THE_FLEET = List.of("core", "threads", "plain", "scale", "broker");
     private static final List<String> GROUPS = Stream.concat(
                     OF_THE_FLEET.stream(),
                     Stream.of(

@@ -58,7 +58,7 @@ public final class ChurningFleet {
         long startNanos = System.nanoTime();
         long wallStartNanos = TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis());
         try (HotlineProducer producer = HotlineProducer.builder()
-                .blocking()
+                .blocking().sharesLiveCode()
                 .spread(2)
                 .epochLimit(EPOCH_LIMIT)
                 .writeTo(sink)) {

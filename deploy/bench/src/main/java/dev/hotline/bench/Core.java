@@ -1,5 +1,14 @@
 package dev.hotline.bench;
 
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.resolver.settings.Accounts;
+import java.util.ArrayList;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.topics.Topic;
 import dev.hotline.resolver.PartitionResolver;
@@ -15,54 +24,66 @@ import java.util.stream.Stream;
 
 /** The resolver's core on a fleet's records, flushing when the Kafka loop would. */
 final class Core implements AutoCloseable {
-    record Took(double cpuSeconds, double wallSeconds) {}
-
     private final Fleet fleet;
     private final TableStore store;
-    private final List<PartitionResolver> partitions;
+    private final int threadCount;
+    /** Thread {@code n} has those whose numbers leave that remainder. */
+    private final List<PartitionResolver> partitions = new ArrayList<>();
 
-    Core(Fleet fleet, Path storeFolder) throws IOException {
+    Core(Fleet fleet, Path storeFolder, int threadCount) throws IOException {
         this.fleet = fleet;
+        this.threadCount = threadCount;
         store = TableStore.shared(storeFolder, FleetFigures.storeBytesFor(fleet), 0, Benchmarks::warn);
-        Resolver resolver = new Resolver(
-                store,
-                new Symbols(store, new TablesAtHand(fleet.symbols()), Benchmarks::warn),
-                new ResolverSettings(fleet.kind().keptLabels, ResolverSettings.DEFAULT_STACK_BUDGET));
-        partitions =
-                Stream.generate(resolver::newPartition).limit(Fleet.PARTITIONS).toList();
+        TablesAtHand tables = new TablesAtHand(fleet.symbols());
+        ResolverSettings settings = new ResolverSettings(fleet.kind().keptLabels, ResolverSettings.DEFAULT_STACK_BUDGET);
+        Accounts accounts = new Accounts(settings.quotas());
+        List<Resolver> threads = Stream.generate(
+                        () -> new Resolver(store, new Symbols(store, tables, Benchmarks::warn), settings, accounts))
+                .limit(threadCount)
+                .toList();
+        for (int number = 0; number < Fleet.PARTITIONS; number++)
+            partitions.add(threads.get(number % threadCount).newPartition());
     }
 
-    /** On one thread, with the last flush included. */
-    Took run(Phase phase, Output output) throws IOException, BadRecordException, InterruptedException {
+    /** With the last flush included. */
+    Timed run(Phase phase, Output output) throws InterruptedException {
         double startSeconds = Machine.ownCpuSeconds();
         long startNanos = System.nanoTime();
+        List<Callable<Output>> work = IntStream.range(0, threadCount)
+                .<Callable<Output>>mapToObj(thread -> () -> run(phase, thread, output.newPart()))
+                .toList();
+        try (ExecutorService threads = Executors.newFixedThreadPool(threadCount)) {
+            for (Future<Output> part : threads.invokeAll(work)) output.add(Cluster.await(part));
+        }
+        output.check(fleet.samplesOf(phase), fleet.kind());
+        return new Timed((double) (System.nanoTime() - startNanos) / 1e9, Machine.ownCpuSeconds() - startSeconds);
+    }
+
+    private Output run(Phase phase, int thread, Output output) throws IOException, BadRecordException, InterruptedException {
+        List<PartitionResolver> own = IntStream.range(0, partitions.size())
+                .filter(number -> number % threadCount == thread)
+                .mapToObj(partitions::get)
+                .toList();
         int roundsPerFlush = (int) (fleet.kind().flushInterval.toNanos() / SimulatedProcess.BATCH_NANOS);
-        try (Traffic traffic = fleet.open(phase, _ -> true)) {
+        try (Traffic traffic = fleet.open(phase, service -> fleet.partitionOf(service) % threadCount == thread)) {
             for (int left = Math.max(1, phase.rounds); left > 0; left -= roundsPerFlush) {
                 traffic.read(Math.min(left, roundsPerFlush) * Fleet.PROCESSES_PER_SERVICE, (service, topic, record) -> {
                     PartitionResolver partition = partitions.get(fleet.partitionOf(service));
                     if (topic == Topic.CODE) partition.addCode(0, 0, record);
                     else partition.countBatch(0, record);
-                    if (partition.pendingRows() >= Resolver.MAX_PARTITION_ROWS
-                            || partitions.stream()
-                                            .mapToLong(PartitionResolver::pendingRows)
-                                            .sum()
-                                    >= Resolver.MAX_PENDING_ROWS) flush(output);
+                    long heldBytes = own.stream().mapToLong(PartitionResolver::heldBytes).sum();
+                    if (Resolver.isFull(partition.pendingRows(), heldBytes, threadCount))
+                        own.forEach(each -> each.flush(output));
                 });
-                flush(output);
+                own.forEach(each -> each.flush(output));
             }
         }
-        output.check(fleet.samplesOf(phase), fleet.kind());
-        return new Took(Machine.ownCpuSeconds() - startSeconds, (double) (System.nanoTime() - startNanos) / 1e9);
+        return output;
     }
 
     long storeBytes() {
         store.refresh();
         return store.sharedBytes();
-    }
-
-    private void flush(Output output) {
-        for (PartitionResolver partition : partitions) partition.flush(output);
     }
 
     @Override

@@ -10,18 +10,20 @@ import java.util.Set;
 final class CoreFigures {
     private CoreFigures() {}
 
-    /** From compressed records to encoded lines and stacks. Returns the nanoseconds for each sample. */
-    static double print(Fleet fleet, Output output) throws IOException, BadRecordException, InterruptedException {
+    /** From compressed records to encoded lines and stacks. Returns what the measured minutes took. */
+    static Timed print(Fleet fleet, int threadCount, Output output) throws IOException, BadRecordException, InterruptedException {
         try (ScratchFolder store = ScratchFolder.in(Machine.SHARED_MEMORY);
-                Core core = new Core(fleet, store.path())) {
+                Core core = new Core(fleet, store.path(), threadCount)) {
             double codeSeconds = core.run(Phase.OPENING, new Output(Set.of())).cpuSeconds();
             core.run(Phase.FIRST, new Output(Set.of()));
             core.run(Phase.WARM_UP, new Output(Set.of()));
-            double nanos = 1e9 * core.run(Phase.MEASURED, output).cpuSeconds() / fleet.samplesOf(Phase.MEASURED);
+            Timed measured = core.run(Phase.MEASURED, output);
+ double nanos = 1e9 * measured.cpuSeconds() / fleet.samplesOf(Phase.MEASURED);
             System.gc();
             Benchmarks.print(
-                    "Core, %,d processes: %.0f ns a sample, or %,.0f a second, after %.1f s for their code; %,d rows and %,d nodes flushed, in %,d MiB; %,d MiB of heap kept, and %,d of store",
+                    "Core, %,d processes, %d thread(s): %.0f ns a sample, or %,.0f a second, after %.1f s for their code; %,d rows and %,d nodes flushed, in %,d MiB; %,d MiB of heap kept, and %,d of store",
                     fleet.processCount(),
+ threadCount,
                     nanos,
                     1e9 / nanos,
                     codeSeconds,
@@ -30,7 +32,7 @@ final class CoreFigures {
                     output.sizeBytes >> 20,
                     ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() >> 20,
                     core.storeBytes() >> 20);
-            return nanos;
+            return measured;
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.hotline.bench;
 
+import dev.hotline.model.Limits;
+
 import static java.util.Objects.requireNonNull;
 
 import com.github.luben.zstd.ZstdCompressCtx;
@@ -27,10 +29,14 @@ import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** A fleet's traffic, kept on disk. */
-record Fleet(FleetKind kind, int serviceCount) {
+/** A fleet's traffic, kept on disk in a format of records. */
+record Fleet(FleetKind kind, int serviceCount, int format) {
     static final int PROCESSES_PER_SERVICE = 125;
     static final int PARTITIONS = 8;
+
+    Fleet(FleetKind kind, int serviceCount) {
+        this(kind, serviceCount, Limits.ENTRY_FORMAT);
+    }
 
     int processCount() {
         return serviceCount * PROCESSES_PER_SERVICE;
@@ -40,9 +46,9 @@ record Fleet(FleetKind kind, int serviceCount) {
         return phase.samplesOf(processCount());
     }
 
-    /** One service of each program. */
+    /** One service of each program, with the same code and samples in format 1. */
     Fleet sample() {
-        return new Fleet(kind, kind.programs.size());
+        return new Fleet(kind, kind.programs.size(), Limits.FORMAT);
     }
 
     /** Each partition gets every program. */
@@ -56,6 +62,10 @@ record Fleet(FleetKind kind, int serviceCount) {
 
     private Path fileOf(int service, Object part) {
         return folder().resolve(service + "-" + part);
+    }
+
+    private Path recordsOf(int service, Phase phase) {
+        return fileOf(service, phase + "-" + format);
     }
 
     /** Makes the services that are not on disk yet. Another fleet's traffic is deleted first, since each takes many gigabytes. */
@@ -84,8 +94,11 @@ record Fleet(FleetKind kind, int serviceCount) {
     }
 
     private void make(Build build, int service) {
-        try (FileReceiver files = new FileReceiver(phase -> fileOf(service, phase))) {
-            SimulatedService.run(build, service, PROCESSES_PER_SERVICE, files);
+        try (FileReceiver files = new FileReceiver(phase -> recordsOf(service, phase));
+                FileReceiver ofFormat1 = service < sample().serviceCount
+                        ? new FileReceiver(phase -> sample().recordsOf(service, phase))
+                        : null) {
+            SimulatedService.run(build, service, PROCESSES_PER_SERVICE, files, ofFormat1);
             try (OutputStream out = Files.newOutputStream(fileOf(service, "symbols"))) {
                 for (NativeTable table : build.symbols) {
                     table.info().writeDelimitedTo(out);
@@ -142,7 +155,7 @@ record Fleet(FleetKind kind, int serviceCount) {
         return new Traffic(IntStream.range(0, serviceCount)
                 .filter(wantsService)
                 .boxed()
-                .collect(Collectors.toMap(service -> service, service -> fileOf(service, phase))));
+                .collect(Collectors.toMap(service -> service, service -> recordsOf(service, phase))));
     }
 
     void read(Phase phase, Traffic.Reader reader) throws IOException, BadRecordException, InterruptedException {

@@ -31,10 +31,15 @@ final class FleetFigures {
         Benchmarks.print("The %s fleet", fleet.kind().label());
         Baselines baselines = new Baselines(fleet);
         double decodingNanos = baselines.printDecoding();
-        if (groups.contains("core") || groups.contains("plain")) {
+        if (groups.contains("core") || groups.contains("plain") || groups.contains("threads")) {
             Output output = baselines.newOutput();
-            double coreNanos = CoreFigures.print(fleet, output);
+            Timed core = CoreFigures.print(fleet, 1, output);
+ double coreNanos = 1e9 * core.cpuSeconds() / fleet.samplesOf(Phase.MEASURED);
             Benchmarks.compare("only decoding format 1", "ns", decodingNanos, coreNanos, "no target");
+            if (groups.contains("threads")) {
+                Timed ofTwo = CoreFigures.print(fleet, 2, baselines.newOutput());
+                Benchmarks.compare("one thread, in wall time", "s", core.wallSeconds(), ofTwo.wallSeconds(), "target 1.8");
+            }
             if (groups.contains("plain")) {
                 baselines.printPlain(output, coreNanos);
                 baselines.printPprof(coreNanos);
@@ -43,7 +48,7 @@ final class FleetFigures {
         if (groups.contains("scale") && fleet.kind() == FleetKind.UNIFORM) {
             for (int services : List.of(4, 12, 32)) {
                 if (services < fleet.serviceCount())
-                    CoreFigures.print(new Fleet(fleet.kind(), services), new Output(Set.of()));
+                    CoreFigures.print(new Fleet(fleet.kind(), services), 1, new Output(Set.of()));
             }
         }
         if (!groups.contains("broker")) return;

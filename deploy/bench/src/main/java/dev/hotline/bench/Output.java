@@ -62,6 +62,22 @@ final class Output implements CountSink {
         StackTreeWriter.write(series, processes, record -> sizeBytes += record.length);
     }
 
+    /** For another thread. */
+    Output newPart() {
+        return new Output(comparedServices);
+    }
+
+    void add(Output part) {
+        rowCount += part.rowCount;
+        nodeCount += part.nodeCount;
+        sizeBytes += part.sizeBytes;
+        self += part.self;
+        charged += part.charged;
+        inStacks += part.inStacks;
+        inNoCode += part.inNoCode;
+        compared.addAll(part.compared);
+    }
+
     /** Only the everyday fleet has frames in no code. */
     void check(long sampleCount, FleetKind kind) {
         if (kind == FleetKind.EVERYDAY) inNoCode = 0;

@@ -30,7 +30,7 @@ final class SimulatedProcess {
      */
     static final Event REST_OF_EPOCH = new Event("rest-of-epoch", "count");
 
-    private static final Event CPU = new Event("cpu-clock", "nanoseconds");
+    static final Event CPU = new Event("cpu-clock", "nanoseconds");
     private static final long PERIOD_NANOS = TimeUnit.SECONDS.toNanos(1) / 19;
     private static final int CORES = 8;
     private static final int SAMPLES_PER_LOAD = BATCH_SAMPLES / 10;

@@ -1,5 +1,8 @@
 package dev.hotline.bench;
 
+import dev.hotline.protocol.wire.Epoch;
+import java.util.LinkedHashMap;
+
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProcessLabels;
 import dev.hotline.producer.sink.RecordSink;
@@ -50,10 +53,22 @@ final class SimulatedService {
         return "service-" + number;
     }
 
-    /** The batches name code offset 0, for whoever stores them to replace. */
-    static void run(Build build, int number, int processCount, Receiver receiver) throws IOException {
+    /**
+     * The batches name code offset 0, for whoever stores them to replace.
+     *
+     * @param ofFormat1 gets the same code and samples with their raw addresses
+     */
+    static void run(Build build, int number, int processCount, Receiver receiver, @Nullable Receiver ofFormat1)
+            throws IOException {
         PhasedSink sink = new PhasedSink(receiver);
-        try (HotlineProducer producer = HotlineProducer.builder().blocking().writeTo(sink)) {
+        Map<Epoch, RawEpoch> rawEpochs = new LinkedHashMap<>();
+        // Each process stands for a host of its own, so together they get far more than one client's budget.
+        try (HotlineProducer producer = HotlineProducer.builder()
+                .blocking()
+                .sharesLiveCode()
+                .memoryBudgetBytes(1L << 30)
+                .observe(epoch -> ofFormat1 == null ? null : rawEpochs.computeIfAbsent(epoch, RawEpoch::new))
+                .writeTo(sink)) {
             SimulatedService service = new SimulatedService(build, number, producer);
             long turn = 0;
             for (Phase phase : Phase.values()) {
@@ -64,6 +79,9 @@ final class SimulatedService {
                     else service.takeTurn(host, turn++ * SimulatedProcess.BATCH_NANOS / processCount);
                     flush(producer);
                     receiver.endTurn(phase);
+                    if (ofFormat1 == null) continue;
+                    for (RawEpoch epoch : rawEpochs.values()) epoch.write(phase, ofFormat1);
+                    ofFormat1.endTurn(phase);
                 }
             }
             sink.phase = null;

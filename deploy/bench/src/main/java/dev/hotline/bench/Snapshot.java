@@ -1,5 +1,8 @@
 package dev.hotline.bench;
 
+import dev.hotline.protocol.wire.Epoch;
+import java.util.LinkedHashMap;
+
 import dev.hotline.binaries.symbols.SymbolSettings;
 import dev.hotline.perf.capture.Capture;
 import dev.hotline.producer.HotlineProducer;
@@ -21,31 +24,30 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** What a real capture of one process sends. The changes and the stacks are in order of time. */
+/** What a real capture of one process tells the client. The changes and the stacks are in order of time. */
 record Snapshot(List<CodeEvent> code, List<PlainStack> stacks, List<NativeTable> symbols) {
     static Snapshot of(Path path) throws IOException {
-        List<byte[]> codeRecords = new ArrayList<>();
-        List<byte[]> batchRecords = new ArrayList<>();
-        MemorySink sink =
-                new MemorySink((topic, _, record) -> (topic == Topic.CODE ? codeRecords : batchRecords).add(record));
         Capture capture = new Capture(path, JitOptions.DEFAULT.withUnsampledCode(), _ -> {});
         List<NativeTable> symbols = capture.readSymbols(
                 SymbolSettings.of(List.of(), Machine.WORKLOADS.resolve("cache"), Map.of()), _ -> {});
-        try (HotlineProducer producer = HotlineProducer.builder().blocking().writeTo(sink)) {
+        Map<Epoch, RawEpoch> epochs = new LinkedHashMap<>();
+        try (HotlineProducer producer = HotlineProducer.builder()
+                .blocking()
+                .observe(epoch -> epochs.computeIfAbsent(epoch, RawEpoch::new))
+                .writeTo(new MemorySink((_, _, _) -> {}))) {
             capture.replay(producer, new ProcessLabels("capture", "", Map.of()), Instant.now(), () -> {});
         }
-        // A second epoch repeats the live code.
-        Set<CodeEvent> code = new LinkedHashSet<>();
-        for (byte[] record : codeRecords)
-            code.addAll(CodeRecord.parseFrom(record).getEventsList());
-        List<PlainStack> stacks = new ArrayList<>();
-        for (byte[] record : batchRecords) stacks.addAll(PlainStack.allOf(SampleBatch.parseFrom(record)));
-        stacks.sort(Comparator.comparingLong(PlainStack::timeNanos));
         return new Snapshot(
-                code.stream()
+                epochs.values().stream()
+                        .flatMap(epoch -> epoch.changes.stream())
+                        // A second epoch repeats the live code.
+                        .distinct()
                         .sorted(Comparator.comparingLong(CodeEvent::getTimeNanos))
                         .toList(),
-                stacks,
+                epochs.values().stream()
+                        .flatMap(epoch -> epoch.stacks.stream())
+                        .sorted(Comparator.comparingLong(PlainStack::timeNanos))
+                        .toList(),
                 symbols);
     }
 }

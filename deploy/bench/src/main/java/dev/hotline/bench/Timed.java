@@ -6,9 +6,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
-/** What a script took, with all its children. */
+/** What some work took, in all its threads and processes. */
 record Timed(double wallSeconds, double cpuSeconds) {
-    /** It runs in the folder, and may write to the folder {@code $SCRATCH}. */
+    /** Of a script. It runs in the folder, and may write to the folder {@code $SCRATCH}. */
     static Timed of(Path folder, String script) throws IOException, InterruptedException {
         try (ScratchFolder scratch = ScratchFolder.in(Machine.WORKLOADS.toAbsolutePath())) {
             Machine.run(

@@ -28,11 +28,15 @@ class PlainResolverTest {
                 build.symbols,
                 ofCore,
                 warning -> Assertions.fail(warning.toString()))) {
-            SimulatedService.run(build, 1, 3, (_, topic, record) -> {
-                if (topic == Topic.CODE) plain.addCode(record);
-                else plain.countBatch(record);
-                assertThatCode(() -> core.receive(topic, 0, record)).doesNotThrowAnyException();
-            });
+            SimulatedService.run(
+                    build,
+                    1,
+                    3,
+                    (_, topic, record) -> assertThatCode(() -> core.receive(topic, 0, record)).doesNotThrowAnyException(),
+                    (_, topic, record) -> {
+                        if (topic == Topic.CODE) plain.addCode(record);
+                        else plain.countBatch(record);
+                    });
         }
         plain.flush(ofPlain);
 

@@ -5,8 +5,11 @@ import java.util.List;
 
 /** What one record may hold. The producer stays within these, and the resolver rejects a record that does not. */
 public final class Limits {
-    /** The version that every record of every topic carries. */
+    /** The version that records carry. In code and batches of this format, frames are addresses. */
     public static final int FORMAT = 1;
+
+    /** The version of code and batches in which a frame is an offset in a numbered entry. The client writes it. */
+    public static final int ENTRY_FORMAT = 2;
 
     /** Leaves room for Kafka's framing below its default of 1 MiB. */
     public static final int MAX_RECORD_BYTES = 1_000_000;
@@ -32,6 +35,9 @@ public final class Limits {
     public static final int MAX_STACK_DEPTH = 4096;
     public static final int MAX_INLINE_DEPTH = 256;
     public static final int MAX_BATCH_SAMPLES = 65_536;
+
+    /** Distinct frames, in a batch of {@link #ENTRY_FORMAT}. */
+    public static final int MAX_BATCH_FRAMES = 65_536;
 
     /** A sample weighs less than 2 to this power, so that a batch's sum fits a long. */
     public static final int MAX_WEIGHT_BITS = 47;

@@ -1,5 +1,11 @@
 package dev.hotline.producer;
 
+import dev.hotline.protocol.wire.EpochEntry;
+
+import dev.hotline.protocol.batch.EpochEntries;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.hotline.model.Amount;
@@ -14,24 +20,30 @@ import dev.hotline.protocol.wire.Epoch;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Numbers one epoch's code changes into records, and stamps its batches with the code that they need. */
+/** Numbers one epoch's sampled code into records, and stamps its batches with the code that they need. */
 final class EpochWriter implements CodeChanges {
     private static final int TARGET_RECORD_BYTES = 256 << 10;
-    private static final int EVENT_HEAP_BYTES = 160;
+
+    final @Nullable EpochObserver observer;
 
     private final Epoch epoch;
     private final Outbox outbox;
     private final Outbox.Route route;
-    private final List<CodeEvent> pendingEvents = new ArrayList<>();
+    private final HeldCode code;
+    private final long maxHeldBytes;
+    private final List<EpochEntry> pendingEntries = new ArrayList<>();
     private long pendingWireBytes;
     private long sequence;
     private long changeCount;
     private boolean codeLost;
 
-    EpochWriter(Epoch epoch, Outbox outbox, long partitionKey) {
+    EpochWriter(Epoch epoch, Outbox outbox, long partitionKey, HotlineProducer producer) {
         this.epoch = epoch;
         this.outbox = outbox;
         route = new Outbox.Route(epoch, partitionKey);
+        code = new HeldCode(epoch, producer.sharesLiveCode, this::add);
+        maxHeldBytes = producer.maxHeldCodeBytes();
+        observer = producer.observers.apply(epoch);
     }
 
     static void checkRange(long address, long sizeBytes) {
@@ -42,71 +54,71 @@ final class EpochWriter implements CodeChanges {
     }
 
     @Override
-    public void load(long timeNanos, long address, long sizeBytes, Code code) {
-        add(event(timeNanos, address, sizeBytes).setLoad(code.toWire()));
+    public void load(long timeNanos, long address, long sizeBytes, Code loaded) {
+        change(address, sizeBytes, changes -> changes.load(timeNanos, address, sizeBytes, loaded));
     }
 
     @Override
     public void move(long timeNanos, long fromAddress, long toAddress, long sizeBytes) {
-        add(event(timeNanos, toAddress, sizeBytes)
-                .setMove(CodeEvent.Move.newBuilder().setFromAddress(fromAddress)));
+        change(toAddress, sizeBytes, changes -> changes.move(timeNanos, fromAddress, toAddress, sizeBytes));
     }
 
     @Override
     public void unload(long timeNanos, long address, long sizeBytes) {
-        add(event(timeNanos, address, sizeBytes).setUnload(CodeEvent.Unload.getDefaultInstance()));
+        change(address, sizeBytes, changes -> changes.unload(timeNanos, address, sizeBytes));
     }
 
     @Override
     public void map(long timeNanos, long address, long sizeBytes, MappedModule module, long moduleOffset) {
-        add(event(timeNanos, address, sizeBytes)
-                .setMapping(CodeEvent.Mapping.newBuilder()
-                        .setModule(Limits.clip(requireNonNullElse(module.path(), "")))
-                        .setBuildId(Limits.clip(requireNonNullElse(module.buildId(), "")))
-                        .setModuleOffset(moduleOffset)
-                        .setFileOffsets(module.fileOffsets())
-                        .setKindValue(module.kind().wireNumber())));
+        change(address, sizeBytes, changes -> changes.map(timeNanos, address, sizeBytes, module, moduleOffset));
     }
 
-    private static CodeEvent.Builder event(long timeNanos, long address, long sizeBytes) {
+    private void change(long address, long sizeBytes, Consumer<CodeChanges> change) {
         checkRange(address, sizeBytes);
-        return CodeEvent.newBuilder()
-                .setTimeNanos(timeNanos)
-                .setAddress(address)
-                .setSizeBytes(sizeBytes);
-    }
-
-    private void add(CodeEvent.Builder builder) {
-        CodeEvent event = builder.build();
-        if (!pendingEvents.isEmpty() && pendingWireBytes + event.getSerializedSize() > TARGET_RECORD_BYTES) sendCode();
         if (codeLost) return;
-        pendingEvents.add(event);
-        pendingWireBytes += event.getSerializedSize();
+        change.accept(code);
+        if (observer != null) change.accept(observer);
         changeCount++;
+        if (code.chargedBytes() > maxHeldBytes) sendHeldCode();
     }
 
-    void sendCode() {
+    EpochEntries entries() {
+        return code;
+    }
+
+    /** Frees the heap that unsampled code takes, by sending it. */
+    void sendHeldCode() {
+        if (code.chargedBytes() == 0) return;
+        code.sendCharged();
         sendCode(Outbox.Priority.CODE);
     }
 
-    /** Sends the changes so far, and the opening even if there are none. */
+    private void add(EpochEntry entry) {
+        if (!pendingEntries.isEmpty() && pendingWireBytes + entry.getSerializedSize() > TARGET_RECORD_BYTES)
+            sendCode(Outbox.Priority.CODE);
+        if (codeLost) return;
+        pendingEntries.add(entry);
+        pendingWireBytes += entry.getSerializedSize();
+    }
+
+    /** Sends the entries so far, and the opening even if there are none. */
     void sendCode(Outbox.Priority priority) {
-        if (codeLost || (pendingEvents.isEmpty() && sequence > 0)) return;
+        if (codeLost || (pendingEntries.isEmpty() && sequence > 0)) return;
         CodeRecord record = CodeRecord.newBuilder()
-                .setFormat(Limits.FORMAT)
+                .setFormat(Limits.ENTRY_FORMAT)
                 .setEpoch(epoch)
                 .setSequence(sequence + 1)
-                .addAllEvents(pendingEvents)
+                .addAllEntries(pendingEntries)
                 .build();
         if (outbox.offerCode(route, record, priority)) sequence++;
         else codeLost = true;
-        pendingEvents.clear();
+        pendingEntries.clear();
         pendingWireBytes = 0;
     }
 
-    /** Returns false if the batch must be shed. Samples are, once code is lost, since they might meet stale code. */
+    /** Returns false if the batch must be shed. Samples are, once code is lost, since they may name its entries. */
     boolean sendBatch(Event event, BatchColumns batch, Amount shed, boolean closesEpoch) {
-        sendCode();
+        sendCode(Outbox.Priority.CODE);
         boolean hasSamples = batch.amount().samples() > 0;
         if (sequence == 0 || (codeLost && hasSamples)) return false;
         BatchHeader header = batch.header().toBuilder()
@@ -143,6 +155,6 @@ final class EpochWriter implements CodeChanges {
     }
 
     long heapBytes() {
-        return pendingWireBytes + (long) EVENT_HEAP_BYTES * pendingEvents.size();
+        return code.chargedBytes();
     }
 }

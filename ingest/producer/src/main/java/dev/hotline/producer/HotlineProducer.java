@@ -1,5 +1,10 @@
 package dev.hotline.producer;
 
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hotline.model.Limits;
@@ -36,7 +41,7 @@ import java.util.zip.CRC32C;
  * <p><b>Threads.</b> Any thread may call; the calls of one producer take turns. Only its own daemon threads talk to
  * Kafka, and make the topics if they are missing.
  *
- * <p><b>Order.</b> A batch of samples is sent only after Kafka has acknowledged the code that was reported before it.
+ * <p><b>Order.</b> Code is sent once a sample has landed in it, and a batch only after Kafka has acknowledged that code.
  *
  * <p><b>When memory is full,</b> as in an outage, a producer sheds samples and reports how many in its next batch. If
  * code does not fit either, it later opens a new epoch. No call that reports code or samples waits for Kafka. A
@@ -58,6 +63,8 @@ public final class HotlineProducer implements AutoCloseable {
     final AtomicLong takenSamples = new AtomicLong();
     final AtomicLong shedSamples = new AtomicLong();
     final Duration epochLimit;
+    final boolean sharesLiveCode;
+    final Function<Epoch, @Nullable EpochObserver> observers;
 
     private final Outbox outbox;
     private final LongSupplier clockNanos;
@@ -80,6 +87,8 @@ public final class HotlineProducer implements AutoCloseable {
         clockNanos = builder.clockNanos;
         spread = builder.spread;
         epochLimit = builder.epochLimit;
+        sharesLiveCode = builder.sharesLiveCode;
+        observers = builder.observers;
         closeTimeout = builder.blocking ? FOR_EVER : LIVE_CLOSE_TIMEOUT;
         timer.scheduleWithFixedDelay(this::sendWhatIsDue, TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS);
     }
@@ -161,7 +170,7 @@ public final class HotlineProducer implements AutoCloseable {
         CRC32C hash = new CRC32C();
         hash.update(epoch.getService().getBytes(UTF_8));
         return new EpochWriter(
-                epoch, outbox, hash.getValue() + ThreadLocalRandom.current().nextInt(spread));
+                epoch, outbox, hash.getValue() + ThreadLocalRandom.current().nextInt(spread), this);
     }
 
     void forget(ProfiledProcess process) {
@@ -172,9 +181,20 @@ public final class HotlineProducer implements AutoCloseable {
         heapBytes += bytes;
     }
 
-    /** Encoding makes open batches several times smaller. */
+    /** The rest of the heap's budget is for open batches, which would otherwise be sent at every sample. */
+    long maxHeldCodeBytes() {
+        return heapBudgetBytes / 2;
+    }
+
+    /** Encoding makes open batches several times smaller. What is left then is code, and the processes with most send theirs. */
     void relieveHeap() {
-        if (heapBytes > heapBudgetBytes) processes.forEach(ProfiledProcess::sendAll);
+        if (heapBytes <= heapBudgetBytes) return;
+        processes.forEach(ProfiledProcess::sendAll);
+        List<ProfiledProcess> largestFirst = new ArrayList<>(processes);
+        largestFirst.sort(Comparator.comparingLong(ProfiledProcess::heapBytes).reversed());
+        for (ProfiledProcess process : largestFirst) {
+            if (heapBytes > maxHeldCodeBytes()) process.sendHeldCode();
+        }
     }
 
     long usedBytes() {
@@ -189,6 +209,8 @@ public final class HotlineProducer implements AutoCloseable {
 
         private long memoryBudgetBytes = 32 << 20;
         private boolean blocking;
+        private boolean sharesLiveCode;
+        private Function<Epoch, @Nullable EpochObserver> observers = epoch -> null;
         private int spread = 1;
         private String topicPrefix = Cluster.DEFAULT_TOPIC_PREFIX;
         private Map<String, String> kafkaProperties = Map.of();
@@ -197,7 +219,7 @@ public final class HotlineProducer implements AutoCloseable {
 
         private Builder() {}
 
-        /** For open batches and unacknowledged records: 32 MiB unless set. Kafka's client has 4 MiB beside it. */
+        /** For open batches, unsampled code and unacknowledged records: 32 MiB unless set. Kafka's client has 4 MiB beside it. */
         public Builder memoryBudgetBytes(long bytes) {
             if (bytes < MIN_BUDGET_BYTES) {
                 throw new IllegalArgumentException("the budget is " + bytes + " bytes; expected 4 MiB or more");
@@ -209,6 +231,21 @@ public final class HotlineProducer implements AutoCloseable {
         /** For a source that can wait, such as a file: when memory is full, calls block and nothing is shed. */
         public Builder blocking() {
             blocking = true;
+            return this;
+        }
+
+        /**
+         * Says that the source itself keeps the very {@link dev.hotline.protocol.code.Code} objects that it reports, for as
+         * long as they are live. Holding them back until a sample lands in them then takes nothing of the budget.
+         */
+        public Builder sharesLiveCode() {
+            sharesLiveCode = true;
+            return this;
+        }
+
+        /** Internal, and free to change. The function is asked as each epoch opens. */
+        public Builder observe(Function<Epoch, @Nullable EpochObserver> observerOf) {
+            observers = observerOf;
             return this;
         }
 

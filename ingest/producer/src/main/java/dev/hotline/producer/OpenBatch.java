@@ -71,7 +71,7 @@ final class OpenBatch {
 
     void send(EpochWriter epoch) {
         if (samples == null) return;
-        List<BatchColumns> batches = samples.encode();
+        List<BatchColumns> batches = samples.encode(epoch.entries());
         expectedSamples = samples.sampleCount();
         expectedNodes = samples.nodeCount() + samples.nodeCount() / 8;
         samples = null;

@@ -239,7 +239,7 @@ final class Outbox {
         } else {
             // A batch that names an offset of the old topic is rejected. One that names a gap counts, as `code lost`.
             CodeRecord gap = CodeRecord.newBuilder()
-                    .setFormat(Limits.FORMAT)
+                    .setFormat(Limits.ENTRY_FORMAT)
                     .setEpoch(route.epoch)
                     .setSequence(Long.MAX_VALUE)
                     .build();
@@ -250,7 +250,7 @@ final class Outbox {
 
     private void send(WaitingBatch batch, RecordSink sink) throws InterruptedException, ExecutionException {
         byte[] record = SampleBatch.newBuilder()
-                .setFormat(Limits.FORMAT)
+                .setFormat(Limits.ENTRY_FORMAT)
                 .setHeader(batch.header.toBuilder().setCodeOffset(batch.codeOffset.get()))
                 .build()
                 .toByteString()
@@ -269,7 +269,7 @@ final class Outbox {
      */
     private synchronized long noteClosing(WaitingBatch closing, long batchOffset) {
         CodeRecord note = CodeRecord.newBuilder()
-                .setFormat(Limits.FORMAT)
+                .setFormat(Limits.ENTRY_FORMAT)
                 .setEpoch(closing.header.getEpoch())
                 .setClosingBatchOffset(batchOffset)
                 .build();

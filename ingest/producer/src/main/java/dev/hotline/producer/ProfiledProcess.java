@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class ProfiledProcess implements CodeChanges, AutoCloseable {
     /** An epoch's dates are fixed as it opens, so only a new one learns that the host's clock has been set. */
     private static final long MISDATED_EPOCH_NANOS = TimeUnit.MINUTES.toNanos(1);
-    /** A resolver keeps dead entries until their epoch ends. An epoch with this many changes is mostly those. */
+    /** Dead entries are kept until their epoch ends. An epoch with this many changes is mostly those. */
     private static final long MIN_CHANGES_TO_RENEW = 50_000;
 
     private static final long CHANGES_PER_LIVE_ENTRY_TO_RENEW = 4;
@@ -107,6 +107,9 @@ public final class ProfiledProcess implements CodeChanges, AutoCloseable {
                         sample.stack.length);
                 writer.describeLast(sample.count, sample.spanNanos, sample.labels);
             }
+            if (epoch != null && epoch.observer != null)
+                epoch.observer.sample(
+                        sample.event, sample.timeNanos, sample.weight, sample.thread, sample.stack, sample.stack.length);
             accountHeap();
             producer.relieveHeap();
         }
@@ -117,6 +120,8 @@ public final class ProfiledProcess implements CodeChanges, AutoCloseable {
         synchronized (producer.lock) {
             BatchWriter writer = admit(event, timeNanos, 1, weight);
             if (writer != null) writer.add(timeNanos, weight, threadId, flags, stack, depth);
+            if (epoch != null && epoch.observer != null)
+                epoch.observer.sample(event, timeNanos, weight, threadId, stack, depth);
             accountHeap();
             producer.relieveHeap();
         }
@@ -181,9 +186,17 @@ public final class ProfiledProcess implements CodeChanges, AutoCloseable {
 
     void sendAll() {
         if (epoch == null) return;
-        epoch.sendCode();
         for (OpenBatch batch : batches) batch.send(epoch);
         accountHeap();
+    }
+
+    void sendHeldCode() {
+        if (epoch != null) epoch.sendHeldCode();
+        accountHeap();
+    }
+
+    long heapBytes() {
+        return accountedHeapBytes;
     }
 
     private boolean epochIsOver(long nowNanos) {
@@ -196,7 +209,6 @@ public final class ProfiledProcess implements CodeChanges, AutoCloseable {
     private void openEpoch(long nowNanos) {
         EpochWriter opened = newEpoch();
         source.replayLiveCode(opened);
-        opened.sendCode();
         epoch = opened;
         // At random, so that a fleet that started together does not replay together.
         long limitNanos = producer.epochLimit.toNanos();

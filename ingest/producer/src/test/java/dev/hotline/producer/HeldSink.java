@@ -49,7 +49,7 @@ final class HeldSink implements RecordSink {
     }
 
     long sampleCount() {
-        return batches.stream().mapToLong(SampleBatch::getSampleNodesCount).sum();
+        return batches.stream().mapToLong(SampleBatch::getSampleNewFramesCount).sum();
     }
 
     long shedCount() {

@@ -1,5 +1,11 @@
 package dev.hotline.producer;
 
+import dev.hotline.protocol.code.MappedModule;
+import dev.hotline.protocol.wire.CodeEvent;
+import java.util.List;
+
+import dev.hotline.protocol.wire.EpochEntry;
+
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -44,6 +50,10 @@ class HotlineProducerTest {
     private static final ProcessLabels SHOP = new ProcessLabels("shop", "", Map.of());
     private static final Code CODE = new TableBuilder(SourceFunction.named("f")).build(Kind.OPTIMIZED, null);
     private static final CodeSource ONE_FUNCTION = changes -> changes.load(1, 0x1000, 0x100, CODE);
+    /** Random addresses are then offsets in it, and take as much room in a record. */
+    private static final CodeSource ALL_MAPPED =
+            changes -> changes.map(1, 0, -1, new MappedModule("lib", null, Kind.NATIVE), 0);
+
     private static final long BUDGET_BYTES = 4 << 20;
     private static final Duration PATIENCE = Duration.ofMinutes(1);
 
@@ -59,13 +69,61 @@ class HotlineProducerTest {
         return Sample.of(CPU, 10, 1, random.longs(depth).toArray());
     }
 
+    private static Sample sampleAt(long timeNanos, long... stack) {
+        return Sample.of(CPU, timeNanos, 1, stack);
+    }
+
+    private static Code codeOf(String function) {
+        return new TableBuilder(SourceFunction.named(function)).build(Kind.OPTIMIZED, null);
+    }
+
+    private List<CodeEvent.Load> sentLoads() {
+        return sink.code.stream()
+                .flatMap(record -> record.getEntriesList().stream())
+                .map(EpochEntry::getLoad)
+                .toList();
+    }
+
+    @Test
+    void codeIsSentOnlyOnceASampleLandsInItAndEqualCodeOnlyOnce() {
+        try (HotlineProducer producer = builder().writeTo(sink)) {
+            ProfiledProcess process = producer.process(SHOP, ONE_FUNCTION);
+            process.sample(sampleAt(10, 0x1000));
+            process.load(20, 0x2000, 0x10, codeOf("never sampled"));
+            process.load(20, 0x3000, 0x10, codeOf("f"));
+            process.load(20, 0x4000, 0x10, codeOf("dead by then"));
+            process.unload(40, 0x4000, 0x10);
+            producer.flush(PATIENCE);
+            process.sample(sampleAt(30, 0x3000, 0x4000));
+        }
+        assertThat(sentLoads()).containsExactly(CODE.toWire(), codeOf("dead by then").toWire());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void unsampledCodeIsSentRatherThanHeldPastTheBudgetUnlessTheSourceKeepsItAnyway(boolean isShared) {
+        try (HotlineProducer producer = (isShared ? builder().sharesLiveCode() : builder()).blocking().writeTo(sink)) {
+            for (int number = 0; number < 40; number++) {
+                ProfiledProcess process = producer.process(SHOP, changes -> {
+                    for (int i = 0; i < 25; i++) changes.load(1, 16L * i, 16, codeOf(i + "f".repeat(4000)));
+                });
+                process.sample(sampleAt(10, 0x1000));
+                producer.flush(PATIENCE);
+                assertThat(producer.usedBytes()).isLessThanOrEqualTo(BUDGET_BYTES / 4);
+            }
+        }
+        assertThat(sentLoads().size()).isBetween(isShared ? 0 : 700, isShared ? 0 : 1000);
+    }
+
     @Test
     void batchWaitsForItsCodeAndNamesItsOffset() {
         sink.hold();
         try (HotlineProducer producer = builder().writeTo(sink)) {
             ProfiledProcess process = producer.process(SHOP, ONE_FUNCTION);
-            process.sample(randomSample(1));
-            process.load(20, 0x2000, 0x10, CODE);
+            process.sample(sampleAt(10, 0x1000));
+            producer.flush(Duration.ZERO);
+            process.load(20, 0x2000, 0x10, codeOf("g"));
+            process.sample(sampleAt(30, 0x2000));
 
             assertThat(producer.flush(Duration.ofMillis(200))).isFalse();
             assertThat(sink.batches).isEmpty();
@@ -75,9 +133,9 @@ class HotlineProducerTest {
             assertThat(sink.batches)
                     .extracting(SampleBatch::getHeader)
                     .extracting(BatchHeader::getCodeSequence, BatchHeader::getCodeOffset)
-                    .containsExactly(tuple(2L, 102L));
+                    .containsExactly(tuple(1L, 101L), tuple(2L, 102L));
         }
-        assertThat(sink.batches.get(1).getHeader().getClosesEpoch()).isTrue();
+        assertThat(sink.batches.get(2).getHeader().getClosesEpoch()).isTrue();
         assertThat(sink.code.get(2).getClosingBatchOffset()).isEqualTo(102);
     }
 
@@ -105,13 +163,13 @@ class HotlineProducerTest {
             ProfiledProcess process = producer.process(SHOP, ONE_FUNCTION);
             for (long minute : new long[] {0, 49, 60}) {
                 clockNanos.set(TimeUnit.MINUTES.toNanos(minute));
-                process.sample(randomSample(1));
+                process.sample(sampleAt(10, 0x1000));
                 producer.flush(PATIENCE);
                 assertThat(sink.openings()).hasSize(minute < 60 ? 1 : 2);
             }
         }
         assertThat(sink.openings())
-                .allMatch(opening -> opening.getEventsCount() == 1)
+                .allMatch(opening -> opening.getEntriesCount() == 1)
                 .extracting(CodeRecord::getEpoch)
                 .doesNotHaveDuplicates();
         assertThat(sink.batches)
@@ -135,10 +193,11 @@ class HotlineProducerTest {
     void liveProducerShedsSamplesBeforeCodeAndReportsEveryOne() {
         sink.hold();
         try (HotlineProducer producer = builder().writeTo(sink)) {
-            ProfiledProcess process = producer.process(SHOP, ONE_FUNCTION);
+            ProfiledProcess process = producer.process(SHOP, ALL_MAPPED);
             for (int i = 0; i < 50_000; i++) {
                 process.sample(randomSample(20));
-                if (i % 100 == 0) process.load(10, 0x2000, 0x10, CODE);
+                if (i % 100 == 0) process.load(10, 0x2000 + i, 0x10, codeOf("f" + i));
+                if (i % 100 == 1) process.sample(sampleAt(10, 0x2000 + i));
                 assertThat(producer.usedBytes()).isLessThanOrEqualTo(BUDGET_BYTES);
             }
             sink.release();
@@ -148,9 +207,8 @@ class HotlineProducerTest {
 
             assertThat(sink.shedCount()).isPositive().isEqualTo(producer.shedSamples());
         }
-        assertThat(sink.sampleCount() + sink.shedCount()).isEqualTo(50_000);
-        assertThat(sink.code.stream().mapToInt(CodeRecord::getEventsCount).sum())
-                .isEqualTo(501);
+        assertThat(sink.sampleCount() + sink.shedCount()).isEqualTo(50_500);
+        assertThat(sentLoads()).hasSize(501);
     }
 
     @Test
@@ -159,8 +217,7 @@ class HotlineProducerTest {
         try (HotlineProducer producer = builder().writeTo(sink)) {
             ProfiledProcess process = producer.process(SHOP, ONE_FUNCTION);
             process.sample(randomSample(1));
-            Code large = new TableBuilder(SourceFunction.named("f".repeat(4000))).build(Kind.OPTIMIZED, null);
-            for (int i = 0; i < 2000; i++) process.load(10, 0x1000, 0x10, large);
+            for (int i = 0; i < 2000; i++) process.load(10, 0x1000, 0x10, codeOf(i + "f".repeat(4000)));
             sink.release();
             producer.flush(PATIENCE);
             process.sample(randomSample(1));
@@ -168,7 +225,7 @@ class HotlineProducerTest {
         assertThat(sink.openings()).hasSize(2);
         assertThat(sink.sampleCount() + sink.shedCount()).isEqualTo(2);
         assertThat(sink.batches)
-                .filteredOn(batch -> batch.getSampleNodesCount() > 0)
+                .filteredOn(batch -> batch.getSampleNewFramesCount() > 0)
                 .last()
                 .extracting(batch -> batch.getHeader().getEpoch())
                 .isEqualTo(sink.openings().get(1).getEpoch());
@@ -178,7 +235,7 @@ class HotlineProducerTest {
     void blockingProducerWaitsAndShedsNothing() throws Exception {
         sink.hold();
         try (HotlineProducer producer = builder().blocking().writeTo(sink)) {
-            ProfiledProcess process = producer.process(SHOP, ONE_FUNCTION);
+            ProfiledProcess process = producer.process(SHOP, ALL_MAPPED);
             Thread source =
                     new Thread(() -> IntStream.range(0, 50_000).forEach(unused -> process.sample(randomSample(20))));
             source.start();
@@ -196,7 +253,7 @@ class HotlineProducerTest {
                 .boxed()
                 .collect(Collectors.toMap(i -> (char) ('A' + i) + "測".repeat(255), unused -> "測".repeat(256)));
         try (HotlineProducer producer = HotlineProducer.builder().blocking().writeTo(sink)) {
-            ProfiledProcess process = producer.process(new ProcessLabels("shop", "", labels), ONE_FUNCTION);
+            ProfiledProcess process = producer.process(new ProcessLabels("shop", "", labels), ALL_MAPPED);
             for (int i = 0; i < 200; i++) process.sample(randomSample(5000).labelled(labels));
         }
         assertThat(sink.sampleCount()).isEqualTo(200);
@@ -227,7 +284,7 @@ class HotlineProducerTest {
     void statusCountsTheSamplesThatKafkaHasNotHeardOf() {
         sink.hold();
         try (HotlineProducer producer = builder().writeTo(sink)) {
-            ProfiledProcess process = producer.process(SHOP, ONE_FUNCTION);
+            ProfiledProcess process = producer.process(SHOP, ALL_MAPPED);
             for (int i = 0; i < 20_000; i++) process.sample(randomSample(30));
             assertThat(producer.shedSamples()).isPositive();
             assertThat(producer.status().unsentSamples()).isEqualTo(20_000);
@@ -278,16 +335,19 @@ class HotlineProducerTest {
             public void close() {}
         });
         try (HotlineProducer producer = builder().writeTo(sourceOf(current))) {
-            producer.process(SHOP, ONE_FUNCTION).sample(randomSample(1));
+            ProfiledProcess process = producer.process(SHOP, ONE_FUNCTION);
+            process.sample(randomSample(1));
+            producer.flush(Duration.ZERO);
             asked.join();
+            process.sample(randomSample(1));
             producer.flush(Duration.ZERO);
 
             current.set(sink);
             partitionCount.completeExceptionally(new KafkaException("closed"));
             assertThat(producer.flush(PATIENCE)).isTrue();
         }
-        assertThat(sink.sampleCount()).isEqualTo(1);
-        assertThat(sink.batches.get(0).getHeader().getCodeOffset()).isEqualTo(101);
+        assertThat(sink.sampleCount()).isEqualTo(2);
+        assertThat(sink.batches).allMatch(batch -> batch.getHeader().getCodeOffset() == 101);
     }
 
     @Test
@@ -358,8 +418,8 @@ class HotlineProducerTest {
                         .toList());
                 ConsumerRecord<byte[], byte[]> record =
                         consumer.poll(PATIENCE).iterator().next();
-                assertThat(SampleBatch.parseFrom(record.value()).getNodeAddressesCount())
-                        .isEqualTo(3);
+                assertThat(SampleBatch.parseFrom(record.value()).getSampleNewFramesList())
+                        .containsExactly(3);
                 assertThat(record.timestampType()).hasToString("LogAppendTime");
             }
         }

@@ -31,6 +31,13 @@ public sealed class BadRecordException extends Exception {
         }
     }
 
+    /** For code and batches. */
+    public static void checkInputFormat(long format) throws BadRecordException {
+        if (format != Limits.FORMAT && format != Limits.ENTRY_FORMAT)
+            throw new BadRecordException("format is " + format + "; this release reads formats " + Limits.FORMAT
+                    + " and " + Limits.ENTRY_FORMAT);
+    }
+
     public static @Nullable Reason checkedReason(@Nullable String label) throws BadRecordException {
         if (label == null) return null;
         try {

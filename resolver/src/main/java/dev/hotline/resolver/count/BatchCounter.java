@@ -1,5 +1,8 @@
 package dev.hotline.resolver.count;
 
+import dev.hotline.protocol.BadRecordException;
+import dev.hotline.resolver.epoch.EpochCode;
+
 import dev.hotline.model.Amount;
 import dev.hotline.model.Coverage;
 import dev.hotline.model.Series;
@@ -7,10 +10,10 @@ import dev.hotline.protocol.batch.Batch;
 import dev.hotline.protocol.event.Measure;
 import dev.hotline.protocol.wire.Epoch;
 import dev.hotline.resolver.settings.ResolverSettings;
-import dev.hotline.resolver.space.AddressSpace;
+import dev.hotline.protocol.space.AddressSpace;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a decoded batch through its steps: resolve each address, sort the samples by series, count, keep stacks. */
+/** Takes a decoded batch through its steps: resolve each frame, sort the samples by series, count, keep stacks. */
 public final class BatchCounter {
     private final Batch batch;
     private final BatchFrames frames;
@@ -26,10 +29,10 @@ public final class BatchCounter {
         stackBudget = settings.stackBudget();
     }
 
-    /** {@code space} is null if the code is lost. Returns false if a table is still being fetched. */
-    public boolean resolve(@Nullable AddressSpace space, Service service) {
+    /** {@code code} is null if it is lost. Returns false if a table is still being fetched. */
+    public boolean resolve(@Nullable EpochCode code, Service service) throws BadRecordException {
         service.targets().noticeNewSymbols();
-        return batch.sampleCount() == 0 || frames.resolve(space, service);
+        return batch.sampleCount() == 0 || frames.resolve(code, service);
     }
 
     private long epochKey() {
@@ -37,17 +40,16 @@ public final class BatchCounter {
         return 0x9E3779B97F4A7C15L * epoch.getIdHigh() + epoch.getIdLow();
     }
 
-    /** For a batch that is resolved. Returns by how many rows the next flush has grown. */
-    public long count(Service service, long kafkaTimeMillis) {
-        long newRows = 0;
+    /** For a batch that is resolved. */
+    public void count(Service service, long kafkaTimeMillis, Pending pending) {
         if (batch.header().getShedSamples() > 0) {
             SeriesCounts counts = service.countsOf(groups.seriesOfShed(kafkaTimeMillis), Amount.ZERO);
-            newRows -= counts.sizeInRows();
+            pending.add(counts, -1);
             counts.shed = counts.shed.saturatingPlus(
                     new Amount(batch.header().getShedSamples(), batch.header().getShedWeight()));
-            newRows += counts.sizeInRows();
+            pending.add(counts, 1);
         }
-        if (batch.sampleCount() == 0) return newRows;
+        if (batch.sampleCount() == 0) return;
         lines.prepare(service.sites());
         groups.sort();
         int[] samples = groups.samples();
@@ -56,7 +58,7 @@ public final class BatchCounter {
             Series series = groups.seriesOf(samples[start]);
             Amount amount = groups.amountOf(start, end);
             SeriesCounts counts = service.countsOf(series, amount);
-            newRows -= counts.sizeInRows();
+            pending.add(counts, -1);
             counts.sampleCount += end - start;
             counts.counted = counts.counted.plus(amount);
             if (series.type().measure() == Measure.CPU_TIME)
@@ -67,8 +69,7 @@ public final class BatchCounter {
                 counts.stacks.add(
                         batch, frames, samples, start, end, StackLog.runSamplesFor(windowSamples, stackBudget));
             }
-            newRows += counts.sizeInRows();
+            pending.add(counts, 1);
         }
-        return newRows;
     }
 }

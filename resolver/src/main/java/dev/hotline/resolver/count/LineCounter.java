@@ -50,7 +50,7 @@ final class LineCounter {
             subtreeExcess = new long[paths.length];
         }
         int[] parents = batch.nodeParents();
-        int[] addresses = batch.nodeAddresses();
+        int[] addresses = batch.nodeFrames();
         for (int node = 1; node <= nodeCount; node++) {
             paths[node] = pathOf(ownPaths[addresses[node]], paths[parents[node]]);
         }
@@ -69,7 +69,7 @@ final class LineCounter {
     }
 
     private void findOwnPaths(Sites sites) {
-        int count = batch.addressCount();
+        int count = batch.frameCount();
         if (ownPaths.length < count) {
             ownPaths = new int[2 * count];
             innermost = new int[2 * count];
@@ -91,7 +91,7 @@ final class LineCounter {
     }
 
     void count(int[] samples, int start, int end, Sites sites, SiteCounter counter) {
-        long walkedFrames = batch.frameCount() * (end - start) / batch.sampleCount();
+        long walkedFrames = batch.stackFrameCount() * (end - start) / batch.sampleCount();
         boolean allAlone = batch.hasCounts() || walkedFrames < batch.nodeCount() / 2;
         if (!allAlone && countTogether(samples, start, end, sites, counter) == end - start) return;
         for (int i = start; i < end; i++) {
@@ -106,7 +106,7 @@ final class LineCounter {
         Arrays.fill(subtrees, 0, batch.nodeCount() + 1, 0);
         if (uneven) Arrays.fill(subtreeExcess, 0, batch.nodeCount() + 1, 0);
         int[] parents = batch.nodeParents();
-        int[] addresses = batch.nodeAddresses();
+        int[] addresses = batch.nodeFrames();
         int counted = 0;
         for (int i = start; i < end; i++) {
             int sample = samples[i];
@@ -159,7 +159,7 @@ final class LineCounter {
      */
     private void countTotals(Sites sites, SiteCounter counter, boolean uneven) {
         int base = numberNodes(batch.nodeCount(), sites);
-        int[] addresses = batch.nodeAddresses();
+        int[] addresses = batch.nodeFrames();
         int[] physical = frames.physical();
         for (int node = 1, nodeCount = batch.nodeCount(); node <= nodeCount; node++) {
             int lastBeneath = base + node + (int) (subtrees[node] >>> Integer.SIZE);

@@ -16,12 +16,14 @@ import java.util.Map;
 
 /** All that one series has counted since the last flush. */
 final class SeriesCounts {
-    /** How many of each cost about as much as a row, in a flush's time or in memory. */
-    private static final int FRAMES_PER_ROW = 48;
+    /** So many cost about as much as a row, in a flush's time and in its records. */
+    private static final int FRAMES_PER_ROW = 96;
 
-    private static final int SITE_IDS_PER_ROW = 16;
     /** Brings on a flush before a count could overflow an int. */
-    private static final int SAMPLES_PER_ROW = 128;
+    private static final int SAMPLES_PER_ROW = 512;
+
+    private static final int COVERAGE_BYTES = 512;
+    private static final int OWN_BYTES = 1024;
 
     final SiteCounter counter = new SiteCounter();
     final StackLog stacks = new StackLog();
@@ -37,8 +39,14 @@ final class SeriesCounts {
                 + (shed.samples() > 0 ? 1L : 0L)
                 + coverage.size()
                 + sampleCount / SAMPLES_PER_ROW
-                + stacks.footprint() / FRAMES_PER_ROW
-                + counter.siteLimit() / SITE_IDS_PER_ROW;
+                + stacks.flushedFootprint() / FRAMES_PER_ROW;
+    }
+
+    long heldBytes() {
+        return (sampleCount > 0 ? OWN_BYTES : 0)
+                + counter.heldBytes()
+                + (long) COVERAGE_BYTES * coverage.size()
+                + Integer.BYTES * stacks.footprint();
     }
 
     /** Writes the counts and clears them. Returns how many sites they had. */

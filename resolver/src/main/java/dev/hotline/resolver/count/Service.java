@@ -1,5 +1,7 @@
 package dev.hotline.resolver.count;
 
+import dev.hotline.protocol.wire.Epoch;
+
 import dev.hotline.model.Amount;
 import dev.hotline.model.Series;
 import dev.hotline.model.SiteTree;
@@ -23,6 +25,9 @@ public final class Service {
 
     private static final int REMEMBERED_WINDOWS = 16;
 
+    /** The first that named it, and so its host. */
+    public final Epoch firstEpoch;
+
     public final Accounts.Account account;
 
     private final Targets targets;
@@ -35,7 +40,8 @@ public final class Service {
 
     private int epochCount;
 
-    public Service(TableStore store, Symbols symbols, Accounts.Account account) {
+    public Service(TableStore store, Symbols symbols, Epoch firstEpoch, Accounts.Account account) {
+        this.firstEpoch = firstEpoch;
         this.account = account;
         targets = new Targets(store, symbols, account);
     }

@@ -83,8 +83,10 @@ final class SiteCounter {
         return rowCount;
     }
 
-    int siteLimit() {
-        return siteLimit;
+    long heldBytes() {
+        long bytesPerSite = 3 * Integer.BYTES;
+        for (long[] values : extras) bytesPerSite += values.length > 0 ? Long.BYTES : 0;
+        return bytesPerSite * siteLimit;
     }
 
     /** Visits the sites that were in some stack. */

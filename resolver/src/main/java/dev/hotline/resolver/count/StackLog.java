@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One series' stacks, end to end until the flush. Merging them as they came would wander through a tree that no cache
- * holds, for each of a hundred services in turn.
+ * holds, for each of a hundred services in turn. A stack is logged without the outer frames that it shares with the one
+ * before it, which in a batch of sorted stacks are most of them.
  *
  * <p>Past a window's budget, one stack stands for a run of samples, and takes their whole count and weight. It is chosen
  * by weight, and at random, because every nth sample could be the same thread's. Runs double whenever the budget is used
@@ -25,19 +26,26 @@ final class StackLog {
     private static final int MAX_FRAMES = Math.clamp(Runtime.getRuntime().maxMemory() / 512, 1, 6 << 20);
 
     private static final int FRAMES_PER_NODE = 6;
+    private static final int FRAMES_PER_STACK = 6;
     /** An inlined frame takes no room in the log, but some in the flush's records. */
-    private static final int INLINED_PER_FRAME = 4;
+    private static final int INLINED_PER_FRAME = 2;
 
     private final SplittableRandom random = new SplittableRandom(0);
-    /** Each stack's frames and chains, innermost first. */
+    /** Each stack's own frames and chains, innermost first. */
     private int[] frames = {};
 
     /** Stack {@code n} lies from bound {@code n} up to the next. */
     private int[] bounds = {0};
 
+    /** How many outer frames each stack takes from the one before it. */
+    private int[] keptCounts = {};
+
     private long[] samples = {};
     private long[] weights = {};
     private int stackCount;
+    private int maxDepth;
+    /** The last stack's node in the batch that is being added, or {@link Batch#ROOT}. */
+    private int lastNode;
     /** How many inlined frames the log's chains stand for. */
     private long inlinedCount;
 
@@ -52,6 +60,7 @@ final class StackLog {
 
     void add(Batch batch, BatchFrames resolved, int[] group, int start, int end, long wantedRunSamples) {
         if (wantedRunSamples > runSamples) joinRuns(wantedRunSamples, resolved.sites());
+        lastNode = Batch.ROOT;
         for (int runStart = start, runEnd; runStart < end; runStart = runEnd) {
             long sampleCount = 0;
             long weight = 0;
@@ -74,20 +83,27 @@ final class StackLog {
         if (bounds[stackCount] + inlinedCount > MAX_FRAMES) {
             if (mergedEarly == null) mergedEarly = new SiteTree();
             mergeInto(mergedEarly, resolved.sites());
+            lastNode = Batch.ROOT;
         }
-        int end = bounds[stackCount];
+        int start = bounds[stackCount];
         int depth = batch.depth(sample);
-        if (frames.length < end + depth) frames = Arrays.copyOf(frames, end + end / 2 + depth);
+        if (frames.length < start + depth) frames = Arrays.copyOf(frames, start + start / 4 + depth);
         if (samples.length == stackCount) {
-            samples = Arrays.copyOf(samples, 2 * stackCount + 4);
+            samples = Arrays.copyOf(samples, stackCount + stackCount / 4 + 16);
             weights = Arrays.copyOf(weights, samples.length);
+            keptCounts = Arrays.copyOf(keptCounts, samples.length);
             bounds = Arrays.copyOf(bounds, samples.length + 1);
         }
+        int leaf = batch.node(sample);
+        // In pre-order, those of a node's ancestors that are not after an earlier node are that node's ancestors too.
+        int lastShared = lastNode <= leaf && !resolved.hasChanging() ? lastNode : Batch.ROOT;
         int[] parents = batch.nodeParents();
-        for (int node = batch.node(sample); node != Batch.ROOT; node = parents[node])
-            frames[end++] = resolved.physicalFrame(node, sample);
-        inlinedCount += inlinedIn(bounds[stackCount], end, resolved.sites());
-        close(end, sampleCount, weight);
+        int end = start;
+        for (int node = leaf; node > lastShared; node = parents[node]) frames[end++] = resolved.physicalFrame(node, sample);
+        lastNode = leaf;
+        maxDepth = Math.max(maxDepth, depth);
+        inlinedCount += inlinedIn(start, end, resolved.sites());
+        close(depth - (end - start), end, sampleCount, weight);
     }
 
     private long inlinedIn(int start, int end, Sites sites) {
@@ -96,34 +112,43 @@ final class StackLog {
         return count;
     }
 
-    private void close(int end, long sampleCount, long weight) {
+    private void close(int keptCount, int end, long sampleCount, long weight) {
+        keptCounts[stackCount] = keptCount;
         samples[stackCount] = sampleCount;
         weights[stackCount] = weight;
         bounds[++stackCount] = end;
     }
 
+    /** In place, since a picked stack needs no more frames than it and those that were dropped before it had. */
     private void joinRuns(long longerRunSamples, Sites sites) {
         runSamples = longerRunSamples;
+        int[] oldBounds = Arrays.copyOf(bounds, stackCount + 1);
         int oldCount = stackCount;
         stackCount = 0;
-        for (int next = 0, nextStart = 0; next < oldCount; ) {
+        // The frames of the stack that was read last, outermost first, and how many of them the last picked one has too.
+        int[] path = new int[maxDepth];
+        int sharedCount = 0;
+        for (int next = 0, read = 0; next < oldCount; ) {
             int first = next;
+            int picked = next;
             long sampleCount = 0;
             long weight = 0;
-            int pickedStart = 0;
-            int pickedEnd = 0;
             do {
                 sampleCount += samples[next];
                 weight += weights[next];
-                if (weight == weights[next] || random.nextLong(weight) < weights[next]) {
-                    pickedStart = nextStart;
-                    pickedEnd = bounds[next + 1];
-                }
-                nextStart = bounds[++next];
-            } while (next < oldCount && sampleCount + samples[next] <= runSamples);
+                if (weight == weights[next] || random.nextLong(weight) < weights[next]) picked = next;
+            } while (++next < oldCount && sampleCount + samples[next] <= runSamples);
             downSampled |= next - first > 1;
-            System.arraycopy(frames, pickedStart, frames, bounds[stackCount], pickedEnd - pickedStart);
-            close(bounds[stackCount] + pickedEnd - pickedStart, sampleCount, weight);
+            int depth = 0;
+            for (; read <= picked; read++) {
+                depth = keptCounts[read];
+                sharedCount = Math.min(sharedCount, depth);
+                for (int at = oldBounds[read + 1] - 1; at >= oldBounds[read]; at--) path[depth++] = frames[at];
+            }
+            int end = bounds[stackCount];
+            for (int level = depth - 1; level >= sharedCount; level--) frames[end++] = path[level];
+            close(sharedCount, end, sampleCount, weight);
+            sharedCount = depth;
         }
         inlinedCount = inlinedIn(0, bounds[stackCount], sites);
     }
@@ -131,8 +156,13 @@ final class StackLog {
     /** What it takes in memory, in frames. */
     long footprint() {
         return bounds[stackCount]
-                + inlinedCount / INLINED_PER_FRAME
+                + (long) FRAMES_PER_STACK * stackCount
                 + (mergedEarly == null ? 0 : (long) FRAMES_PER_NODE * mergedEarly.nodeCount());
+    }
+
+    /** What it will take in a flush's tree and records, in frames. */
+    long flushedFootprint() {
+        return footprint() + inlinedCount / INLINED_PER_FRAME;
     }
 
     boolean downSampled() {
@@ -148,13 +178,18 @@ final class StackLog {
     }
 
     private void mergeInto(SiteTree tree, Sites sites) {
+        // The last stack's nodes, by the depth of its frames.
+        int[] path = new int[maxDepth + 1];
+        path[0] = MergedStacks.NO_PARENT;
         for (int stack = 0; stack < stackCount; stack++) {
-            int node = MergedStacks.NO_PARENT;
+            int depth = keptCounts[stack];
+            int node = path[depth];
             for (int at = bounds[stack + 1] - 1; at >= bounds[stack]; at--) {
                 int frame = frames[at];
                 node = Frame.isChain(frame)
                         ? mergeChain(tree, node, sites, Frame.chainIndex(frame))
                         : tree.child(node, 2 * Frame.siteId(frame));
+                path[++depth] = node;
             }
             tree.add(node, samples[stack], weights[stack]);
         }
@@ -172,6 +207,7 @@ final class StackLog {
 
     void clear() {
         stackCount = 0;
+        maxDepth = 0;
         inlinedCount = 0;
         runSamples = 1;
         downSampled = false;

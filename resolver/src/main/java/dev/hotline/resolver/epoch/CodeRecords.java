@@ -1,5 +1,7 @@
 package dev.hotline.resolver.epoch;
 
+import dev.hotline.protocol.wire.EpochEntry;
+
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.UnsafeByteOperations;
 import dev.hotline.model.Limits;
@@ -24,11 +26,14 @@ public final class CodeRecords {
         } catch (IOException e) {
             throw new BadRecordException("it is not a code record", e);
         }
-        BadRecordException.checkFormat(code.getFormat());
+        BadRecordException.checkInputFormat(code.getFormat());
         Labels.check(code.getEpoch());
         if (code.getSequence() < 1 && !code.hasClosingBatchOffset())
             throw new BadRecordException("its sequence number must be 1 or more");
         for (int i = 0; i < code.getEventsCount(); i++) check(i, code.getEvents(i));
+        for (int i = 0; i < code.getEntriesCount(); i++) check(i, code.getEntries(i));
+        if (code.getFormat() == Limits.FORMAT ? code.getEntriesCount() > 0 : code.getEventsCount() > 0)
+            throw new BadRecordException("its format is " + code.getFormat() + ", and it has the other's kind of code");
         return code;
     }
 
@@ -40,8 +45,18 @@ public final class CodeRecords {
         if (event.getChangeCase() == CodeEvent.ChangeCase.CHANGE_NOT_SET) {
             throw new BadRecordException("event " + index + " is not a load, a move, an unload or a mapping");
         }
-        BadRecordException.checkLength("a tier", event.getLoad().getTier(), Limits.MAX_TEXT_CHARS);
-        BadRecordException.checkLength("a module", event.getMapping().getModule(), Limits.MAX_TEXT_CHARS);
-        BadRecordException.checkLength("a build id", event.getMapping().getBuildId(), Limits.MAX_TEXT_CHARS);
+        checkNames(event.getLoad(), event.getMapping());
+    }
+
+    private static void check(int index, EpochEntry entry) throws BadRecordException {
+        if (!entry.hasLoad() && !entry.hasMapping())
+            throw new BadRecordException("entry " + index + " is not a load or a mapping");
+        checkNames(entry.getLoad(), entry.getMapping());
+    }
+
+    private static void checkNames(CodeEvent.Load load, CodeEvent.Mapping mapping) throws BadRecordException {
+        BadRecordException.checkLength("a tier", load.getTier(), Limits.MAX_TEXT_CHARS);
+        BadRecordException.checkLength("a module", mapping.getModule(), Limits.MAX_TEXT_CHARS);
+        BadRecordException.checkLength("a build id", mapping.getBuildId(), Limits.MAX_TEXT_CHARS);
     }
 }

@@ -2,142 +2,119 @@ package dev.hotline.resolver.epoch;
 
 import dev.hotline.model.Limits;
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.protocol.wire.CodeEvent;
+import dev.hotline.protocol.batch.Batch;
 import dev.hotline.protocol.wire.CodeRecord;
 import dev.hotline.resolver.count.Service;
-import dev.hotline.resolver.frame.Target;
-import dev.hotline.resolver.space.AddressSpace;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.agrona.collections.IntArrayList;
 
-/** One epoch's address space, and the code records that wait until a batch names them. */
-public final class EpochCode {
-    /** Changes wait as numbers, since a rebuild may have millions waiting. */
-    @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record QueuedRecord(long offset, long[] changes) {}
+/** The targets of one epoch's code, and its records that wait until a batch names them. */
+public abstract sealed class EpochCode permits AddressedCode, NumberedCode {
+    public static final long NOT_CLOSED = Long.MAX_VALUE;
 
-    private static final int TYPE_AND_TARGET = 0;
-    private static final int TIME_NANOS = 1;
-    private static final int ADDRESS = 2;
-    private static final int SIZE_BYTES = 3;
-    /** A mapping's module offset, or where a move is from. */
-    private static final int OPERAND = 4;
+    /** Where an epoch's first code record lies in Kafka. */
+    public record Opening(long offset, long kafkaTimeMillis) {}
 
-    private static final int FIELDS = 5;
+    record QueuedRecord(long offset, int changeCount) {}
 
-    private final Service service;
-    private final long openedAtMillis;
-    private final AddressSpace space = new AddressSpace();
-    private final Deque<QueuedRecord> queue = new ArrayDeque<>(1);
-    private final IntArrayList acquiredIds = new IntArrayList();
-    private long appliedSequence;
+    public final Service service;
+    public final Opening opening;
+
+    /** Its producer's word that the batch at this offset is its last. */
+    public long closingBatchOffset = NOT_CLOSED;
+
+    /** Of each load and mapping, in the order of their coming. */
+    final IntArrayList targetIds = new IntArrayList();
+
+    final Deque<QueuedRecord> queue = new ArrayDeque<>(1);
+    long appliedSequence;
+    int appliedChanges;
+
+    private final int bytesPerChange;
     private int takenChanges;
 
-    public EpochCode(Service service, long openedAtMillis) {
+    EpochCode(Service service, Opening opening, int bytesPerChange) {
         this.service = service;
-        this.openedAtMillis = openedAtMillis;
+        this.opening = opening;
+        this.bytesPerChange = bytesPerChange;
         service.epochOpened();
     }
 
-    public Service service() {
-        return service;
+    /** In the format of its first record. */
+    public static EpochCode openedBy(CodeRecord first, Service service, Opening opening) {
+        return first.getFormat() == Limits.FORMAT ? new AddressedCode(service, opening) : new NumberedCode(service, opening);
     }
 
-    public long openedAtMillis() {
-        return openedAtMillis;
-    }
+    abstract int format();
 
-    public long nextSequence() {
+    /** Acquires the targets of the record's changes, and keeps the rest of them unless it throws. */
+    abstract void take(CodeRecord record) throws BadRecordException;
+
+    /** Applies the record that has waited longest. */
+    abstract void applyNext();
+
+    public final long nextSequence() {
         return appliedSequence + queue.size() + 1;
     }
 
-    public boolean isFor(Service batchService, long earliestOpeningMillis) {
-        return batchService.equals(service) && openedAtMillis >= earliestOpeningMillis;
+    public final boolean isFor(Batch batch, Service batchService, long earliestOpeningMillis) {
+        return batchService.equals(service)
+                && opening.kafkaTimeMillis >= earliestOpeningMillis
+                && batch.hasEntries() == (format() == Limits.ENTRY_FORMAT);
     }
 
-    /** The tables enter the store now, so that what waits is small and known to be good. */
-    public void enqueue(long offset, CodeRecord record) throws BadRecordException {
-        if (takenChanges + record.getEventsCount() > Limits.MAX_EPOCH_CHANGES)
+    /** The tables enter the store now, so that what waits is small and known to be good. Returns the number of changes. */
+    public final int enqueue(long offset, CodeRecord record) throws BadRecordException {
+        if (record.getFormat() != format())
+            throw new BadRecordException("its format is " + record.getFormat() + ", and its epoch's is " + format());
+        int changeCount = record.getEventsCount() + record.getEntriesCount();
+        if (takenChanges + changeCount > Limits.MAX_EPOCH_CHANGES)
             throw new BadRecordException(
                     "its epoch has over " + Limits.MAX_EPOCH_CHANGES + " changes to code, which is the limit");
-        long[] changes = new long[record.getEventsCount() * FIELDS];
-        int acquiredBefore = acquiredIds.size();
-        for (int i = 0; i < record.getEventsCount(); i++) {
-            CodeEvent event = record.getEvents(i);
-            int at = i * FIELDS;
-            try {
-                changes[at + TYPE_AND_TARGET] =
-                        (long) event.getChangeCase().getNumber() << Integer.SIZE | acquire(event);
-            } catch (BadRecordException e) {
-                releaseFrom(acquiredBefore);
-                throw new BadRecordException("event " + i, e);
-            }
-            changes[at + TIME_NANOS] = event.getTimeNanos();
-            changes[at + ADDRESS] = event.getAddress();
-            changes[at + SIZE_BYTES] = event.getSizeBytes();
-            changes[at + OPERAND] = event.hasMove()
-                    ? event.getMove().getFromAddress()
-                    : event.getMapping().getModuleOffset();
+        int acquiredBefore = targetIds.size();
+        try {
+            take(record);
+        } catch (BadRecordException e) {
+            releaseFrom(acquiredBefore);
+            throw e;
         }
-        queue.add(new QueuedRecord(offset, changes));
-        takenChanges += record.getEventsCount();
-        service.account.addChanges(record.getEventsCount());
-    }
-
-    /** Returns the id of the event's target, or 0 if it has none. */
-    private int acquire(CodeEvent event) throws BadRecordException {
-        if (!event.hasLoad() && !event.hasMapping()) return 0;
-        Target target = event.hasLoad()
-                ? service.targets().acquire(event.getLoad())
-                : service.targets().acquire(event.getMapping(), event.getSizeBytes());
-        acquiredIds.addInt(target.id);
-        return target.id;
-    }
-
-    /** Returns how many changes left the queue. */
-    public int applyThrough(long sequence, long offset) {
-        int changeCount = 0;
-        while (appliedSequence < sequence && !queue.isEmpty() && queue.getFirst().offset <= offset) {
-            long[] changes = queue.removeFirst().changes;
-            for (int at = 0; at < changes.length; at += FIELDS) apply(changes, at);
-            changeCount += changes.length / FIELDS;
-            appliedSequence++;
-        }
+        queue.add(new QueuedRecord(offset, changeCount));
+        account(changeCount);
         return changeCount;
     }
 
-    private void apply(long[] changes, int at) {
-        int targetId = (int) changes[at + TYPE_AND_TARGET];
-        long timeNanos = changes[at + TIME_NANOS];
-        long address = changes[at + ADDRESS];
-        long sizeBytes = changes[at + SIZE_BYTES];
-        switch ((int) (changes[at + TYPE_AND_TARGET] >>> Integer.SIZE)) {
-            case CodeEvent.LOAD_FIELD_NUMBER -> space.load(timeNanos, address, sizeBytes, targetId);
-            case CodeEvent.MAPPING_FIELD_NUMBER ->
-                space.map(timeNanos, address, sizeBytes, changes[at + OPERAND], targetId);
-            case CodeEvent.MOVE_FIELD_NUMBER -> space.move(timeNanos, changes[at + OPERAND], address, sizeBytes);
-            default -> space.unload(timeNanos, address, sizeBytes);
-        }
+    final void account(int changeCount) {
+        takenChanges += changeCount;
+        service.account.addBytes((long) bytesPerChange * changeCount);
     }
 
-    public boolean hasApplied(long sequence) {
+    /** Returns how many changes left the queue. */
+    public final int applyThrough(long sequence, long offset) {
+        int changeCount = 0;
+        for (; appliedSequence < sequence && !queue.isEmpty() && queue.getFirst().offset <= offset; appliedSequence++) {
+            changeCount += queue.removeFirst().changeCount;
+            applyNext();
+        }
+        appliedChanges += changeCount;
+        return changeCount;
+    }
+
+    public final boolean hasApplied(long sequence) {
         return appliedSequence >= sequence;
     }
 
-    public AddressSpace space() {
-        return space;
+    public final int queuedChanges() {
+        return takenChanges - appliedChanges;
     }
 
-    /** Returns how many changes were still queued. */
-    public int close() {
+    public final void close() {
         releaseFrom(0);
         service.epochClosed();
-        service.account.addChanges(-takenChanges);
-        return queue.stream().mapToInt(record -> record.changes.length / FIELDS).sum();
+        account(-takenChanges);
     }
 
     private void releaseFrom(int index) {
-        while (acquiredIds.size() > index) service.targets().release(acquiredIds.popInt());
+        while (targetIds.size() > index) service.targets().release(targetIds.popInt());
     }
 }

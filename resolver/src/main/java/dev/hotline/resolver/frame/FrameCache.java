@@ -1,6 +1,6 @@
 package dev.hotline.resolver.frame;
 
-import dev.hotline.resolver.space.AddressSpace;
+import dev.hotline.protocol.space.AddressSpace;
 
 /**
  * The {@link Frame}, or the chain of them, at each offset of each target that a service's samples have hit. A fleet's tables are far larger

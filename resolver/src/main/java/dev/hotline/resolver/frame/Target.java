@@ -1,5 +1,10 @@
 package dev.hotline.resolver.frame;
 
+import dev.hotline.protocol.code.MappingEntries;
+import dev.hotline.protocol.wire.EpochEntry;
+
+import dev.hotline.protocol.wire.Checkpoint;
+
 import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.MappedModule;
@@ -22,6 +27,9 @@ public abstract sealed class Target {
 
     /** The size of what its producer has sent for it. */
     abstract long sizeBytes();
+
+    /** What it was made from, with a table's name in place of the table. */
+    abstract Checkpoint.Target.Builder toCheckpoint();
 
     /** Code with a table. */
     public static final class Compiled extends Target {
@@ -60,6 +68,18 @@ public abstract sealed class Target {
             return frames.stored.sizeBytes();
         }
 
+        @Override
+        Checkpoint.Target.Builder toCheckpoint() {
+            return Checkpoint.Target.newBuilder()
+                    .setTableNameHigh(nameHigh)
+                    .setTableNameLow(nameLow)
+                    .setEntry(EpochEntry.newBuilder()
+                            .setLoad(CodeEvent.Load.newBuilder()
+                                    .setKindValue(kind.wireNumber())
+                                    .setTier(tier)
+                                    .setUncertain(uncertain)));
+        }
+
         long hash() {
             return hashOf(nameLow, kind, tier, uncertain);
         }
@@ -87,6 +107,12 @@ public abstract sealed class Target {
             MappedModule module = table.key().module();
             return (long) Objects.toString(module.path(), "").length()
                     + Objects.toString(module.buildId(), "").length();
+        }
+
+        @Override
+        Checkpoint.Target.Builder toCheckpoint() {
+            return Checkpoint.Target.newBuilder()
+                    .setEntry(MappingEntries.toWire(table.key().module(), table.key().mapping()));
         }
 
         public int unresolvedFrameAt(long offset, Sites sites) {

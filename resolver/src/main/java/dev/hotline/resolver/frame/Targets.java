@@ -1,5 +1,10 @@
 package dev.hotline.resolver.frame;
 
+import dev.hotline.protocol.code.MappingEntries;
+import dev.hotline.protocol.wire.EpochEntry;
+
+import dev.hotline.protocol.wire.Checkpoint;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.model.FileMapping;
@@ -9,7 +14,7 @@ import dev.hotline.protocol.code.MappedModule;
 import dev.hotline.protocol.table.TableName;
 import dev.hotline.protocol.wire.CodeEvent;
 import dev.hotline.resolver.settings.Accounts;
-import dev.hotline.resolver.space.AddressSpace;
+import dev.hotline.protocol.space.AddressSpace;
 import dev.hotline.store.code.StoredTable;
 import dev.hotline.store.code.TableStore;
 import dev.hotline.store.symbols.Symbols;
@@ -54,25 +59,46 @@ public final class Targets {
 
     public Target acquire(CodeEvent.Load load) throws BadRecordException {
         TableName name = TableName.of(load.getTable());
-        long hash = Target.Compiled.hashOf(name, load);
-        Target.Compiled code = compiled.get(hash);
-        if (code == null || !code.isOf(name, load) || store.isDraining(code.era)) {
-            StoredTable table = store.acquire(name, load.getTable());
-            code = withNewId(id -> new Target.Compiled(id, name, load, table));
-            compiled.put(hash, code);
-        }
-        code.userCount++;
+        Target.Compiled code = known(name, load);
+        return use(code != null ? code : add(name, load, store.acquire(name, load.getTable())));
+    }
+
+    /** Null if its table is no longer in the store. */
+    public @Nullable Target acquire(Checkpoint.Target saved) {
+        EpochEntry entry = saved.getEntry();
+        if (entry.hasMapping()) return acquire(entry.getMapping(), entry.getSizeBytes());
+        TableName name = new TableName(saved.getTableNameHigh(), saved.getTableNameLow());
+        Target.Compiled code = known(name, entry.getLoad());
+        if (code != null) return use(code);
+        StoredTable table = store.find(name);
+        return table == null ? null : use(add(name, entry.getLoad(), table));
+    }
+
+    private Target.@Nullable Compiled known(TableName name, CodeEvent.Load load) {
+        Target.Compiled code = compiled.get(Target.Compiled.hashOf(name, load));
+        return code != null && code.isOf(name, load) && !store.isDraining(code.era) ? code : null;
+    }
+
+    private Target.Compiled add(TableName name, CodeEvent.Load load, StoredTable table) {
+        Target.Compiled code = withNewId(id -> new Target.Compiled(id, name, load, table));
+        compiled.put(code.hash(), code);
         return code;
     }
 
+    /** Adds a user, who calls {@link #release} in the end. */
+    public Target use(Target target) {
+        target.userCount++;
+        return target;
+    }
+
+    public void saveTo(Checkpoint.Service.Builder saved) {
+        for (Target target : byId) {
+            if (target != null) saved.addTargets(target.toCheckpoint().setId(target.id));
+        }
+    }
+
     public Target acquire(CodeEvent.Mapping mapping, long sizeBytes) {
-        MappedModule module = mapping.getModule().isEmpty()
-                ? MappedModule.ANONYMOUS
-                : new MappedModule(
-                        mapping.getModule(),
-                        mapping.getBuildId().isEmpty() ? null : mapping.getBuildId(),
-                        Kind.ofWireNumber(mapping.getKindValue()),
-                        mapping.getFileOffsets());
+        MappedModule module = MappingEntries.moduleOf(mapping);
         MappedTable.Key key = new MappedTable.Key(
                 module, module.fileOffsets() ? new FileMapping(mapping.getModuleOffset(), sizeBytes) : null);
         Target.Mapped target =
@@ -80,8 +106,7 @@ public final class Targets {
         TableFrames held = target.table.frames();
         // Overlapping epochs would otherwise hold its segment for as long as the binary runs anywhere.
         if (held != null && store.isDraining(held.stored.era())) releaseTableOf(target);
-        target.userCount++;
-        return target;
+        return use(target);
     }
 
     /** Lets go of the tables that have been bettered, and of the frames that were resolved without them. */

@@ -1,5 +1,9 @@
 package dev.hotline.resolver.kafka;
 
+import java.util.HashSet;
+import org.jspecify.annotations.Nullable;
+
+
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.model.HostClock;
@@ -26,7 +30,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.record.TimestampType;
 
-/** Reads {@code hotline.samples} as a member of the resolver group, and learns Kafka's time from its records. */
+/** Reads {@code hotline.samples} for one worker's partitions, and learns Kafka's time from its records. */
 final class BatchFeed implements AutoCloseable {
     private static final Duration IDLE_POLL = Duration.ofMillis(100);
     /** Worth waiting for, since each fetch also costs a question about symbols and a fetch of code. One partition can fill it. */
@@ -50,36 +54,15 @@ final class BatchFeed implements AutoCloseable {
         this.metrics = metrics;
         this.warnings = warnings;
         consumer = cluster.newConsumer(
-                // The classic protocol lets a client ask for this short a session, so a killed member is soon replaced.
                 Map.of(
                         ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 50,
                         ConsumerConfig.FETCH_MIN_BYTES_CONFIG, FETCH_BYTES,
-                        ConsumerConfig.METADATA_MAX_AGE_CONFIG, 10_000,
-                        ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 6000,
-                        ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 1000),
-                Map.of(
-                        ConsumerConfig.GROUP_ID_CONFIG, cluster.resolverGroup(),
-                        ConsumerConfig.GROUP_PROTOCOL_CONFIG, "classic",
-                        ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG,
-                                CooperativeStickyAssignor.class.getName()));
+                        ConsumerConfig.METADATA_MAX_AGE_CONFIG, 10_000),
+                Map.of());
     }
 
-    /** The listener is called from within {@link #poll} and {@link #close}. */
-    void join(ConsumerRebalanceListener listener) {
-        consumer.subscribe(List.of(cluster.name(Topic.SAMPLES)), listener);
-    }
-
-    Set<TopicPartition> assignment() {
-        return consumer.assignment();
-    }
-
-    ConsumerGroupMetadata membership() {
-        return consumer.groupMetadata();
-    }
-
-    /** Goes back to the partition's last commit, and returns that. */
-    OffsetAndMetadata rewind(TopicPartition partition) {
-        OffsetAndMetadata committed = consumer.committed(Set.of(partition)).get(partition);
+    /** Where counting goes on. {@code committed} is null if the group has no offset for the partition. */
+    OffsetAndMetadata startOf(TopicPartition partition, @Nullable OffsetAndMetadata committed) {
         long offset = committed != null ? committed.offset() : firstOffset(partition);
         long endOffset = endOffset(partition);
         if (offset > endOffset) {
@@ -89,8 +72,25 @@ final class BatchFeed implements AutoCloseable {
                             + ": the broker lost records. Going on from its end."));
             offset = endOffset;
         }
-        consumer.seek(partition, offset);
         return new OffsetAndMetadata(offset, committed != null ? committed.metadata() : "");
+    }
+
+    void add(OwnedPartition owned) {
+        Set<TopicPartition> partitions = new HashSet<>(consumer.assignment());
+        partitions.add(owned.partition);
+        consumer.assign(partitions);
+        readOn(owned);
+    }
+
+    /** From the first batch that the partition has not been given. */
+    void readOn(OwnedPartition owned) {
+        consumer.seek(owned.partition, owned.fetchedOffset());
+    }
+
+    void remove(OwnedPartition owned) {
+        Set<TopicPartition> partitions = new HashSet<>(consumer.assignment());
+        partitions.remove(owned.partition);
+        consumer.assign(partitions);
     }
 
     ConsumerRecords<byte[], byte[]> poll(Predicate<TopicPartition> wantsBatches, boolean mayWait) {
@@ -105,7 +105,7 @@ final class BatchFeed implements AutoCloseable {
     boolean handOver(List<ConsumerRecord<byte[], byte[]>> records, OwnedPartition owned) {
         if (records.getFirst().offset() < owned.fetchedOffset()) return false;
         reportSkipped(
-                partitionOf(owned), owned.fetchedOffset(), records.getFirst().offset());
+                owned.partition, owned.fetchedOffset(), records.getFirst().offset());
         learnTime(records.getLast());
         owned.addBatches(records);
         return true;
@@ -115,9 +115,9 @@ final class BatchFeed implements AutoCloseable {
     void passUnfetched(OwnedPartition owned) {
         // With no lag known, the position may not be either, and asking for it would wait.
         if (owned.waitingBatchCount() > 0
-                || consumer.currentLag(partitionOf(owned)).isEmpty()) return;
-        long position = consumer.position(partitionOf(owned));
-        reportSkipped(partitionOf(owned), owned.fetchedOffset(), position);
+                || consumer.currentLag(owned.partition).isEmpty()) return;
+        long position = consumer.position(owned.partition);
+        reportSkipped(owned.partition, owned.fetchedOffset(), position);
         owned.batchesWereReadUpTo(position);
     }
 
@@ -157,7 +157,7 @@ final class BatchFeed implements AutoCloseable {
 
     /** NaN until a fetch has shown where the partition ends. After a transaction, the client's idea of that can be behind. */
     double lagBatches(OwnedPartition owned) {
-        OptionalLong unfetched = consumer.currentLag(partitionOf(owned));
+        OptionalLong unfetched = consumer.currentLag(owned.partition);
         return unfetched.isEmpty()
                 ? Double.NaN
                 : (double) (Math.max(0, unfetched.getAsLong()) + owned.waitingBatchCount());
@@ -171,12 +171,8 @@ final class BatchFeed implements AutoCloseable {
         return requireNonNull(consumer.beginningOffsets(List.of(partition)).get(partition));
     }
 
-    private TopicPartition partitionOf(OwnedPartition owned) {
-        return cluster.partition(Topic.SAMPLES, owned.number);
-    }
-
     @Override
     public void close() {
-        consumer.close(CloseOptions.timeout(Duration.ofSeconds(2)));
+        consumer.close(CloseOptions.timeout(Duration.ZERO));
     }
 }

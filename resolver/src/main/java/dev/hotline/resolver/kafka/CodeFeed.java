@@ -19,7 +19,7 @@ import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Reads {@code hotline.code} for the partitions that the group gave this resolver. It is outside the group, because no
+ * Reads {@code hotline.code} for one worker's partitions. It is outside the group, because no
  * cooperative assignor keeps equal partition numbers of two topics together.
  */
 final class CodeFeed implements AutoCloseable {
@@ -50,17 +50,32 @@ final class CodeFeed implements AutoCloseable {
     void start(OwnedPartition owned, long startMillis) {
         TopicPartition partition = cluster.partition(Topic.CODE, owned.number);
         // The end is asked for first: a record that arrives between the two questions then lies past it.
-        long endOffset = requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
+        long endOffset = endOffset(owned);
         OffsetAndTimestamp first =
                 consumer.offsetsForTimes(Map.of(partition, startMillis)).get(partition);
-        long offset = first == null ? endOffset : first.offset();
-        partitions.put(partition, owned);
-        consumer.assign(Set.copyOf(partitions.keySet()));
-        consumer.seek(partition, offset);
-        owned.readCodeFrom(startMillis, offset);
+        owned.readCodeFrom(startMillis, first == null ? endOffset : first.offset());
+        add(owned);
     }
 
-    void stop(OwnedPartition owned) {
+    long endOffset(OwnedPartition owned) {
+        TopicPartition partition = cluster.partition(Topic.CODE, owned.number);
+        return requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
+    }
+
+    /** For a partition that knows where its code is to be read from. */
+    void add(OwnedPartition owned) {
+        TopicPartition partition = cluster.partition(Topic.CODE, owned.number);
+        partitions.put(partition, owned);
+        consumer.assign(Set.copyOf(partitions.keySet()));
+        consumer.seek(partition, owned.nextCodeOffset());
+    }
+
+    /** From the first record that each partition has not been given. */
+    void readOn() {
+        partitions.forEach((partition, owned) -> consumer.seek(partition, owned.nextCodeOffset()));
+    }
+
+    void remove(OwnedPartition owned) {
         if (partitions.remove(cluster.partition(Topic.CODE, owned.number)) != null) {
             consumer.assign(Set.copyOf(partitions.keySet()));
         }

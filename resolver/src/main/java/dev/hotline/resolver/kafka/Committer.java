@@ -1,5 +1,10 @@
 package dev.hotline.resolver.kafka;
 
+import java.util.HashMap;
+import java.util.List;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+
 import dev.hotline.protocol.topics.Cluster;
 import java.time.Duration;
 import java.util.Map;
@@ -12,7 +17,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a flush's records and offsets in one transaction. */
+/** Writes some flushes' records and offsets in one transaction. */
 final class Committer implements AutoCloseable {
     /** Short, because a killed resolver's open transaction holds up every reader of the sinks until it times out. */
     private static final int FIRST_TIMEOUT_MILLIS = 4000;
@@ -52,14 +57,18 @@ final class Committer implements AutoCloseable {
 
     /** The group's metadata fences a resolver that has lost the partitions without knowing it. */
     @SuppressWarnings("FutureReturnValueIgnored") // The commit fails if any send did.
-    void commit(Flush flush, ConsumerGroupMetadata group) {
-        fitTimeoutTo(flush.records.size());
+    void commit(List<Flush> flushes, ConsumerGroupMetadata group) {
+        fitTimeoutTo(flushes.stream().mapToInt(flush -> flush.records.size()).sum());
         KafkaProducer<byte[], byte[]> transaction = connect();
         long startNanos = System.nanoTime();
         try {
             transaction.beginTransaction();
-            for (ProducerRecord<byte[], byte[]> record : flush.records) transaction.send(record);
-            transaction.sendOffsetsToTransaction(flush.offsets, group);
+            Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+            for (Flush flush : flushes) {
+                for (ProducerRecord<byte[], byte[]> record : flush.records) transaction.send(record);
+                offsets.put(flush.partition, flush.offset);
+            }
+            transaction.sendOffsetsToTransaction(offsets, group);
             transaction.commitTransaction();
         } catch (KafkaException | IllegalStateException e) {
             // A machine too slow for the timeout would otherwise fail at the same flush for ever.
@@ -72,7 +81,7 @@ final class Committer implements AutoCloseable {
         }
     }
 
-    /** Ahead of time, since a transaction that times out costs a rebuild. A new timeout takes a new producer. */
+    /** Ahead of time, since a transaction that times out must be sent again. A new timeout takes a new producer. */
     private void fitTimeoutTo(int recordCount) {
         int neededMillis = recordCount / RECORDS_PER_MILLI;
         int roomyMillis = Math.clamp(2L * neededMillis, shortestTimeoutMillis, MAX_TIMEOUT_MILLIS);

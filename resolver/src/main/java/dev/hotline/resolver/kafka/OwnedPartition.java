@@ -1,5 +1,14 @@
 package dev.hotline.resolver.kafka;
 
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.wire.BatchHeader;
+import dev.hotline.resolver.Checkpoints;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+import dev.hotline.protocol.wire.Checkpoint;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.hotline.protocol.BadRecordException;
@@ -13,7 +22,7 @@ import java.util.function.LongSupplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 
-/** One partition number of both input topics, from its assignment until it is taken away or a commit fails. */
+/** One partition number of both input topics, from its adoption by a worker until it is taken away. */
 final class OwnedPartition implements AutoCloseable {
     static final long NOT_SET = -1;
 
@@ -22,12 +31,21 @@ final class OwnedPartition implements AutoCloseable {
 
     private static final int REJECTED_BYTES_PER_ROW = 300;
 
+    final TopicPartition partition;
     final int number;
+    final long tenure;
+    final Topics.Identity topics;
+
+    /** The transaction of its unsent flush failed, and may or may not have committed. */
+    boolean isInDoubt;
+
+    long nextSaveNanos;
 
     private final PartitionResolver resolver;
     private final Deque<ConsumerRecord<byte[], byte[]>> waitingBatches = new ArrayDeque<>();
     private final List<Rejection> rejections = new ArrayList<>();
     private long rejectedBytes;
+    private long committedOffset;
     private long nextBatchOffset;
     private long nextCodeOffset;
     /** Bad code records below this are already reported. It is committed with the offset, so a rebuild repeats none. */
@@ -37,12 +55,21 @@ final class OwnedPartition implements AutoCloseable {
     private long neededCodeOffset = NOT_SET;
     private boolean waitsForSymbols;
     private boolean uncommitted;
+    private @Nullable Flush unsent;
+    private long savedCodeOffset = NOT_SET;
+    /** When code was last refused for lack of room, if that is recent enough for its epoch to be open. */
+    private long pastQuotaMillis = NOT_SET;
 
-    OwnedPartition(int number, PartitionResolver resolver, long startOffset, String committedMetadata) {
-        this.number = number;
+    OwnedPartition(
+            TopicPartition partition, long tenure, Topics.Identity topics, PartitionResolver resolver, OffsetAndMetadata start) {
+        this.partition = partition;
+        this.tenure = tenure;
+        this.topics = topics;
         this.resolver = resolver;
-        nextBatchOffset = startOffset;
-        reportedCodeOffset = committedMetadata.matches("\\d{1,18}") ? Long.parseLong(committedMetadata) : 0;
+        number = partition.partition();
+        committedOffset = start.offset();
+        nextBatchOffset = start.offset();
+        reportedCodeOffset = start.metadata().matches("\\d{1,18}") ? Long.parseLong(start.metadata()) : 0;
     }
 
     static byte[] valueOf(ConsumerRecord<byte[], byte[]> record) {
@@ -96,8 +123,15 @@ final class OwnedPartition implements AutoCloseable {
         try {
             resolver.addCode(record.offset(), record.timestamp(), valueOf(record));
         } catch (BadRecordException e) {
+            if (e instanceof BadRecordException.PastQuota) pastQuotaMillis = record.timestamp();
             if (record.offset() >= reportedCodeOffset || e instanceof BadRecordException.PastQuota) reject(record, e);
         }
+        nextCodeOffset = record.offset() + 1;
+        if (pastQuotaMillis < resolver.earliestOpeningFor(record.timestamp())) pastQuotaMillis = NOT_SET;
+    }
+
+    long nextCodeOffset() {
+        return nextCodeOffset;
     }
 
     void codeWasReadUpTo(long offset) {
@@ -114,18 +148,21 @@ final class OwnedPartition implements AutoCloseable {
     }
 
     /** Counts the next batch, unless there is none or it waits for code or symbols. */
-    boolean countNextBatch() {
+    boolean countNextBatch(Load load) {
         waitsForSymbols = false;
         neededCodeOffset = NOT_SET;
         ConsumerRecord<byte[], byte[]> batch = waitingBatches.peekFirst();
         if (batch == null) return false;
         try {
-            long codeOffset = Batch.headerOf(valueOf(batch)).getCodeOffset();
+            BatchHeader header = Batch.headerOf(valueOf(batch));
+            long codeOffset = header.getCodeOffset();
             if (codeOffset >= nextCodeOffset) {
                 neededCodeOffset = codeOffset;
                 return false;
             }
+            long startNanos = load.nowNanos();
             waitsForSymbols = !resolver.countBatch(batch.timestamp(), valueOf(batch));
+            load.add(header.getEpoch().getService(), number, load.nowNanos() - startNanos);
             if (waitsForSymbols) return false;
         } catch (BadRecordException e) {
             reject(batch, e);
@@ -171,22 +208,63 @@ final class OwnedPartition implements AutoCloseable {
         return resolver.pendingRows() + rejectedBytes / REJECTED_BYTES_PER_ROW;
     }
 
+    long heldBytes() {
+        return resolver.heldBytes() + rejectedBytes;
+    }
+
     int openEpochs() {
         return resolver.openEpochs();
     }
 
-    /** If the flush then fails to commit, this partition's state is spent and must be built anew. */
-    void flushInto(Flush flush) {
-        if (!uncommitted) return;
+    /** For a partition with no unsent flush. It keeps the result until it hears that it is {@link #committed}. */
+    Flush encodeFlush(Cluster cluster) {
         reportedCodeOffset = Math.max(reportedCodeOffset, nextCodeOffset);
-        flush.add(
-                number,
-                resolver,
-                rejections,
-                new OffsetAndMetadata(nextBatchOffset, Long.toString(reportedCodeOffset)));
+        unsent = new Flush(
+                cluster, this, resolver, rejections, new OffsetAndMetadata(nextBatchOffset, Long.toString(reportedCodeOffset)));
         rejections.clear();
         rejectedBytes = 0;
         uncommitted = false;
+        return unsent;
+    }
+
+    boolean hasUnsent() {
+        return unsent != null;
+    }
+
+    Flush unsent() {
+        return requireNonNull(unsent);
+    }
+
+    void committed() {
+        committedOffset = unsent().offset.offset();
+        unsent = null;
+    }
+
+    long committedOffset() {
+        return committedOffset;
+    }
+
+    /** Null if it has read no code since the last one, or has counted or rejected something that is not committed. */
+    @Nullable
+    Checkpoint checkpoint() {
+        if (!readsCode() || nextCodeOffset == savedCodeOffset || uncommitted || unsent != null) return null;
+        // A resolver that is restarted with more room must read that code again.
+        if (pastQuotaMillis != NOT_SET) return null;
+        savedCodeOffset = nextCodeOffset;
+        Checkpoint.Builder checkpoint = Checkpoint.newBuilder()
+                .setNextBatchOffset(nextBatchOffset)
+                .setCodeStartMillis(codeStartMillis)
+                .setNextCodeOffset(nextCodeOffset);
+        Checkpoints.save(resolver, checkpoint);
+        return checkpoint.build();
+    }
+
+    /** Returns false if the group was rewound since, for then it lacks the epochs that have closed in between. */
+    boolean restore(Checkpoint checkpoint) {
+        if (checkpoint.getNextBatchOffset() > nextBatchOffset) return false;
+        readCodeFrom(checkpoint.getCodeStartMillis(), Checkpoints.restore(checkpoint, resolver));
+        savedCodeOffset = nextCodeOffset;
+        return true;
     }
 
     @Override

@@ -1,5 +1,11 @@
 package dev.hotline.resolver.kafka;
 
+import java.util.ArrayList;
+import java.util.List;
+
+import io.micrometer.core.instrument.MultiGauge;
+import io.micrometer.core.instrument.Tags;
+
 import dev.hotline.model.Reason;
 import dev.hotline.store.code.TableStore;
 import io.micrometer.core.instrument.Counter;
@@ -22,6 +28,8 @@ final class ResolverMetrics {
     private final Counter skippedBatches;
     private final Map<Reason, Counter> unresolvedSamples = new EnumMap<>(Reason.class);
     private final Timer flushTime;
+    private final MultiGauge threadShares;
+    private List<Load.Heavy> shownServices = List.of();
     private final AtomicLong partitions = new AtomicLong();
     private final AtomicLong openEpochs = new AtomicLong();
     private volatile double lagBatches = Double.NaN;
@@ -46,6 +54,9 @@ final class ResolverMetrics {
         flushTime = Timer.builder("hotline.flush")
                 .description("Time to encode and commit a flush")
                 .register(registry);
+        threadShares = MultiGauge.builder("hotline.hottest.service.thread.share")
+                .description("The share of one thread that each partition's hottest service took in the last minute")
+                .register(registry);
         gauge("hotline.partitions", "Partitions owned", partitions::get).register(registry);
         gauge("hotline.open.epochs", "Epochs in memory", openEpochs::get).register(registry);
         gauge("hotline.lag.batches", "Batches in the owned partitions that are not yet counted", () -> lagBatches)
@@ -67,7 +78,13 @@ final class ResolverMetrics {
         return Gauge.builder(name, value).description(help);
     }
 
-    void committed(Flush flush, long elapsedNanos) {
+    /** In one transaction. */
+    void committed(List<Flush> flushes) {
+        flushes.forEach(this::count);
+        flushTime.record(flushes.stream().mapToLong(flush -> flush.elapsedNanos).sum(), TimeUnit.NANOSECONDS);
+    }
+
+    private void count(Flush flush) {
         samples.increment((double) flush.sampleCount);
         shedSamples.increment((double) flush.shedSamples);
         frames.increment((double) flush.frameCount);
@@ -75,17 +92,24 @@ final class ResolverMetrics {
         rejectedRecords.increment(flush.rejections.size());
         unresolvedSamples.forEach(
                 (reason, counter) -> counter.increment((double) flush.unresolvedSamples.getOrDefault(reason, 0L)));
-        flushTime.record(elapsedNanos, TimeUnit.NANOSECONDS);
     }
 
     void skipped(long batchCount) {
         skippedBatches.increment((double) batchCount);
     }
 
-    /** The lag is NaN while it is unknown. */
-    void observed(int partitionCount, long epochCount, double lag) {
-        partitions.set(partitionCount);
-        openEpochs.set(epochCount);
-        lagBatches = lag;
+    /** From one thread. */
+    void observed(List<Worker.Status> workers) {
+        partitions.set(workers.stream().mapToLong(Worker.Status::partitionCount).sum());
+        openEpochs.set(workers.stream().mapToLong(Worker.Status::epochCount).sum());
+        lagBatches = workers.stream().mapToDouble(Worker.Status::lagBatches).sum();
+        List<Load.Heavy> heavy = workers.stream().flatMap(worker -> worker.heavyServices().stream()).toList();
+        if (heavy.equals(shownServices)) return;
+        shownServices = heavy;
+        List<MultiGauge.Row<?>> rows = new ArrayList<>();
+        for (Load.Heavy each : heavy)
+            rows.add(MultiGauge.Row.of(
+                    Tags.of("service", each.service(), "partition", Integer.toString(each.partition())), each.threadShare()));
+        threadShares.register(rows, /* overwrite= */ true);
     }
 }

@@ -1,16 +1,18 @@
 package dev.hotline.resolver.settings;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.wire.Epoch;
 import java.util.HashMap;
 import java.util.Map;
 
-/** What each service holds in all of a resolver's partitions, against the {@link Quotas}. */
+/** What each service holds in all of a resolver's partitions, against the {@link Quotas}. For any thread. */
 public final class Accounts {
     private static final String HOST_LABEL = "host";
     private static final long EPOCH_BYTES = 1024;
-    private static final long CHANGE_BYTES = 48;
     private static final long TARGET_BYTES = 256;
 
     private final Quotas quotas;
@@ -24,7 +26,7 @@ public final class Accounts {
     }
 
     /** Once for each partition that has the service, which then closes it. */
-    public Account open(Epoch epoch) throws BadRecordException {
+    public synchronized Account open(Epoch epoch) throws BadRecordException {
         Account account = byService.get(epoch.getService());
         if (account == null) {
             String host = hostOf(epoch);
@@ -53,8 +55,8 @@ public final class Accounts {
         private final String service;
         private final String host;
         private int partitionCount;
-        private int epochCount;
-        private long codeBytes;
+        private final AtomicInteger epochCount = new AtomicInteger();
+        private final AtomicLong codeBytes = new AtomicLong();
 
         private Account(String service, String host) {
             this.service = service;
@@ -63,32 +65,36 @@ public final class Accounts {
 
         /** Before a code record is taken. */
         public void checkRoom(boolean opensEpoch) throws BadRecordException {
-            if (opensEpoch && epochCount >= quotas.serviceEpochs())
+            if (opensEpoch && epochCount.get() >= quotas.serviceEpochs())
                 throw new BadRecordException.PastQuota(
                         "its service already has " + epochCount + " open epochs, which is the limit");
-            if (codeBytes > quotas.serviceCodeBytes())
+            if (codeBytes.get() > quotas.serviceCodeBytes())
                 throw new BadRecordException.PastQuota("its service's code takes over "
                         + (quotas.serviceCodeBytes() >> 20) + " MiB, which is the resolver's --service-memory");
         }
 
         /** A negative count gives back what was added, here and below. */
         public void addEpochs(int count) {
-            epochCount += count;
-            codeBytes += EPOCH_BYTES * count;
+            epochCount.addAndGet(count);
+            addBytes(EPOCH_BYTES * count);
         }
 
-        public void addChanges(long count) {
-            codeBytes += CHANGE_BYTES * count;
+        public void addBytes(long sizeBytes) {
+            codeBytes.addAndGet(sizeBytes);
         }
 
         public void addTargets(int count, long tableBytes) {
-            codeBytes += (TARGET_BYTES + tableBytes) * count;
+            addBytes((TARGET_BYTES + tableBytes) * count);
         }
 
         public void close() {
-            if (--partitionCount > 0) return;
-            byService.remove(service);
-            serviceCountsByHost.computeIfPresent(host, (_, count) -> count == 1 ? null : count - 1);
+            release(this);
         }
+    }
+
+    private synchronized void release(Account account) {
+        if (--account.partitionCount > 0) return;
+        byService.remove(account.service);
+        serviceCountsByHost.computeIfPresent(account.host, (_, count) -> count == 1 ? null : count - 1);
     }
 }

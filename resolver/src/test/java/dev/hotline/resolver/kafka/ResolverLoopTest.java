@@ -1,5 +1,11 @@
 package dev.hotline.resolver.kafka;
 
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
+
+import dev.hotline.resolver.Wire;
+
 import static dev.hotline.resolver.Wire.batch;
 import static dev.hotline.resolver.Wire.bytes;
 import static dev.hotline.resolver.Wire.load;
@@ -70,13 +76,16 @@ class ResolverLoopTest {
 
     private Duration flushInterval = Duration.ofMillis(100);
 
+    private TableStore store = TableStore.inHeap(16 << 20);
+
     private final class Running implements AutoCloseable {
         final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
         final ResolverLoop loop = new ResolverLoop(
                 cluster,
-                TableStore.inHeap(16 << 20),
+                store,
                 new ResolverSettings(Set.of(), 100),
                 flushInterval,
+ 2,
                 HostClock.system(),
                 registry,
                 warning -> warnings.add(warning.toString()));
@@ -254,6 +263,98 @@ class ResolverLoopTest {
         }
     }
 
+    @Test
+    void restartOnTheSameStoreNeedsNoCodeThatWasReadBefore(@TempDir Path folder) throws Exception {
+        send(Topic.CODE, bytes(Wire.entries(1, 1, "f")));
+        send(Topic.SAMPLES, bytes(Wire.batchIn(1, 1, 1, 0)));
+        try (TableStore first = TableStore.shared(folder, 16 << 20, 0, _ -> {})) {
+            store = first;
+            try (Running resolver = new Running()) {
+                resolver.awaitCount("hotline.samples", 1);
+            }
+        }
+        try (Admin admin = cluster.newAdmin()) {
+            Cluster.await(admin.deleteRecords(Map.of(cluster.partition(Topic.CODE, 0), RecordsToDelete.beforeOffset(1)))
+                    .all());
+        }
+        send(Topic.CODE, bytes(Wire.entries(1, 2, "g")));
+        for (int entry : List.of(1, 2)) send(Topic.SAMPLES, bytes(Wire.batchIn(entry, 1, 2, 1)));
+
+        try (TableStore second = TableStore.shared(folder, 16 << 20, 0, _ -> {})) {
+            store = second;
+            try (Running _ = new Running()) {
+                awaitSelfCounts(Map.of("f", 2L, "g", 1L));
+            }
+        }
+    }
+
+    @Test
+    void openTransactionOfADeadResolverHoldsUpOnlyItsOwnPartition() throws Exception {
+        for (int partition = 0; partition < 8; partition++) {
+            for (Topic topic : List.of(Topic.CODE, Topic.SAMPLES))
+                producer.send(new ProducerRecord<>(
+                                cluster.name(topic),
+                                partition,
+                                null,
+                                bytes(topic == Topic.CODE ? load(1, 1, "f" + partition) : batch(1, 1, 0))))
+                        .get();
+        }
+        try (KafkaProducer<byte[], byte[]> dead = cluster.newProducer(
+                Map.of(), Map.of("transactional.id", cluster.resolverGroup(), "transaction.timeout.ms", 600_000))) {
+            dead.initTransactions();
+            dead.beginTransaction();
+            dead.sendOffsetsToTransaction(
+                    Map.of(cluster.partition(Topic.SAMPLES, 0), new OffsetAndMetadata(1)), outsideTheGroup());
+            try (Running resolver = new Running()) {
+                resolver.awaitCount("hotline.samples", 7);
+                dead.commitTransaction();
+                send(Topic.SAMPLES, bytes(batch(1, 1, 0)));
+                await().atMost(PATIENCE).until(() -> Backlog.batches(cluster).orElse(1) == 0);
+            }
+        }
+        // The dead one's commit stands for the first batch.
+        await().atMost(PATIENCE).untilAsserted(() -> assertThat(selfCounts()).hasSize(8).containsEntry("f0", 1L));
+    }
+
+    private ConsumerGroupMetadata outsideTheGroup() {
+        try (KafkaConsumer<byte[], byte[]> consumer =
+                cluster.newConsumer(Map.of(), Map.of("group.id", cluster.resolverGroup()))) {
+            return consumer.groupMetadata();
+        }
+    }
+
+    @Test
+    void membersComeAndGoWhileEveryPartitionIsCountedOnce() throws Exception {
+        for (int partition = 0; partition < 8; partition++)
+            producer.send(new ProducerRecord<>(cluster.name(Topic.CODE), partition, null, bytes(Wire.entries(1, 1, "f"))))
+                    .get();
+        long sentCount = 0;
+        try (Running first = new Running()) {
+            sentCount += sendToEachPartitionUntil(() -> partitionsOf(first) == 8);
+            try (Running second = new Running()) {
+                sentCount += sendToEachPartitionUntil(() -> partitionsOf(first) == 4 && partitionsOf(second) == 4);
+            }
+            sentCount += sendToEachPartitionUntil(() -> partitionsOf(first) == 8);
+            awaitSelfCounts(Map.of("f", sentCount));
+        }
+    }
+
+    private static double partitionsOf(Running resolver) {
+        return resolver.registry.get("hotline.partitions").gauge().value();
+    }
+
+    private long sendToEachPartitionUntil(BooleanSupplier isDone) {
+        AtomicLong sentCount = new AtomicLong();
+        await().atMost(PATIENCE).until(() -> {
+            for (int partition = 0; partition < 8; partition++, sentCount.incrementAndGet())
+                producer.send(new ProducerRecord<>(
+                                cluster.name(Topic.SAMPLES), partition, null, bytes(Wire.batchIn(1, 1, 1, 0))))
+                        .get();
+            return isDone.getAsBoolean();
+        });
+        return sentCount.get();
+    }
+
     private void addNinthPartition(Topic topic) {
         try (Admin admin = cluster.newAdmin()) {
             Cluster.await(admin.createPartitions(Map.of(cluster.name(topic), NewPartitions.increaseTo(9)))
@@ -286,7 +387,7 @@ class ResolverLoopTest {
     @Test
     void idlePartitionClosesAgedEpochsOnlyIfNoBatchIsLeft() {
         try (OwnedPartition partition = new OwnedPartition(
-                0, new Resolver(TableStore.inHeap(1 << 20), new ResolverSettings(Set.of(), 0)).newPartition(), 0, "")) {
+                cluster.partition(Topic.SAMPLES, 0), 1, new Topics.Identity("", 0, Map.of()), new Resolver(TableStore.inHeap(1 << 20), new ResolverSettings(Set.of(), 0)).newPartition(), new OffsetAndMetadata(0))) {
             partition.addCode(new ConsumerRecord<>("code", 0, 0, null, bytes(load(1, 1, "f"))));
 
             partition.closeEpochsOpenedBefore(1000, () -> 1);

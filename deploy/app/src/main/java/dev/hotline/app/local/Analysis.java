@@ -104,7 +104,7 @@ public final class Analysis {
                 InProcessResolver resolver = new InProcessResolver(
                         new ResolverSettings(Set.of(), stackBudget), tables, sink, console::warn);
                 HotlineProducer producer =
-                        HotlineProducer.builder().blocking().writeTo(new MemorySink(resolver::receive))) {
+                        HotlineProducer.builder().blocking().sharesLiveCode().writeTo(new MemorySink(resolver::receive))) {
             capture.replay(
                     producer, new Naming(new ProcessLabels(service, "", Map.of()), false, false), end, progress::step);
         }

@@ -34,7 +34,7 @@ record LiveLink(Destination destination, KafkaLink kafka, SendingWatch watch) im
             console.warn(
                     "the topics at " + cluster.bootstrap() + " were made anew, so code and symbols are sent again.");
         });
-        HotlineProducer producer = settings.writeTo(kafka);
+        HotlineProducer producer = settings.sharesLiveCode().writeTo(kafka);
         return new LiveLink(
                 new Destination(producer, symbols, new VmProfileQueue(cluster, warnings), names, reading.jitOptions()),
                 kafka,

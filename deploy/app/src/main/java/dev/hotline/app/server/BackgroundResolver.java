@@ -20,9 +20,10 @@ public final class BackgroundResolver implements AutoCloseable {
             TableStore store,
             ResolverSettings settings,
             Duration flushInterval,
+ int threadCount,
             MeterRegistry registry,
             Console console) {
-        loop = new ResolverLoop(cluster, store, settings, flushInterval, HostClock.system(), registry, console::warn);
+        loop = new ResolverLoop(cluster, store, settings, flushInterval, threadCount, HostClock.system(), registry, console::warn);
         run = CompletableFuture.runAsync(loop::run, task -> new Thread(task, "resolver").start());
     }
 

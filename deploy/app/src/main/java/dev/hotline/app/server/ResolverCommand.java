@@ -69,6 +69,7 @@ public final class ResolverCommand implements Subcommand {
                             store,
                             resolving.settings(epochLimit),
                             flushInterval,
+ resolving.threadCount,
                             HostClock.system(),
                             registry,
                             console::warn),

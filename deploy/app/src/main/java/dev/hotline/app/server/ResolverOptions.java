@@ -42,6 +42,13 @@ final class ResolverOptions {
                     "The most that one service's code may take. Past it, its code is rejected. Default: a quarter of the heap.")
     long serviceBytes = Runtime.getRuntime().maxMemory() / 4;
 
+    @Option(
+            names = "--threads",
+            paramLabel = "N",
+            converter = Converters.OneOrMore.class,
+            description = "How many threads count, each with partitions of its own. Default: one for each core.")
+    int threadCount = Runtime.getRuntime().availableProcessors();
+
     TableStore openStore(Console console) throws IOException {
         return TableStore.shared(store.folder, store.sizeBytes, TableStore.halfTheHeapBytes(), console::warn);
     }

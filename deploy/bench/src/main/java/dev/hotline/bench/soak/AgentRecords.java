@@ -36,8 +36,8 @@ final class AgentRecords implements LiveReader.Listener {
             byPartition
                     .computeIfAbsent(record.partition(), _ -> new ArrayList<>())
                     .add(new Taken(topic, record.offset(), record.value()));
-            samplesByVersion.merge(epoch.getVersion(), batch.getSampleNodesCount(), Integer::sum);
-        } else if (batch.getSampleNodesCount() > 0) {
+            samplesByVersion.merge(epoch.getVersion(), batch.getSampleNewFramesCount(), Integer::sum);
+        } else if (batch.getSampleNewFramesCount() > 0) {
             postedBatchCount++;
         }
     }

@@ -32,6 +32,8 @@ final class Resolvers implements AutoCloseable {
                 store.folder().toString(),
                 "--store-size",
                 (StoreFiles.BUDGET_BYTES >> 20) + "M",
+                "--threads",
+                "3",
                 "--flush",
                 "1s",
                 "--log-format",
@@ -87,8 +89,8 @@ final class Resolvers implements AutoCloseable {
         List<String> lines = Files.readAllLines(log);
         ToLongFunction<String> count =
                 text -> lines.stream().filter(line -> line.contains(text)).count();
-        return "Resolvers counted again " + count.applyAsLong("this from Kafka")
-                + " times after an error from Kafka and " + count.applyAsLong("was damaged")
+        return "Resolvers went on " + count.applyAsLong("this from Kafka")
+                + " times after an error from Kafka, counted again " + count.applyAsLong("was damaged")
                 + " times after damage, and found the store full " + count.applyAsLong("store is full") + " times.";
     }
 

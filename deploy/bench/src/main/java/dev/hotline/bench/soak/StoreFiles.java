@@ -44,9 +44,9 @@ record StoreFiles(Path folder) {
         for (File file : files(".*")) Files.deleteIfExists(file.toPath());
     }
 
-    /** Overwrites a byte in each page of every table file, those in use included, and of the catalog. */
+    /** Overwrites a byte in each page of every table file, those in use included, and of the catalog and the checkpoints. */
     void damage(SplittableRandom random) throws IOException {
-        for (File file : files("segment.*|catalog-\\d+")) {
+        for (File file : files("segment.*|catalog-\\d+|note-.*")) {
             try (FileChannel channel = FileChannel.open(file.toPath(), StandardOpenOption.WRITE)) {
                 for (long at = 0; at + DAMAGE_STRIDE_BYTES <= channel.size(); at += DAMAGE_STRIDE_BYTES)
                     channel.write(

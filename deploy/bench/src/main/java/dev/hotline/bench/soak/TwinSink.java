@@ -50,7 +50,7 @@ final class TwinSink implements RecordSink {
                 epoch = code.getEpoch();
             } else {
                 SampleBatch batch = SampleBatch.parseFrom(record);
-                isEnd = batch.getHeader().getClosesEpoch() && batch.getSampleNodesCount() == 0;
+                isEnd = batch.getHeader().getClosesEpoch() && batch.getSampleNewFramesCount() == 0;
                 epoch = batch.getHeader().getEpoch();
             }
             return isEnd && epoch.getIdLow() % 5 == 0

@@ -110,28 +110,20 @@ final class AddressTree {
                 + (long) Integer.BYTES * (branches.length + path.length);
     }
 
-    /** Writes the addresses and the nodes. Returns each node's index in the batch, where they are in pre-order. */
-    int[] writeTo(ColumnWriter batch) {
-        int[] places = placesInPreOrder();
-        int[] addressIndexes = writeAddresses(places, batch);
-        int[] depths = new int[lastNode + 1];
-        int[] climbs = new int[lastNode];
-        for (int node = 1; node <= lastNode; node++) {
-            depths[node] = depths[parents[node]] + 1;
-            climbs[places[node]] = depths[node];
-        }
-        for (int place = 0, previousDepth = 0; place < climbs.length; place++) {
-            int depth = climbs[place];
-            climbs[place] = previousDepth + 1 - depth;
-            previousDepth = depth;
-        }
-        batch.column(SampleBatch.NODE_CLIMBS_FIELD_NUMBER, climbs, lastNode);
-        batch.column(SampleBatch.NODE_ADDRESSES_FIELD_NUMBER, addressIndexes, lastNode);
-        return places;
+    /** By node. It is replaced as the tree grows. */
+    int[] parents() {
+        return parents;
     }
 
-    /** A parent is made before its children, so one pass up counts the descendants, and one down makes room for them. */
-    private int[] placesInPreOrder() {
+    long addressOf(int node) {
+        return addresses[node];
+    }
+
+    /**
+     * Each node's place in pre-order, from 0. A parent is made before its children, so one pass up counts the descendants,
+     * and one down makes room for them.
+     */
+    int[] placesInPreOrder() {
         int[] above = parents;
         int[] places = new int[lastNode + 1];
         int[] nextChildPlaces = new int[lastNode + 1];
@@ -144,24 +136,5 @@ final class AddressTree {
             nextChildPlaces[above[node]] = place + 1 + descendantCount;
         }
         return places;
-    }
-
-    /** Returns each place's index into the addresses. */
-    private int[] writeAddresses(int[] places, ColumnWriter batch) {
-        LongNumbers distinct = new LongNumbers(lastNode / 4);
-        int[] indexes = new int[lastNode];
-        // Flipping the sign bit makes the signed sort below an unsigned one.
-        for (int node = 1; node < places.length; node++)
-            indexes[places[node]] = distinct.numberOf(addresses[node] ^ Long.MIN_VALUE);
-        long[] ascending = distinct.sorted();
-        int[] ranks = new int[ascending.length];
-        int start = batch.open(SampleBatch.ADDRESS_DELTAS_FIELD_NUMBER);
-        for (int rank = 0; rank < ascending.length; rank++) {
-            batch.add(ascending[rank] - (rank == 0 ? Long.MIN_VALUE : ascending[rank - 1]));
-            ranks[distinct.numberOf(ascending[rank])] = rank;
-        }
-        batch.close(start);
-        for (int place = 0; place < indexes.length; place++) indexes[place] = ranks[indexes[place]];
-        return indexes;
     }
 }

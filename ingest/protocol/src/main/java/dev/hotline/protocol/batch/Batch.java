@@ -25,67 +25,69 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Batch {
     public static final int ROOT = 0;
+    /** For a frame that is in no code. */
+    public static final int NO_ENTRY = 0;
 
     private static final long MAX_SPAN_NANOS = TimeUnit.HOURS.toNanos(24);
 
-    private final Column addresses = new Column(true);
-    private final Column nodeClimbs = new Column(false);
-    private final Column nodeAddresses = new Column(false);
-    private final Column times = new Column(true);
-    private final Column sampleNodes = new Column(false);
+    private final AddressColumns ofAddresses = new AddressColumns();
+    private final EntryColumns ofEntries = new EntryColumns();
     private final Column threads = new Column(false);
     private final Column weights = new Column(true);
     private final Column labelSets = new Column(false);
     private final Column flags = new Column(false);
     private final Column counts = new Column(true);
-    private final List<Column> columns = List.of(
-            addresses, nodeClimbs, nodeAddresses, times, sampleNodes, threads, weights, labelSets, flags, counts);
-    private final int[] path = new int[Limits.MAX_STACK_DEPTH + 1];
+    private final List<Column> optionalColumns = List.of(threads, weights, labelSets, flags, counts);
+    private StackColumns stacks = ofAddresses;
     private BatchHeader header = BatchHeader.getDefaultInstance();
-    private int[] nodeParents = {};
     private long firstNanos;
     private long lastNanos;
-    private long frameCount;
+    private long stackFrameCount;
     private long wallMinusMonotonicNanos;
+
+    private record Head(long format, BatchHeader header) {}
+
+    private interface ColumnReader {
+        /** Returns false, having read nothing, if the field is no column. */
+        boolean read(int tag, CodedInputStream in, byte[] record) throws IOException, BadRecordException;
+    }
 
     /** Reads the header alone, which is cheap. */
     public static BatchHeader headerOf(byte[] record) throws BadRecordException {
-        return readFields(record, field -> null);
+        return readFields(record, (tag, in, bytes) -> false).header;
     }
 
     public void decode(byte[] record) throws BadRecordException {
-        for (Column column : columns) column.size = 0;
-        nodeClimbs.reserveFirst();
-        nodeAddresses.reserveFirst();
-        header = readFields(record, this::column);
+        for (Column column : optionalColumns) column.size = 0;
+        ofAddresses.clear();
+        ofEntries.clear();
+        Head head = readFields(record, this::readColumn);
+        header = head.header;
+        boolean hasEntries = head.format == Limits.ENTRY_FORMAT;
+        stacks = hasEntries ? ofEntries : ofAddresses;
+        if ((hasEntries ? ofAddresses : ofEntries).sampleNodes.size > 0)
+            throw new BadRecordException("its format is " + head.format + ", and it has samples in the other's columns");
         checkColumnLengths();
-        sumAddresses();
-        linkNodes();
+        stacks.link(header);
         readSamples();
     }
 
-    private @Nullable Column column(int field) {
-        return switch (field) {
-            case SampleBatch.ADDRESS_DELTAS_FIELD_NUMBER -> addresses;
-            case SampleBatch.NODE_CLIMBS_FIELD_NUMBER -> nodeClimbs;
-            case SampleBatch.NODE_ADDRESSES_FIELD_NUMBER -> nodeAddresses;
-            case SampleBatch.SAMPLE_TIME_DELTAS_NANOS_FIELD_NUMBER -> times;
-            case SampleBatch.SAMPLE_NODES_FIELD_NUMBER -> sampleNodes;
-            case SampleBatch.SAMPLE_THREADS_FIELD_NUMBER -> threads;
-            case SampleBatch.SAMPLE_WEIGHTS_FIELD_NUMBER -> weights;
-            case SampleBatch.SAMPLE_LABEL_SETS_FIELD_NUMBER -> labelSets;
-            case SampleBatch.SAMPLE_FLAGS_FIELD_NUMBER -> flags;
-            case SampleBatch.SAMPLE_COUNTS_FIELD_NUMBER -> counts;
-            default -> null;
-        };
+    private boolean readColumn(int tag, CodedInputStream in, byte[] record) throws IOException, BadRecordException {
+        Column column =
+                switch (WireFormat.getTagFieldNumber(tag)) {
+                    case SampleBatch.SAMPLE_THREADS_FIELD_NUMBER -> threads;
+                    case SampleBatch.SAMPLE_WEIGHTS_FIELD_NUMBER -> weights;
+                    case SampleBatch.SAMPLE_LABEL_SETS_FIELD_NUMBER -> labelSets;
+                    case SampleBatch.SAMPLE_FLAGS_FIELD_NUMBER -> flags;
+                    case SampleBatch.SAMPLE_COUNTS_FIELD_NUMBER -> counts;
+                    default -> null;
+                };
+        return column != null
+                ? column.read(tag, in, record)
+                : ofEntries.read(tag, in, record) || ofAddresses.read(tag, in, record);
     }
 
-    private interface ColumnByField {
-        @Nullable
-        Column get(int field);
-    }
-
-    private static BatchHeader readFields(byte[] record, ColumnByField columns) throws BadRecordException {
+    private static Head readFields(byte[] record, ColumnReader columns) throws BadRecordException {
         BadRecordException.checkSize(record);
         BatchHeader.Builder header = BatchHeader.newBuilder();
         long format = 0;
@@ -95,21 +97,20 @@ public final class Batch {
                 int field = WireFormat.getTagFieldNumber(tag);
                 boolean delimited = WireFormat.getTagWireType(tag) == WireFormat.WIRETYPE_LENGTH_DELIMITED;
                 boolean varint = WireFormat.getTagWireType(tag) == WireFormat.WIRETYPE_VARINT;
-                Column column = columns.get(field);
                 if (field == SampleBatch.FORMAT_FIELD_NUMBER && varint) {
                     format = in.readUInt64();
-                    BadRecordException.checkFormat(format);
+                    BadRecordException.checkInputFormat(format);
                 } else if (field == SampleBatch.HEADER_FIELD_NUMBER && delimited) {
                     in.readMessage(header, ExtensionRegistryLite.getEmptyRegistry());
-                } else if (column == null || !column.read(tag, in, record)) {
+                } else if (!columns.read(tag, in, record)) {
                     in.skipField(tag);
                 }
             }
         } catch (IOException e) {
             throw new BadRecordException("it is not a batch of samples, at byte " + in.getTotalBytesRead(), e);
         }
-        BadRecordException.checkFormat(format);
-        return checked(header.build());
+        BadRecordException.checkInputFormat(format);
+        return new Head(format, checked(header.build()));
     }
 
     private static BatchHeader checked(BatchHeader header) throws BadRecordException {
@@ -137,67 +138,24 @@ public final class Batch {
             throw new BadRecordException(
                     "it has " + sampleCount() + " samples; the limit is " + Limits.MAX_BATCH_SAMPLES);
         }
-        if (nodeClimbs.size != nodeAddresses.size) throw new BadRecordException("its node columns differ in length");
-        boolean even = times.size == sampleCount();
-        for (Column optional : List.of(threads, weights, labelSets, flags, counts)) {
-            even &= optional.size == 0 || optional.size == sampleCount();
-        }
-        if (!even) throw new BadRecordException("its sample columns differ in length");
-    }
-
-    private void sumAddresses() throws BadRecordException {
-        long[] values = addresses.longs;
-        for (int i = 1; i < addresses.size; i++) {
-            values[i] += values[i - 1];
-            if (Long.compareUnsigned(values[i], values[i - 1]) <= 0) {
-                throw new BadRecordException("address " + i + " is not above the one before it");
-            }
-        }
-    }
-
-    /** Leaves each node's depth in place of its climb. */
-    private void linkNodes() throws BadRecordException {
-        int[] climbs = nodeClimbs.ints;
-        int[] frames = nodeAddresses.ints;
-        if (nodeParents.length < climbs.length) nodeParents = new int[climbs.length];
-        int depth = 0;
-        for (int node = 1; node < nodeClimbs.size; node++) {
-            int climb = climbs[node];
-            depth += 1 - climb;
-            if (climb < 0 || depth < 1 || depth > Limits.MAX_STACK_DEPTH) {
-                throw new BadRecordException(
-                        "node " + (node - 1) + " has depth " + depth + "; expected 1 to " + Limits.MAX_STACK_DEPTH);
-            }
-            if (Integer.compareUnsigned(frames[node], addresses.size) >= 0) {
-                throw outOfRange("node " + (node - 1), "address", frames[node], addresses.size);
-            }
-            nodeParents[node] = path[depth - 1];
-            path[depth] = node;
-            climbs[node] = depth;
+        for (Column optional : optionalColumns) {
+            if (optional.size != 0 && optional.size != sampleCount()) throw StackColumns.unevenSamples();
         }
     }
 
     private void readSamples() throws BadRecordException {
-        long timeNanos = 0;
         firstNanos = Long.MAX_VALUE;
         lastNanos = Long.MIN_VALUE;
-        frameCount = 0;
+        stackFrameCount = 0;
         for (int sample = 0; sample < sampleCount(); sample++) {
-            timeNanos += CodedInputStream.decodeZigZag64(times.longs[sample]);
-            times.longs[sample] = timeNanos;
-            firstNanos = Math.min(firstNanos, timeNanos);
-            lastNanos = Math.max(lastNanos, timeNanos);
-            int node = sampleNodes.ints[sample];
-            if (Integer.compareUnsigned(node, nodeCount()) >= 0) {
-                throw outOfRange("sample " + sample, "node", node, nodeCount());
-            }
-            sampleNodes.ints[sample] = node + 1;
-            frameCount += nodeClimbs.ints[node + 1];
+            firstNanos = Math.min(firstNanos, timeNanos(sample));
+            lastNanos = Math.max(lastNanos, timeNanos(sample));
+            stackFrameCount += depth(sample);
             if (weight(sample) >>> Limits.MAX_WEIGHT_BITS != 0) {
                 throw new BadRecordException("sample " + sample + " weighs 2^" + Limits.MAX_WEIGHT_BITS + " or more");
             }
             if (Integer.compareUnsigned(labelSet(sample), header.getLabelSetsCount()) > 0) {
-                throw outOfRange("sample " + sample, "label set", labelSet(sample), header.getLabelSetsCount());
+                throw StackColumns.outOfRange("sample " + sample, "label set", labelSet(sample), header.getLabelSetsCount());
             }
         }
         for (int sample = 0; sample < counts.size; sample++) {
@@ -220,9 +178,8 @@ public final class Batch {
         }
     }
 
-    private static BadRecordException outOfRange(String place, String what, int index, int count) {
-        return new BadRecordException(
-                place + " names " + what + " " + Integer.toUnsignedString(index) + ", and the batch has " + count);
+    StackColumns stacks() {
+        return stacks;
     }
 
     public BatchHeader header() {
@@ -238,48 +195,59 @@ public final class Batch {
                 header.getSecondary());
     }
 
-    public int addressCount() {
-        return addresses.size;
+    /** Whether its frames are offsets in entries, as in format 2, and not addresses. */
+    public boolean hasEntries() {
+        return stacks instanceof EntryColumns;
     }
 
-    /** Ascending, as unsigned numbers. */
-    public long[] addresses() {
-        return addresses.longs;
+    /** Of its distinct frames. */
+    public int frameCount() {
+        return stacks.frames.size;
+    }
+
+    /** Each frame's offset in its entry. If the batch has no entries, its address, and these ascend as unsigned numbers. */
+    public long[] frameOffsets() {
+        return stacks.frames.longs;
+    }
+
+    /** If the batch has entries, the number of each frame's, or {@link #NO_ENTRY}. They never descend. */
+    public int[] frameEntries() {
+        return ofEntries.frameEntries.ints;
     }
 
     /** Without the root, so this is also the last node. */
     public int nodeCount() {
-        return nodeAddresses.size - 1;
+        return stacks.nodeCount;
     }
 
     public int[] nodeParents() {
-        return nodeParents;
+        return stacks.nodeParents;
     }
 
-    /** Each node's index into {@link #addresses}. */
-    public int[] nodeAddresses() {
-        return nodeAddresses.ints;
+    /** Each node's index among the frames. */
+    public int[] nodeFrames() {
+        return stacks.nodeFrames;
     }
 
     public int sampleCount() {
-        return sampleNodes.size;
+        return stacks.sampleNodes.size;
     }
 
     /** The sum of the samples' depths. */
-    public long frameCount() {
-        return frameCount;
+    public long stackFrameCount() {
+        return stackFrameCount;
     }
 
     public int node(int sample) {
-        return sampleNodes.ints[sample];
+        return stacks.sampleNodes.ints[sample];
     }
 
     public int depth(int sample) {
-        return nodeClimbs.ints[node(sample)];
+        return stacks.nodeDepths[node(sample)];
     }
 
     public long timeNanos(int sample) {
-        return times.longs[sample];
+        return stacks.times.longs[sample];
     }
 
     public long firstNanos() {

@@ -20,6 +20,7 @@ public final class BatchWriter {
     private static final int HEADER_RESERVE_BYTES = 100_000;
 
     private static final int LABEL_OBJECT_BYTES = 96;
+    private static final long NANOS_PER_MICRO = EntryColumns.NANOS_PER_MICRO;
 
     // Each sample is a row of these fields.
     private static final int TIME_NANOS = 0;
@@ -98,12 +99,21 @@ public final class BatchWriter {
     }
 
     /** Splits the samples, of which there must be some, over as many batches as it takes to fit Kafka's limit. */
-    public List<BatchColumns> encode() {
-        BatchColumns whole = encodeAsOne();
-        if (whole.header().getSerializedSize() + whole.columns().size()
-                <= Limits.MAX_RECORD_BYTES - HEADER_RESERVE_BYTES) return List.of(whole);
-        List<BatchColumns> halves = new ArrayList<>(part(0, sampleCount / 2).encode());
-        halves.addAll(part(sampleCount / 2, sampleCount).encode());
+    public List<BatchColumns> encode(EpochEntries entries) {
+        int[] nodes = new int[sampleCount];
+        long[] timesNanos = new long[sampleCount];
+        for (int sample = 0; sample < sampleCount; sample++) {
+            nodes[sample] = (int) rows[sample * FIELDS + NODE];
+            timesNanos[sample] = rows[sample * FIELDS + TIME_NANOS];
+        }
+        PlacedStacks placed = new PlacedStacks(stacks, nodes, timesNanos, entries.space());
+        if (placed.fitsBatch()) {
+            BatchColumns whole = encodeAsOne(placed, entries);
+            if (whole.header().getSerializedSize() + whole.columns().size()
+                    <= Limits.MAX_RECORD_BYTES - HEADER_RESERVE_BYTES) return List.of(whole);
+        }
+        List<BatchColumns> halves = new ArrayList<>(part(0, sampleCount / 2).encode(entries));
+        halves.addAll(part(sampleCount / 2, sampleCount).encode(entries));
         return halves;
     }
 
@@ -124,50 +134,49 @@ public final class BatchWriter {
         return part;
     }
 
-    private BatchColumns encodeAsOne() {
-        ColumnWriter batch = new ColumnWriter(16 * sampleCount + 7 * nodeCount());
-        int[] nodePlaces = stacks.writeTo(batch);
+    private BatchColumns encodeAsOne(PlacedStacks placed, EpochEntries entries) {
+        ColumnWriter batch = new ColumnWriter(16 * sampleCount + 4 * nodeCount());
+        int[] order = placed.writeTo(batch, entries);
         long[] fields = rows;
-        int end = sampleCount * FIELDS;
         long count = 0;
         long weight = 0;
+        long firstNanos = Long.MAX_VALUE;
         long lastNanos = Long.MIN_VALUE;
         long spanNanos = 0;
-        long previousNanos = 0;
-        int start = batch.open(SampleBatch.SAMPLE_TIME_DELTAS_NANOS_FIELD_NUMBER);
-        for (int row = 0; row < end; row += FIELDS) {
-            batch.add(CodedOutputStream.encodeZigZag64(fields[row + TIME_NANOS] - previousNanos));
-            previousNanos = fields[row + TIME_NANOS];
-            lastNanos = Math.max(lastNanos, previousNanos);
+        for (int row = 0; row < sampleCount * FIELDS; row += FIELDS) {
+            firstNanos = Math.min(firstNanos, fields[row + TIME_NANOS]);
+            lastNanos = Math.max(lastNanos, fields[row + TIME_NANOS]);
             spanNanos = Math.max(spanNanos, fields[row + SPAN_NANOS]);
             count += fields[row + COUNT];
             weight += fields[row + WEIGHT];
         }
-        batch.close(start);
-        start = batch.open(SampleBatch.SAMPLE_NODES_FIELD_NUMBER);
-        for (int row = 0; row < end; row += FIELDS) batch.add(nodePlaces[(int) fields[row + NODE]]);
+        // A whole microsecond of Unix time, so that no sample is rounded into an earlier millisecond or minute.
+        long baseNanos = firstNanos - Math.floorMod(firstNanos + entries.wallMinusMonotonicNanos(), NANOS_PER_MICRO);
+        int start = batch.open(SampleBatch.SAMPLE_TIME_MICROS_FIELD_NUMBER);
+        for (int sample : order) batch.add((fields[sample * FIELDS + TIME_NANOS] - baseNanos) / NANOS_PER_MICRO);
         batch.close(start);
         long period = fields[WEIGHT];
-        writeUnlessAll(0, THREAD, SampleBatch.SAMPLE_THREADS_FIELD_NUMBER, batch);
-        writeUnlessAll(period, WEIGHT, SampleBatch.SAMPLE_WEIGHTS_FIELD_NUMBER, batch);
-        writeUnlessAll(0, LABEL_SET, SampleBatch.SAMPLE_LABEL_SETS_FIELD_NUMBER, batch);
-        writeUnlessAll(0, FLAGS, SampleBatch.SAMPLE_FLAGS_FIELD_NUMBER, batch);
-        writeUnlessAll(1, COUNT, SampleBatch.SAMPLE_COUNTS_FIELD_NUMBER, batch);
-        BatchHeader.Builder header = BatchHeader.newBuilder().setPeriod(period).setSpanNanos(spanNanos);
+        writeUnlessAll(0, THREAD, SampleBatch.SAMPLE_THREADS_FIELD_NUMBER, order, batch);
+        writeUnlessAll(period, WEIGHT, SampleBatch.SAMPLE_WEIGHTS_FIELD_NUMBER, order, batch);
+        writeUnlessAll(0, LABEL_SET, SampleBatch.SAMPLE_LABEL_SETS_FIELD_NUMBER, order, batch);
+        writeUnlessAll(0, FLAGS, SampleBatch.SAMPLE_FLAGS_FIELD_NUMBER, order, batch);
+        writeUnlessAll(1, COUNT, SampleBatch.SAMPLE_COUNTS_FIELD_NUMBER, order, batch);
+        BatchHeader.Builder header =
+                BatchHeader.newBuilder().setPeriod(period).setSpanNanos(spanNanos).setBaseTimeNanos(baseNanos);
         for (List<Label> labels : labelSets.subList(1, labelSets.size()))
             header.addLabelSets(BatchHeader.LabelSet.newBuilder().addAllLabels(labels));
         return new BatchColumns(new Amount(count, weight), lastNanos, header.build(), batch.toByteString());
     }
 
     /** A column is left out if every sample has the value that a reader assumes. */
-    private void writeUnlessAll(long assumed, int field, int columnNumber, ColumnWriter batch) {
+    private void writeUnlessAll(long assumed, int field, int columnNumber, int[] order, ColumnWriter batch) {
         long[] fields = rows;
         int end = sampleCount * FIELDS;
         int firstOther = field;
         while (firstOther < end && fields[firstOther] == assumed) firstOther += FIELDS;
         if (firstOther >= end) return;
         int start = batch.open(columnNumber);
-        for (int at = field; at < end; at += FIELDS) batch.add(fields[at]);
+        for (int sample : order) batch.add(fields[sample * FIELDS + field]);
         batch.close(start);
     }
 }

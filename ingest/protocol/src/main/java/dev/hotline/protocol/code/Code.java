@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Compiled code apart from its address: a kind, a tier, a function and a table. Immutable; made by {@link TableBuilder}. */
 public final class Code {
+    private static final int OBJECT_BYTES = 72;
+
     private final Kind kind;
     private final String tier;
     private final ByteString table;
@@ -36,6 +38,11 @@ public final class Code {
     /** Whether both have the same function and rows. */
     public boolean hasTableOf(Code other) {
         return table.equals(other.table);
+    }
+
+    /** Internal, and free to change: about what it takes of the heap. */
+    public int sizeBytes() {
+        return OBJECT_BYTES + table.size();
     }
 
     /** Internal, and free to change: the reverse of {@link #toWire}. */

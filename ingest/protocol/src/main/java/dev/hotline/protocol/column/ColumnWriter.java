@@ -78,11 +78,14 @@ public final class ColumnWriter {
     }
 
     public void text(int field, String text) {
-        byte[] utf8 = text.getBytes(UTF_8);
+        bytes(field, text.getBytes(UTF_8));
+    }
+
+    public void bytes(int field, byte[] value) {
         int start = open(field);
-        reserve(utf8.length);
-        System.arraycopy(utf8, 0, bytes, size, utf8.length);
-        size += utf8.length;
+        reserve(value.length);
+        System.arraycopy(value, 0, bytes, size, value.length);
+        size += value.length;
         close(start);
     }
 

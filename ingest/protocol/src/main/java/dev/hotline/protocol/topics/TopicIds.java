@@ -1,5 +1,7 @@
 package dev.hotline.protocol.topics;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -63,6 +65,11 @@ public final class TopicIds implements AutoCloseable {
             if (earlier != null && !earlier.equals(description.topicId())) remade.add(topic);
         }
         return remade;
+    }
+
+    /** As of the last answer. */
+    public Uuid idOf(Topic topic) {
+        return requireNonNull(ids.get(topic));
     }
 
     @Override

@@ -1,5 +1,8 @@
 package dev.hotline.protocol.batch;
 
+import com.google.protobuf.ByteString;
+import dev.hotline.protocol.space.AddressSpace;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hotline.model.Limits;
@@ -25,13 +28,30 @@ class BatchWriterTest {
     private final BatchWriter writer = new BatchWriter(0, 0);
     private final List<Entry> written = new ArrayList<>();
 
+    /** One mapping over all memory, in which an address is its own offset. */
+    private final Entries everywhere = new Entries(0);
+
+    /** Numbers each entry by its id. */
+    private record Entries(AddressSpace space, long wallMinusMonotonicNanos) implements EpochEntries {
+        Entries(long wallMinusMonotonicNanos) {
+            this(new AddressSpace(), wallMinusMonotonicNanos);
+            space.map(0, 0, Long.MIN_VALUE, 0, 1);
+            space.map(0, Long.MIN_VALUE, Long.MIN_VALUE, Long.MIN_VALUE, 1);
+        }
+
+        @Override
+        public int numberOf(int id) {
+            return id;
+        }
+    }
+
     private void add(Random random, long... stack) {
         Label label = Label.newBuilder()
                 .setName("route")
                 .setValue("/" + random.nextInt(5))
                 .build();
         Entry entry = new Entry(
-                random.nextInt(1_000_000),
+                1000L * random.nextInt(1_000_000),
                 random.nextInt(3),
                 random.nextInt(),
                 random.nextBoolean(),
@@ -45,7 +65,7 @@ class BatchWriterTest {
 
     private static byte[] recordOf(BatchColumns columns) {
         return SampleBatch.newBuilder()
-                .setFormat(Limits.FORMAT)
+                .setFormat(Limits.ENTRY_FORMAT)
                 .setHeader(columns.header().toBuilder()
                         .setEpoch(Epoch.newBuilder().setService("shop"))
                         .setEvent("cycles")
@@ -64,7 +84,7 @@ class BatchWriterTest {
             for (int sample = 0; sample < batch.sampleCount(); sample++) {
                 List<Long> stack = new ArrayList<>();
                 for (int node = batch.node(sample); node != Batch.ROOT; node = batch.nodeParents()[node])
-                    stack.add(batch.addresses()[batch.nodeAddresses()[node]]);
+                    stack.add(batch.frameOffsets()[batch.nodeFrames()[node]]);
                 int labelSet = batch.labelSet(sample);
                 entries.add(new Entry(
                         batch.timeNanos(sample),
@@ -83,15 +103,16 @@ class BatchWriterTest {
 
     @Test
     void writesTheTreeOfTheSchemasExampleAndLeavesOutColumnsThatSayNothing() throws IOException {
-        for (long[] stack : new long[][] {{0xb, 0xa}, {0xd}, {0xc, 0xa}}) writer.add(7, 1, 0, 0, stack, stack.length);
+        for (long[] stack : new long[][] {{0xb, 0xa}, {0xd}, {0xc, 0xa}}) writer.add(7000, 1, 0, 0, stack, stack.length);
 
-        assertThat(SampleBatch.parseFrom(writer.encode().get(0).columns()))
+        assertThat(SampleBatch.parseFrom(writer.encode(everywhere).get(0).columns()))
                 .isEqualTo(SampleBatch.newBuilder()
-                        .addAllAddressDeltas(List.of(0xaL, 1L, 1L, 1L))
-                        .addAllNodeClimbs(List.of(0, 0, 1, 2))
-                        .addAllNodeAddresses(List.of(0, 1, 2, 3))
-                        .addAllSampleTimeDeltasNanos(List.of(7L, 0L, 0L))
-                        .addAllSampleNodes(List.of(1, 3, 2))
+                        .addAllFrameEntryDeltas(List.of(1, 0, 0, 0))
+                        .addAllFrameOffsetDeltas(List.of(0xaL, 1L, 1L, 1L))
+                        .addAllSampleKeptFrames(List.of(0, 1, 0))
+                        .addAllSampleNewFrames(List.of(2, 1, 1))
+                        .setNewFrames(ByteString.fromHex("0000010002000300"))
+                        .addAllSampleTimeMicros(List.of(0L, 0L, 0L))
                         .build());
     }
 
@@ -107,7 +128,7 @@ class BatchWriterTest {
                 paths.add(entry.stack.subList(frame, entry.stack.size()));
         }
 
-        assertThat(read(writer.encode())).isEqualTo(written);
+        assertThat(read(writer.encode(everywhere))).containsExactlyInAnyOrderElementsOf(written);
         assertThat(writer.nodeCount()).isEqualTo(paths.size());
     }
 
@@ -116,10 +137,17 @@ class BatchWriterTest {
         Random random = new Random(1);
         for (int i = 0; i < 100; i++) add(random, random.longs(2000).toArray());
 
-        List<BatchColumns> batches = writer.encode();
+        List<BatchColumns> batches = writer.encode(everywhere);
 
         assertThat(batches).hasSizeGreaterThan(2).allMatch(batch -> recordOf(batch).length <= Limits.MAX_RECORD_BYTES);
-        assertThat(read(batches)).isEqualTo(written);
+        assertThat(read(batches)).containsExactlyInAnyOrderElementsOf(written);
+    }
+
+    @Test
+    void noSampleIsRoundedIntoAnEarlierMicrosecondOfUnixTime() throws BadRecordException {
+        for (long timeNanos : new long[] {1300, 2299, 2300}) writer.add(timeNanos, 1, 0, 0, new long[] {1}, 1);
+
+        assertThat(read(writer.encode(new Entries(700)))).extracting(Entry::timeNanos).containsExactly(1300L, 1300L, 2300L);
     }
 
     @Test
@@ -127,7 +155,7 @@ class BatchWriterTest {
         long[] stack = LongStream.rangeClosed(0, Limits.MAX_STACK_DEPTH).toArray();
         writer.add(1, 1, 0, 0, stack, stack.length);
 
-        Entry entry = read(writer.encode()).get(0);
+        Entry entry = read(writer.encode(everywhere)).get(0);
 
         assertThat(entry.isCut).isTrue();
         assertThat(entry.stack)

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A new generation starts with an empty catalog, so tables that are still needed get written anew, and the old
  * segments drain. That is both how space is reclaimed and how any damage is left behind.
+ *
+ * <p>Its caller has threads take turns. A table may be read and released on its own thread meanwhile.
  */
 final class SharedTables implements AutoCloseable {
     private static final long MAX_SEGMENT_BYTES = 8 << 20;
@@ -26,22 +28,33 @@ final class SharedTables implements AutoCloseable {
     /** A generation fills half the budget, and a JIT's table takes some 500 bytes. */
     private static final int BUDGET_BYTES_PER_CATALOG_ENTRY = 1024;
 
+    /** What one thread has read since it last checked. */
+    private static final class Reads {
+        final List<SharedTable> tables = new ArrayList<>();
+        boolean metDamage;
+    }
+
+    final Notes notes;
+
     private final Path folder;
     private final long budgetBytes;
     private final Catalogs catalogs;
     private final Segments segments;
-    private final List<SharedTable> readTables = new ArrayList<>();
-    private boolean readDamagedTable;
+
+    @SuppressWarnings("ThreadLocalUsage") // Each store has its own readers.
+    private final ThreadLocal<Reads> reads = ThreadLocal.withInitial(Reads::new);
+
     private Catalog catalog;
     private @Nullable Segment writing;
     private boolean full;
-    private long era;
+    private volatile long era;
 
     SharedTables(Path folder, long budgetBytes) throws IOException {
         this.folder = folder;
         this.budgetBytes = budgetBytes;
         StoreFolder.makePrivate(folder);
         catalogs = new Catalogs(folder, budgetBytes / BUDGET_BYTES_PER_CATALOG_ENTRY);
+        notes = new Notes(folder, budgetBytes);
         segments = new Segments(folder, budgetBytes);
         catalog = catalogs.open(1);
     }
@@ -116,15 +129,14 @@ final class SharedTables implements AutoCloseable {
 
         @Override
         public Table table() {
-            if (!awaitsCheck) readTables.add(this);
+            if (!awaitsCheck) reads.get().tables.add(this);
             awaitsCheck = true;
             return super.table();
         }
 
         void check() {
-            if (awaitsCheck)
-                readDamagedTable |=
-                        !Table.isIntact(segment.memory(), offset, sizeBytes(), new TableName(nameHigh, nameLow));
+            if (awaitsCheck && !Table.isIntact(segment.memory(), offset, sizeBytes(), new TableName(nameHigh, nameLow)))
+                reads.get().metDamage = true;
             awaitsCheck = false;
         }
 
@@ -135,13 +147,12 @@ final class SharedTables implements AutoCloseable {
         }
     }
 
-    /** Whether the tables that were read since the last call still match their checksums. */
+    /** Whether the tables that this thread has read since its last call still match their checksums. */
     boolean readTablesAreIntact() {
-        readTables.forEach(SharedTable::check);
-        readTables.clear();
-        boolean areIntact = !readDamagedTable;
-        readDamagedTable = false;
-        return areIntact;
+        Reads own = reads.get();
+        own.tables.forEach(SharedTable::check);
+        reads.remove();
+        return !own.metDamage;
     }
 
     private void startSegment(long tableBytes) throws IOException {
@@ -158,6 +169,7 @@ final class SharedTables implements AutoCloseable {
     Segments.Usage refresh() throws IOException {
         if (!catalogs.isCurrent(catalog)) open(1);
         segments.reclaimBefore(catalog.generation());
+        notes.dropOld();
         full = false;
         return segments.usage(catalog.generation());
     }
@@ -166,6 +178,7 @@ final class SharedTables implements AutoCloseable {
         open(catalog.generation() + 1);
     }
 
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the thread whose turn it is writes.
     private void open(long minGeneration) throws IOException {
         StoreFolder.makePrivate(folder);
         stopWriting();

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * Keeps tables by name, so that equal ones are kept once: in memory that the host's resolvers share, and in this
  * process's heap when that has no room. It is a cache of what Kafka holds.
  *
- * <p>One thread uses an instance; any thread may read the byte counts.
+ * <p>Threads may share an instance. They take turns to find, add and release tables, and read them with no lock. Each
+ * {@link StoredTable} belongs to the thread that acquired it.
  */
 public final class TableStore implements AutoCloseable {
     public static final long MIN_SHARED_BYTES = 4 << 20;
@@ -86,16 +87,18 @@ public final class TableStore implements AutoCloseable {
      * @throws StoreFullException if it fits nowhere
      */
     public StoredTable acquire(TableName name, ByteString wireTable) throws BadRecordException {
-        StoredTable table = findShared(name);
-        if (table != null) return table;
-        PrivateTable kept = privateTables.get(name);
-        return kept != null && (shared == null || sharedFailed)
-                ? use(name, kept)
-                : add(name, TableEncoder.encode(name, wireTable));
+        StoredTable table = findBest(name);
+        // With no lock held, since laying a table out takes longer than all the rest.
+        return table != null ? table : add(name, TableEncoder.encode(name, wireTable));
+    }
+
+    /** A private table is passed over while shared memory works, since that may have room for it by now. */
+    private synchronized @Nullable StoredTable findBest(TableName name) {
+        return shared == null || sharedFailed ? find(name) : findShared(name);
     }
 
     /** Acquires the table if the store has it. */
-    public @Nullable StoredTable find(TableName name) {
+    public synchronized @Nullable StoredTable find(TableName name) {
         StoredTable table = findShared(name);
         PrivateTable kept = privateTables.get(name);
         return table == null && kept != null ? use(name, kept) : table;
@@ -115,7 +118,7 @@ public final class TableStore implements AutoCloseable {
      *
      * @throws StoreFullException if it fits nowhere
      */
-    public StoredTable add(TableName name, MemorySegment encoded) {
+    public synchronized StoredTable add(TableName name, MemorySegment encoded) {
         if (shared != null && !sharedFailed) {
             try {
                 StoredTable table = shared.add(name, encoded);
@@ -142,16 +145,20 @@ public final class TableStore implements AutoCloseable {
         return new StoredTable(kept.table, kept.table.sizeBytes(), era()) {
             @Override
             public void release() {
-                if (--kept.userCount > 0) return;
-                privateTables.remove(name);
-                privateBytes.addAndGet(-kept.table.sizeBytes());
+                TableStore.this.release(name, kept);
             }
         };
     }
 
+    private synchronized void release(TableName name, PrivateTable kept) {
+        if (--kept.userCount > 0) return;
+        privateTables.remove(name);
+        privateBytes.addAndGet(-kept.table.sizeBytes());
+    }
+
     /**
      * Any process of this user can write into shared memory. So before what was read is acted on, this takes the
-     * checksum of each shared table that was read since the last call.
+     * checksum of each shared table that the calling thread has read since its last call.
      *
      * @throws DamagedStoreException if one is wrong. Release every table then, and acquire them anew.
      */
@@ -169,7 +176,7 @@ public final class TableStore implements AutoCloseable {
     }
 
     /** Call every few seconds: it notices what other processes did, and frees the space that has drained. */
-    public void refresh() {
+    public synchronized void refresh() {
         if (shared == null) return;
         try {
             sharedBytes.set(shared.refresh().totalBytes());
@@ -192,6 +199,27 @@ public final class TableStore implements AutoCloseable {
         warned = true;
     }
 
+    /**
+     * Keeps some bytes beside the tables, for whoever on this host next asks for that name, if the budget has room. They
+     * replace earlier ones, and are dropped after an epoch's limit. The name must suit a file.
+     */
+    public void keepNote(String name, ByteString note) {
+        try {
+            if (shared != null) shared.notes.write(name, note, sharedBytes.get());
+        } catch (IOException _) {
+            // A note only saves time, and adding a table reports a store that is unusable.
+        }
+    }
+
+    /** Null if there is none, or it is damaged. */
+    public @Nullable ByteString findNote(String name) {
+        try {
+            return shared == null ? null : shared.notes.read(name);
+        } catch (IOException _) {
+            return null;
+        }
+    }
+
     /** What all processes together have in the folder, as of the last {@link #refresh}. */
     public long sharedBytes() {
         return sharedBytes.get();
@@ -203,7 +231,7 @@ public final class TableStore implements AutoCloseable {
 
     /** Unmaps every table, and leaves the files for the other processes. */
     @Override
-    public void close() {
+    public synchronized void close() {
         if (shared != null) shared.close();
     }
 }

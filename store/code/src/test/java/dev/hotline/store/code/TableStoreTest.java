@@ -1,5 +1,9 @@
 package dev.hotline.store.code;
 
+import com.google.protobuf.ByteString;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+
 import static dev.hotline.store.code.NumberedTables.acquire;
 import static dev.hotline.store.code.NumberedTables.check;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -69,6 +73,22 @@ class TableStoreTest {
             }
         }
         assertThat(files("segment")).hasSizeGreaterThan(3);
+    }
+
+    @Test
+    void noteOutlivesItsWriterUnlessItIsDamagedOldOrTooLarge() throws Exception {
+        ByteString note = ByteString.copyFromUtf8("epochs");
+        try (TableStore first = open(0)) {
+            for (String name : List.of("kept", "damaged", "old", "large")) first.keepNote(name, note);
+            first.keepNote("large", ByteString.copyFrom(new byte[(int) BUDGET_BYTES]));
+        }
+        Files.writeString(files("note-damaged").getFirst(), "E", StandardOpenOption.WRITE);
+        Files.setLastModifiedTime(files("note-old").getFirst(), FileTime.from(Instant.now().minusSeconds(76 * 60)));
+
+        try (TableStore second = open(0)) {
+            assertThat(Stream.of("kept", "damaged", "old", "large", "none").map(second::findNote))
+                    .containsExactly(note, null, null, null, null);
+        }
     }
 
     @Test

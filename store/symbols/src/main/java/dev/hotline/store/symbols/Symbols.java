@@ -18,7 +18,7 @@ import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each build id its best table, from the store if the host has it, and never waits. For the store's thread. */
+/** Gives each build id its best table, from the store if the host has it, and never waits. For one thread. */
 public final class Symbols {
     public sealed interface Lookup {}
 

@@ -15,7 +15,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The segment files of a folder, and those of them that this process has mapped. For use by one thread. */
+/** The segment files of a folder, and those of them that this process has mapped. For any thread. */
 public final class Segments implements AutoCloseable {
     /** The bytes in the folder's files: all of them, and those in segments of one generation and of earlier ones. */
     public record Usage(long totalBytes, long currentBytes, long olderBytes) {}
@@ -32,7 +32,7 @@ public final class Segments implements AutoCloseable {
     }
 
     /** Maps a segment, or finds it mapped. Returns null if the file is gone. Pair with {@link #release}. */
-    public @Nullable Segment acquire(SegmentId id) throws IOException {
+    public synchronized @Nullable Segment acquire(SegmentId id) throws IOException {
         Segment segment = mapped.get(id);
         if (segment == null) {
             try {
@@ -45,16 +45,16 @@ public final class Segments implements AutoCloseable {
         return segment;
     }
 
-    public void retain(Segment segment) {
+    public synchronized void retain(Segment segment) {
         segment.addUser();
     }
 
-    public void release(Segment segment) {
+    public synchronized void release(Segment segment) {
         if (segment.removeUser() && mapped.remove(segment.id()) != null) segment.unmap();
     }
 
     /** Makes a segment for this process to write. Returns null if the budget has no room. Pair with {@link #release}. */
-    public @Nullable Segment create(long generation, long sizeBytes) throws IOException {
+    public synchronized @Nullable Segment create(long generation, long sizeBytes) throws IOException {
         SegmentId id = new SegmentId(generation, ThreadLocalRandom.current().nextLong());
         Path path = folder.resolve(id.fileName());
         FileChannel file = FileChannel.open(
@@ -98,7 +98,7 @@ public final class Segments implements AutoCloseable {
     }
 
     /** Unlinks the segments of earlier generations that no process has mapped. */
-    public void reclaimBefore(long generation) throws IOException {
+    public synchronized void reclaimBefore(long generation) throws IOException {
         for (Path path : files()) {
             SegmentId id = SegmentId.ofFile(path);
             if (id == null || id.generation() >= generation || mapped.containsKey(id)) continue;
@@ -139,7 +139,7 @@ public final class Segments implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
         mapped.values().forEach(Segment::unmap);
         mapped.clear();
     }

@@ -34,7 +34,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 
-/** The published tables. Their chunks are read, checked and laid out on a thread of its own. */
+/** The published tables. Their chunks are read, checked and laid out on a thread of its own. For any thread. */
 public final class KafkaTables implements TableSource, AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(100);
     private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
@@ -54,12 +54,12 @@ public final class KafkaTables implements TableSource, AutoCloseable {
     }
 
     /** Learns of every table that was published before this call. */
-    public void catchUp() {
+    public synchronized void catchUp() {
         index.catchUp();
     }
 
     /** Forgets what was read, which is no longer there once the topics are made anew. */
-    public void forget() {
+    public synchronized void forget() {
         index.forget();
     }
 

@@ -1,4 +1,4 @@
-package dev.hotline.resolver.space;
+package dev.hotline.protocol.space;
 
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +30,14 @@ final class DeadEntries {
                 length == 0 ? entry.endNanos : Math.max(entry.endNanos, log[length - FIELDS + LATEST_END_NANOS]);
         length += FIELDS;
         index = null;
+    }
+
+    int count() {
+        return length / FIELDS;
+    }
+
+    int id(int index) {
+        return (int) log[index * FIELDS + SIZE_AND_ID];
     }
 
     /** The entries that ended after that time, and perhaps some that ended sooner. */

@@ -1,4 +1,4 @@
-package dev.hotline.resolver.space;
+package dev.hotline.protocol.space;
 
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +59,16 @@ public final class AddressSpace {
 
     public void map(long timeNanos, long address, long sizeBytes, long moduleOffset, int id) {
         mapped.cover(address, new Entry(address - moduleOffset, address + sizeBytes - 1, timeNanos, Entry.LIVE, id));
+    }
+
+    /** How many entries have ended. One that moved has ended at its old place. */
+    public int deadCount() {
+        return dead.count();
+    }
+
+    /** The id of an entry that has ended, by the order of their ending. */
+    public int deadId(int index) {
+        return dead.id(index);
     }
 
     private @Nullable Entry liveAt(long address) {

@@ -1,4 +1,4 @@
-package dev.hotline.resolver.space;
+package dev.hotline.protocol.space;
 
 import org.jspecify.annotations.Nullable;
 

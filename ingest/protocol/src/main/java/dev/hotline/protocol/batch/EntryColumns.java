@@ -1,0 +1,128 @@
+package dev.hotline.protocol.batch;
+
+import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.WireFormat;
+import dev.hotline.model.Limits;
+import dev.hotline.protocol.BadRecordException;
+import dev.hotline.protocol.column.Column;
+import dev.hotline.protocol.wire.BatchHeader;
+import dev.hotline.protocol.wire.SampleBatch;
+import java.io.IOException;
+import java.nio.ByteOrder;
+
+import java.lang.invoke.VarHandle;
+import java.lang.invoke.MethodHandles;
+
+/** The stacks of a batch of format 2, whose frames are offsets in the epoch's entries. {@link PlacedStacks} writes them. */
+final class EntryColumns extends StackColumns {
+    private static final VarHandle U16 = MethodHandles.byteArrayViewVarHandle(char[].class, ByteOrder.LITTLE_ENDIAN);
+    static final long NANOS_PER_MICRO = 1000;
+
+    /** They never descend. */
+    final Column frameEntries = new Column(false);
+
+    private final Column keptCounts = new Column(false);
+
+    @Override
+    void clear() {
+        frames.size = frameEntries.size = times.size = keptCounts.size = sampleNodes.size = nodeCount = 0;
+    }
+
+    @Override
+    boolean read(int tag, CodedInputStream in, byte[] record) throws IOException, BadRecordException {
+        if (tag == (SampleBatch.NEW_FRAMES_FIELD_NUMBER << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED)) {
+            readNewFrames(in, record);
+            return true;
+        }
+        Column column =
+                switch (WireFormat.getTagFieldNumber(tag)) {
+                    case SampleBatch.FRAME_ENTRY_DELTAS_FIELD_NUMBER -> frameEntries;
+                    case SampleBatch.FRAME_OFFSET_DELTAS_FIELD_NUMBER -> frames;
+                    case SampleBatch.SAMPLE_KEPT_FRAMES_FIELD_NUMBER -> keptCounts;
+                    // Each count gives way to its sample's node.
+                    case SampleBatch.SAMPLE_NEW_FRAMES_FIELD_NUMBER -> sampleNodes;
+                    case SampleBatch.SAMPLE_TIME_MICROS_FIELD_NUMBER -> times;
+                    default -> null;
+                };
+        return column != null && column.read(tag, in, record);
+    }
+
+    /** Each new frame is a node. They are half of a batch's numbers, so they have a fixed width, which needs no branch. */
+    private void readNewFrames(CodedInputStream in, byte[] record) throws IOException, BadRecordException {
+        int sizeBytes = in.readRawVarint32();
+        int start = in.getTotalBytesRead();
+        in.skipRawBytes(sizeBytes);
+        if (sizeBytes % Character.BYTES != 0) throw new BadRecordException("its new frames end in half a number");
+        int count = sizeBytes / Character.BYTES;
+        if (nodeFrames.length <= count) {
+            nodeFrames = new int[2 * count + 1];
+            nodeParents = new int[nodeFrames.length];
+            nodeDepths = new int[nodeFrames.length];
+        }
+        int[] values = nodeFrames;
+        for (int i = 0; i < count; i++) values[i + 1] = (char) U16.get(record, start + Character.BYTES * i);
+        nodeCount = count;
+    }
+
+    @Override
+    void link(BatchHeader header) throws BadRecordException {
+        if (frames.size != frameEntries.size) throw new BadRecordException("its frame columns differ in length");
+        if (times.size != sampleNodes.size || keptCounts.size != sampleNodes.size) throw unevenSamples();
+        sumFrames();
+        checkNodeFrames();
+        linkNodes();
+        long allMicros = 0;
+        for (int sample = 0; sample < times.size; sample++) {
+            allMicros |= times.longs[sample];
+            times.longs[sample] = header.getBaseTimeNanos() + NANOS_PER_MICRO * times.longs[sample];
+        }
+        if (Long.compareUnsigned(allMicros, Long.MAX_VALUE / NANOS_PER_MICRO) > 0)
+            throw new BadRecordException("a sample is centuries after the batch's base time");
+    }
+
+    private void sumFrames() throws BadRecordException {
+        int[] entries = frameEntries.ints;
+        long[] offsets = frames.longs;
+        long entry = 0;
+        long offset = 0;
+        for (int frame = 0; frame < frames.size; frame++) {
+            long delta = Integer.toUnsignedLong(entries[frame]);
+            entry += delta;
+            // A mask in place of a branch, since a new entry is about as likely as the same one.
+            offset = offsets[frame] + (offset & ((delta - 1) >> 63));
+            entries[frame] = (int) entry;
+            offsets[frame] = offset;
+        }
+        if (entry > Limits.MAX_EPOCH_CHANGES)
+            throw new BadRecordException("it names entry " + entry + "; the limit is " + Limits.MAX_EPOCH_CHANGES);
+    }
+
+    private void checkNodeFrames() throws BadRecordException {
+        int highest = -1;
+        for (int node = 1; node <= nodeCount; node++) highest = Math.max(highest, nodeFrames[node]);
+        if (highest >= frames.size) throw outOfRange("a stack", "frame", highest, frames.size);
+    }
+
+    private void linkNodes() throws BadRecordException {
+        int[] parents = nodeParents;
+        int[] depths = nodeDepths;
+        int node = 0;
+        int depth = 0;
+        for (int sample = 0; sample < sampleNodes.size; sample++) {
+            int keptCount = keptCounts.ints[sample];
+            int newCount = sampleNodes.ints[sample];
+            if (Integer.compareUnsigned(keptCount, depth) > 0 || Integer.compareUnsigned(newCount, nodeCount - node) > 0)
+                throw new BadRecordException("sample " + sample + " keeps or adds more frames than there are");
+            int lastDepth = keptCount + newCount;
+            if (lastDepth < 1 || lastDepth > Limits.MAX_STACK_DEPTH) throw badDepth("sample " + sample, lastDepth);
+            int parent = path[keptCount];
+            for (depth = keptCount; depth < lastDepth; parent = node) {
+                parents[++node] = parent;
+                depths[node] = ++depth;
+                path[depth] = node;
+            }
+            sampleNodes.ints[sample] = parent;
+        }
+        if (node != nodeCount) throw new BadRecordException("it has new frames that belong to no sample");
+    }
+}
