@@ -10,7 +10,7 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>hotline-store-stress</artifactId>
-  <description>Races two users of one store, with jcstress.</description>
+  <description>Races processes and threads on what they share, with jcstress.</description>
 
   <properties>
     <jcstress.version>0.16</jcstress.version>

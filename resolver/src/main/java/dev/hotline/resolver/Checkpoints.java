@@ -1,20 +1,19 @@
 package dev.hotline.resolver;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hotline.protocol.BadRecordException;
+import dev.hotline.protocol.wire.Checkpoint;
 import dev.hotline.resolver.count.Service;
 import dev.hotline.resolver.epoch.EpochCode;
 import dev.hotline.resolver.epoch.NumberedCode;
+import dev.hotline.resolver.frame.Target;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-
-import dev.hotline.protocol.wire.Checkpoint;
-
 import org.agrona.collections.Int2ObjectHashMap;
-import dev.hotline.resolver.frame.Target;
+import org.jspecify.annotations.Nullable;
 
 /** Saves a partition's open epochs, and restores them from the tables that the store still has. */
 public final class Checkpoints {
@@ -24,7 +23,8 @@ public final class Checkpoints {
         Map<Service, Integer> indexes = new HashMap<>();
         partition.epochs.forEach((id, epoch) -> {
             if (indexes.putIfAbsent(epoch.service, indexes.size()) == null) {
-                Checkpoint.Service.Builder service = Checkpoint.Service.newBuilder().setEpoch(epoch.service.firstEpoch);
+                Checkpoint.Service.Builder service =
+                        Checkpoint.Service.newBuilder().setEpoch(epoch.service.firstEpoch);
                 epoch.service.targets().saveTo(service);
                 checkpoint.addServices(service);
             }
@@ -95,7 +95,8 @@ public final class Checkpoints {
         }
 
         void releaseTargets() {
-            for (Target target : targets.values()) requireNonNull(service).targets().release(target.id);
+            for (Target target : targets.values())
+                requireNonNull(service).targets().release(target.id);
         }
     }
 }

@@ -40,7 +40,7 @@ public final class InProcessResolver implements AutoCloseable {
         if (topic == Topic.CODE) partition.addCode(offset, KAFKA_TIME_MILLIS, record);
         else partition.countBatch(KAFKA_TIME_MILLIS, record);
         if (partition.pendingRows() >= MAX_PENDING_ROWS
- || Resolver.isFull(partition.pendingRows(), partition.heldBytes(), 1)) partition.flush(sink);
+                || Resolver.isFull(partition.pendingRows(), partition.heldBytes(), 1)) partition.flush(sink);
     }
 
     @Override

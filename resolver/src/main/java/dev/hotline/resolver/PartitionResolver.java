@@ -1,17 +1,15 @@
 package dev.hotline.resolver;
 
-import dev.hotline.resolver.count.Pending;
-
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.batch.Batch;
 import dev.hotline.protocol.wire.BatchHeader;
 import dev.hotline.protocol.wire.CodeRecord;
 import dev.hotline.protocol.wire.Epoch;
+import dev.hotline.resolver.count.Pending;
 import dev.hotline.resolver.count.Service;
 import dev.hotline.resolver.epoch.CodeRecords;
 import dev.hotline.resolver.epoch.EpochCode;
-import dev.hotline.protocol.space.AddressSpace;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -55,7 +53,9 @@ public final class PartitionResolver implements AutoCloseable {
         if (code.getSequence() != (known == null ? 1 : known.nextSequence())) return;
         Service service = known != null ? known.service : service(code.getEpoch());
         service.account.checkRoom(/* opensEpoch= */ known == null);
-        EpochCode epoch = known != null ? known : EpochCode.openedBy(code, service, new EpochCode.Opening(offset, kafkaTimeMillis));
+        EpochCode epoch = known != null
+                ? known
+                : EpochCode.openedBy(code, service, new EpochCode.Opening(offset, kafkaTimeMillis));
         try {
             queuedChanges += epoch.enqueue(offset, code);
         } catch (BadRecordException e) {
@@ -77,12 +77,17 @@ public final class PartitionResolver implements AutoCloseable {
 
     /** Returns false, having counted nothing, while a table that the batch needs is being fetched. Give it again. */
     public boolean countBatch(long kafkaTimeMillis, byte[] record) throws BadRecordException {
+        return countBatch(kafkaTimeMillis, kafkaTimeMillis, record);
+    }
+
+    /** For a batch that is given ahead of other services' earlier ones, none of which is before {@code oldestMillis}. */
+    public boolean countBatch(long kafkaTimeMillis, long oldestMillis, byte[] record) throws BadRecordException {
         Batch batch = resolver.batch;
         batch.decode(record);
         BatchHeader header = batch.header();
         checkTime(batch, kafkaTimeMillis);
         long earliestOpeningMillis = earliestOpeningFor(kafkaTimeMillis);
-        closeEpochsOpenedBefore(earliestOpeningMillis);
+        closeEpochsOpenedBefore(earliestOpeningFor(oldestMillis));
 
         Service service = service(header.getEpoch());
         EpochId id = new EpochId(header.getEpoch());
@@ -168,6 +173,11 @@ public final class PartitionResolver implements AutoCloseable {
         pending = new Pending();
         frameCount = 0;
         return flushedFrames;
+    }
+
+    /** Call every minute or so, and before a checkpoint: new tables stay in the heap until then, in case their process is brief. */
+    public void settleTables() {
+        services.values().forEach(service -> service.targets().settleTables());
     }
 
     /** The rows that a flush would write, with its trees counted as rows. */

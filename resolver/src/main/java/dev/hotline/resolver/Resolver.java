@@ -49,7 +49,8 @@ public final class Resolver {
 
     /** Whether to flush before a partition with so many rows counts on, on a thread whose partitions hold so much. */
     public static boolean isFull(long pendingRows, long threadHeldBytes, int threadCount) {
-        return pendingRows >= MAX_FLUSHED_ROWS / Math.max(2, threadCount) || threadHeldBytes >= MAX_HELD_BYTES / threadCount;
+        return pendingRows >= MAX_FLUSHED_ROWS / Math.max(2, threadCount)
+                || threadHeldBytes >= MAX_HELD_BYTES / threadCount;
     }
 
     public PartitionResolver newPartition() {

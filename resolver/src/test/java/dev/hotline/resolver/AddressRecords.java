@@ -35,7 +35,10 @@ final class AddressRecords implements CodeChanges {
     }
 
     private CodeEvent.Builder change(long timeNanos, long address, long sizeBytes) {
-        return code.addEventsBuilder().setTimeNanos(timeNanos).setAddress(address).setSizeBytes(sizeBytes);
+        return code.addEventsBuilder()
+                .setTimeNanos(timeNanos)
+                .setAddress(address)
+                .setSizeBytes(sizeBytes);
     }
 
     @Override
@@ -56,7 +59,8 @@ final class AddressRecords implements CodeChanges {
     @Override
     public void map(long timeNanos, long address, long sizeBytes, MappedModule module, long moduleOffset) {
         change(timeNanos, address, sizeBytes)
-                .setMapping(MappingEntries.toWire(module, null).getMapping().toBuilder().setModuleOffset(moduleOffset));
+                .setMapping(MappingEntries.toWire(module, null).getMapping().toBuilder()
+                        .setModuleOffset(moduleOffset));
     }
 
     void sample(Taken sample) {
@@ -75,10 +79,14 @@ final class AddressRecords implements CodeChanges {
         samples.stream()
                 .collect(Collectors.groupingBy(Taken::event))
                 .values()
-                .forEach(ofEvent -> sink.send(Topic.SAMPLES, 0, batchOf(ofEvent, header.clone())).join());
+                .forEach(ofEvent -> sink.send(Topic.SAMPLES, 0, batchOf(ofEvent, header.clone()))
+                        .join());
         samples.clear();
         if (closesEpoch)
-            sink.send(Topic.SAMPLES, 0, Wire.bytes(SampleBatch.newBuilder().setFormat(1).setHeader(header.setClosesEpoch(true))))
+            sink.send(
+                            Topic.SAMPLES,
+                            0,
+                            Wire.bytes(SampleBatch.newBuilder().setFormat(1).setHeader(header.setClosesEpoch(true))))
                     .join();
     }
 
@@ -94,7 +102,8 @@ final class AddressRecords implements CodeChanges {
         // Sorting the paths from the root puts them in pre-order.
         TreeMap<long[], Integer> nodes = new TreeMap<>(Arrays::compare);
         for (Taken sample : samples) {
-            for (int depth = 1; depth <= sample.stack.length; depth++) nodes.put(Arrays.copyOf(pathOf(sample), depth), 0);
+            for (int depth = 1; depth <= sample.stack.length; depth++)
+                nodes.put(Arrays.copyOf(pathOf(sample), depth), 0);
         }
         int depth = 0;
         for (Map.Entry<long[], Integer> node : nodes.entrySet()) {

@@ -1,10 +1,5 @@
 package dev.hotline.resolver;
 
-import dev.hotline.protocol.Labels;
-import java.util.stream.Stream;
-import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.CsvSource;
-
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,6 +17,7 @@ import dev.hotline.producer.ProcessLabels;
 import dev.hotline.producer.ProfiledProcess;
 import dev.hotline.producer.Sample;
 import dev.hotline.producer.sink.MemorySink;
+import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.MappedModule;
 import dev.hotline.protocol.code.Position;
@@ -42,9 +38,11 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Random programs go through the real client, or a producer of format 1, and the resolver, and must count as a frame-by-frame model does. */
 class CountingTest {
@@ -249,7 +247,8 @@ class CountingTest {
         frames.forEach(frame -> stack.addAll(List.of(frame.site, frame.inlined)));
         expected.addStack(stack, 1, weight);
 
-        return new AddressRecords.Taken(event, timeNanos, weight, thread, route, (cut ? 1 : 0) + 2 * unconfirmed, addresses);
+        return new AddressRecords.Taken(
+                event, timeNanos, weight, thread, route, (cut ? 1 : 0) + 2 * unconfirmed, addresses);
     }
 
     private static Sample forClient(AddressRecords.Taken taken) {

@@ -1,7 +1,11 @@
 package dev.hotline.resolver;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.google.protobuf.ByteString;
 import dev.hotline.protocol.BadRecordException;
+import dev.hotline.protocol.wire.Checkpoint;
 import dev.hotline.protocol.wire.CodeRecord;
 import dev.hotline.protocol.wire.SampleBatch;
 import dev.hotline.resolver.settings.ResolverSettings;
@@ -14,10 +18,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import dev.hotline.protocol.wire.Checkpoint;
 
 /** Records of format 2 as another producer would write them, and checkpoints of their epochs. */
 class EntryFormatTest {
@@ -34,7 +34,8 @@ class EntryFormatTest {
     }
 
     private void addCode(CodeRecord.Builder... records) throws BadRecordException {
-        for (int offset = 0; offset < records.length; offset++) resolver.addCode(offset, 0, Wire.bytes(records[offset]));
+        for (int offset = 0; offset < records.length; offset++)
+            resolver.addCode(offset, 0, Wire.bytes(records[offset]));
     }
 
     private Checkpoint checkpointAt(long nextCodeOffset) {
@@ -82,7 +83,8 @@ class EntryFormatTest {
                 Arguments.of(Wire.batchIn(1, 1, 1, 0).setSampleTimeMicros(0, -1), "centuries after"),
                 Arguments.of(Wire.batchIn(1, 1, 1, 0).setNewFrames(ByteString.fromHex("00")), "half a number"),
                 Arguments.of(Wire.batchIn(1, 1, 1, 0).setNewFrames(ByteString.fromHex("0001")), "names frame 256"),
-                Arguments.of(Wire.batchIn(1, 1, 1, 0).setNewFrames(ByteString.fromHex("00000000")), "belong to no sample"));
+                Arguments.of(
+                        Wire.batchIn(1, 1, 1, 0).setNewFrames(ByteString.fromHex("00000000")), "belong to no sample"));
     }
 
     @ParameterizedTest(name = "{1}")
@@ -124,7 +126,9 @@ class EntryFormatTest {
         Checkpoint checkpoint = checkpointAt(4);
 
         try (PartitionResolver withTables = thread.newPartition()) {
-            assertThat(Checkpoints.restore(checkpoint, withTables)).as("format 1 is never saved").isEqualTo(2);
+            assertThat(Checkpoints.restore(checkpoint, withTables))
+                    .as("format 1 is never saved")
+                    .isEqualTo(2);
         }
         resolver.close();
         PartitionResolver withNoTables = thread.newPartition();

@@ -109,7 +109,11 @@ class RecordFuzzTest {
     private static byte[] everyEntry() {
         CodeRecord.Builder code = Wire.entries(2, 1, "f");
         code.getEntriesBuilder(0).getLoadBuilder().setTable(TABLE);
-        code.addEntriesBuilder().setSizeBytes(128).getMappingBuilder().setModule("lib").setFileOffsets(true);
+        code.addEntriesBuilder()
+                .setSizeBytes(128)
+                .getMappingBuilder()
+                .setModule("lib")
+                .setFileOffsets(true);
         return Wire.bytes(code);
     }
 

@@ -1,7 +1,6 @@
 package dev.hotline.resolver;
 
 import com.google.protobuf.ByteString;
-
 import com.google.protobuf.Message;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.SourceFunction;
@@ -58,7 +57,8 @@ public final class Wire {
     public static CodeRecord.Builder entries(long epoch, long sequence, String... functions) {
         CodeRecord.Builder code = load(epoch, sequence, "").clearEvents().setFormat(2);
         for (String function : functions)
-            code.addEntriesBuilder().setLoad(load(epoch, sequence, function).getEvents(0).getLoad());
+            code.addEntriesBuilder()
+                    .setLoad(load(epoch, sequence, function).getEvents(0).getLoad());
         return code;
     }
 

@@ -92,7 +92,7 @@ final class DemoCommand implements Subcommand {
                         store,
                         settings,
                         FLUSH_INTERVAL,
- /* threadCount= */ 1,
+                        /* threadCount= */ 1,
                         new SimpleMeterRegistry(),
                         console)) {
             console.say("Publishing " + CAPTURE + ", a recording of Node.js ...");

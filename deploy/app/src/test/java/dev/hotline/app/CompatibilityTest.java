@@ -185,7 +185,8 @@ class CompatibilityTest {
                 TableStore.inHeap(64 << 20),
                 new ResolverSettings(Set.of(), ResolverSettings.ALL_STACKS),
                 Duration.ofMillis(100),
- 2,               HostClock.system(),
+                2,
+                HostClock.system(),
                 new SimpleMeterRegistry(),
                 _ -> {});
         Thread thread = Thread.ofPlatform().start(resolver::run);
@@ -240,7 +241,7 @@ class CompatibilityTest {
                             else SinkRecords.read(topic, newer, new Profile());
                         })
                         .as(topic.name())
-                        .hasMessage("format is 99; this release reads format 1");
+                        .hasMessageMatching("format is 99; this release reads (format 1|formats 1 and 2)");
             }
         }
     }

@@ -58,7 +58,8 @@ public final class ChurningFleet {
         long startNanos = System.nanoTime();
         long wallStartNanos = TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis());
         try (HotlineProducer producer = HotlineProducer.builder()
-                .blocking().sharesLiveCode()
+                .blocking()
+                .sharesLiveCode()
                 .spread(2)
                 .epochLimit(EPOCH_LIMIT)
                 .writeTo(sink)) {

@@ -1,12 +1,11 @@
 package dev.hotline.bench;
 
-import dev.hotline.model.Limits;
-
 import static java.util.Objects.requireNonNull;
 
 import com.github.luben.zstd.ZstdCompressCtx;
 import com.google.protobuf.ByteString;
 import dev.hotline.app.cli.ScratchFolder;
+import dev.hotline.model.Limits;
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.table.NativeTable;
 import dev.hotline.protocol.topics.Topic;

@@ -34,11 +34,12 @@ final class FleetFigures {
         if (groups.contains("core") || groups.contains("plain") || groups.contains("threads")) {
             Output output = baselines.newOutput();
             Timed core = CoreFigures.print(fleet, 1, output);
- double coreNanos = 1e9 * core.cpuSeconds() / fleet.samplesOf(Phase.MEASURED);
+            double coreNanos = 1e9 * core.cpuSeconds() / fleet.samplesOf(Phase.MEASURED);
             Benchmarks.compare("only decoding format 1", "ns", decodingNanos, coreNanos, "no target");
             if (groups.contains("threads")) {
                 Timed ofTwo = CoreFigures.print(fleet, 2, baselines.newOutput());
-                Benchmarks.compare("one thread, in wall time", "s", core.wallSeconds(), ofTwo.wallSeconds(), "target 1.8");
+                Benchmarks.compare(
+                        "one thread, in wall time", "s", core.wallSeconds(), ofTwo.wallSeconds(), "target 1.8");
             }
             if (groups.contains("plain")) {
                 baselines.printPlain(output, coreNanos);
@@ -60,10 +61,11 @@ final class FleetFigures {
     }
 
     static long heapBytesFor(Fleet fleet) {
-        return 10L << 30;
+        return (fleet.kind() == FleetKind.UNIFORM ? 1900L : 6144L) << 20;
     }
 
+    /** By the manual: 2.5 times the live tables. */
     static long storeBytesFor(Fleet fleet) {
-        return (fleet.kind() == FleetKind.UNIFORM ? 4L : 16L) << 30;
+        return (fleet.kind() == FleetKind.UNIFORM ? 2L : 20L) << 30;
     }
 }

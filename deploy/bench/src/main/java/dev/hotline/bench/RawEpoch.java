@@ -1,5 +1,8 @@
 package dev.hotline.bench;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.hotline.model.Limits;
 import dev.hotline.producer.EpochObserver;
 import dev.hotline.producer.Event;
@@ -18,8 +21,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 /** An epoch's raw changes and addresses, which it writes as records of format 1, with generated classes alone. */
 final class RawEpoch implements EpochObserver {
@@ -42,7 +43,10 @@ final class RawEpoch implements EpochObserver {
     }
 
     private static CodeEvent.Builder change(long timeNanos, long address, long sizeBytes) {
-        return CodeEvent.newBuilder().setTimeNanos(timeNanos).setAddress(address).setSizeBytes(sizeBytes);
+        return CodeEvent.newBuilder()
+                .setTimeNanos(timeNanos)
+                .setAddress(address)
+                .setSizeBytes(sizeBytes);
     }
 
     @Override
@@ -117,7 +121,8 @@ final class RawEpoch implements EpochObserver {
         addBeneath(root, batch, nodeAddresses);
         Map<Long, Integer> indexes = new HashMap<>();
         long previous = 0;
-        for (long address : nodeAddresses.stream().distinct().sorted(Long::compareUnsigned).toList()) {
+        for (long address :
+                nodeAddresses.stream().distinct().sorted(Long::compareUnsigned).toList()) {
             indexes.put(address, indexes.size());
             batch.addAddressDeltas(address - previous);
             previous = address;

@@ -1,8 +1,5 @@
 package dev.hotline.bench;
 
-import dev.hotline.protocol.wire.Epoch;
-import java.util.LinkedHashMap;
-
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProcessLabels;
 import dev.hotline.producer.sink.RecordSink;
@@ -10,10 +7,12 @@ import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.batch.Batch;
 import dev.hotline.protocol.topics.Topic;
 import dev.hotline.protocol.wire.BatchHeader;
+import dev.hotline.protocol.wire.Epoch;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;

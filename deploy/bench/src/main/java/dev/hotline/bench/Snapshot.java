@@ -1,28 +1,21 @@
 package dev.hotline.bench;
 
-import dev.hotline.protocol.wire.Epoch;
-import java.util.LinkedHashMap;
-
 import dev.hotline.binaries.symbols.SymbolSettings;
 import dev.hotline.perf.capture.Capture;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProcessLabels;
 import dev.hotline.producer.sink.MemorySink;
 import dev.hotline.protocol.table.NativeTable;
-import dev.hotline.protocol.topics.Topic;
 import dev.hotline.protocol.wire.CodeEvent;
-import dev.hotline.protocol.wire.CodeRecord;
-import dev.hotline.protocol.wire.SampleBatch;
+import dev.hotline.protocol.wire.Epoch;
 import dev.hotline.runtimes.JitOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** What a real capture of one process tells the client. The changes and the stacks are in order of time. */
 record Snapshot(List<CodeEvent> code, List<PlainStack> stacks, List<NativeTable> symbols) {

@@ -32,7 +32,8 @@ class PlainResolverTest {
                     build,
                     1,
                     3,
-                    (_, topic, record) -> assertThatCode(() -> core.receive(topic, 0, record)).doesNotThrowAnyException(),
+                    (_, topic, record) ->
+                            assertThatCode(() -> core.receive(topic, 0, record)).doesNotThrowAnyException(),
                     (_, topic, record) -> {
                         if (topic == Topic.CODE) plain.addCode(record);
                         else plain.countBatch(record);

@@ -1,24 +1,19 @@
 package dev.hotline.producer;
 
-import dev.hotline.protocol.wire.EpochEntry;
-
-import dev.hotline.protocol.batch.EpochEntries;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-
-import static java.util.Objects.requireNonNullElse;
-
 import dev.hotline.model.Amount;
 import dev.hotline.model.Limits;
 import dev.hotline.protocol.batch.BatchColumns;
+import dev.hotline.protocol.batch.EpochEntries;
 import dev.hotline.protocol.code.Code;
 import dev.hotline.protocol.code.MappedModule;
 import dev.hotline.protocol.wire.BatchHeader;
-import dev.hotline.protocol.wire.CodeEvent;
 import dev.hotline.protocol.wire.CodeRecord;
 import dev.hotline.protocol.wire.Epoch;
+import dev.hotline.protocol.wire.EpochEntry;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Numbers one epoch's sampled code into records, and stamps its batches with the code that they need. */
 final class EpochWriter implements CodeChanges {

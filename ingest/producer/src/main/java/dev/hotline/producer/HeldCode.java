@@ -1,18 +1,17 @@
 package dev.hotline.producer;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hotline.model.FileMapping;
-import dev.hotline.protocol.code.MappingEntries;
-
-import dev.hotline.protocol.wire.EpochEntry;
-
-import dev.hotline.model.Limits;
 import dev.hotline.protocol.batch.EpochEntries;
 import dev.hotline.protocol.code.Code;
 import dev.hotline.protocol.code.MappedModule;
+import dev.hotline.protocol.code.MappingEntries;
 import dev.hotline.protocol.space.AddressSpace;
 import dev.hotline.protocol.table.TableName;
 import dev.hotline.protocol.wire.CodeEvent;
 import dev.hotline.protocol.wire.Epoch;
+import dev.hotline.protocol.wire.EpochEntry;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -21,8 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * An epoch's code by address and time. Most of it is never sampled, so an entry is held back until a sample lands in it,
@@ -86,7 +83,8 @@ final class HeldCode implements CodeChanges, EpochEntries {
 
     @Override
     public void map(long timeNanos, long address, long sizeBytes, MappedModule module, long moduleOffset) {
-        // Frames have offsets in the module, so all its mappings are one entry, unless those offsets are still to be placed.
+        // Frames have offsets in the module, so all its mappings are one entry, unless those offsets are still to be
+        // placed.
         Mapping mapping = new Mapping(module, module.fileOffsets() ? new FileMapping(moduleOffset, sizeBytes) : null);
         space.map(timeNanos, address, sizeBytes, moduleOffset, hold(mapping));
     }

@@ -1,10 +1,5 @@
 package dev.hotline.producer;
 
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hotline.model.Limits;
@@ -14,6 +9,8 @@ import dev.hotline.producer.sink.SinkSource;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.wire.Epoch;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -23,9 +20,11 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.LongUnaryOperator;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends the code and the samples of any number of processes to Hotline.

@@ -109,7 +109,12 @@ public final class ProfiledProcess implements CodeChanges, AutoCloseable {
             }
             if (epoch != null && epoch.observer != null)
                 epoch.observer.sample(
-                        sample.event, sample.timeNanos, sample.weight, sample.thread, sample.stack, sample.stack.length);
+                        sample.event,
+                        sample.timeNanos,
+                        sample.weight,
+                        sample.thread,
+                        sample.stack,
+                        sample.stack.length);
             accountHeap();
             producer.relieveHeap();
         }

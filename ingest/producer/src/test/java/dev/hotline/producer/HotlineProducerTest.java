@@ -1,11 +1,5 @@
 package dev.hotline.producer;
 
-import dev.hotline.protocol.code.MappedModule;
-import dev.hotline.protocol.wire.CodeEvent;
-import java.util.List;
-
-import dev.hotline.protocol.wire.EpochEntry;
-
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -18,16 +12,20 @@ import dev.hotline.producer.sink.RecordSink;
 import dev.hotline.producer.sink.SinkSource;
 import dev.hotline.protocol.code.Code;
 import dev.hotline.protocol.code.Kind;
+import dev.hotline.protocol.code.MappedModule;
 import dev.hotline.protocol.code.SourceFunction;
 import dev.hotline.protocol.code.TableBuilder;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
 import dev.hotline.protocol.wire.BatchHeader;
+import dev.hotline.protocol.wire.CodeEvent;
 import dev.hotline.protocol.wire.CodeRecord;
+import dev.hotline.protocol.wire.EpochEntry;
 import dev.hotline.protocol.wire.SampleBatch;
 import dev.hotline.protocol.wire.SampleFlag;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -96,13 +94,15 @@ class HotlineProducerTest {
             producer.flush(PATIENCE);
             process.sample(sampleAt(30, 0x3000, 0x4000));
         }
-        assertThat(sentLoads()).containsExactly(CODE.toWire(), codeOf("dead by then").toWire());
+        assertThat(sentLoads())
+                .containsExactly(CODE.toWire(), codeOf("dead by then").toWire());
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void unsampledCodeIsSentRatherThanHeldPastTheBudgetUnlessTheSourceKeepsItAnyway(boolean isShared) {
-        try (HotlineProducer producer = (isShared ? builder().sharesLiveCode() : builder()).blocking().writeTo(sink)) {
+        try (HotlineProducer producer =
+                (isShared ? builder().sharesLiveCode() : builder()).blocking().writeTo(sink)) {
             for (int number = 0; number < 40; number++) {
                 ProfiledProcess process = producer.process(SHOP, changes -> {
                     for (int i = 0; i < 25; i++) changes.load(1, 16L * i, 16, codeOf(i + "f".repeat(4000)));

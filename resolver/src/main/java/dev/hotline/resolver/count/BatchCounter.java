@@ -1,16 +1,14 @@
 package dev.hotline.resolver.count;
 
-import dev.hotline.protocol.BadRecordException;
-import dev.hotline.resolver.epoch.EpochCode;
-
 import dev.hotline.model.Amount;
 import dev.hotline.model.Coverage;
 import dev.hotline.model.Series;
+import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.batch.Batch;
 import dev.hotline.protocol.event.Measure;
 import dev.hotline.protocol.wire.Epoch;
+import dev.hotline.resolver.epoch.EpochCode;
 import dev.hotline.resolver.settings.ResolverSettings;
-import dev.hotline.protocol.space.AddressSpace;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a decoded batch through its steps: resolve each frame, sort the samples by series, count, keep stacks. */

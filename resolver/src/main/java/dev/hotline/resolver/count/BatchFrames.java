@@ -1,20 +1,19 @@
 package dev.hotline.resolver.count;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hotline.protocol.BadRecordException;
+import dev.hotline.protocol.batch.Batch;
 import dev.hotline.protocol.batch.SampledSpans;
+import dev.hotline.protocol.space.AddressSpace;
+import dev.hotline.protocol.space.Entry;
 import dev.hotline.resolver.epoch.AddressedCode;
 import dev.hotline.resolver.epoch.EpochCode;
 import dev.hotline.resolver.epoch.NumberedCode;
-
-import static java.util.Objects.requireNonNull;
-
-import dev.hotline.protocol.batch.Batch;
 import dev.hotline.resolver.frame.Frame;
 import dev.hotline.resolver.frame.FrameCache;
 import dev.hotline.resolver.frame.Sites;
 import dev.hotline.resolver.frame.Target;
-import dev.hotline.protocol.space.AddressSpace;
-import dev.hotline.protocol.space.Entry;
 import dev.hotline.store.code.table.Table;
 import java.util.Arrays;
 import java.util.function.IntConsumer;

@@ -20,12 +20,14 @@ final class LineCounter {
     private final Batch batch;
     private final BatchFrames frames;
     private final IntArrayList stack = new IntArrayList();
-    /** For each address, its innermost {@link Frame}. */
+    /** For each of the batch's frames, its innermost {@link Frame}. */
     private int[] innermost = {};
-    /** For each address, the frame of its inline chain that may be charged, or else the outermost. */
-    private int[] ownPaths = {};
-    /** For each node, the frame at or above it that decides where its samples are charged, with the flags that it inherits. */
-    private int[] paths = {};
+    /** For each of the batch's frames, the one of its inline chain that may be charged, or else the outermost. */
+    private int[] chargeable = {};
+    /** The flags of all the batch's frames together. */
+    private int allFlags;
+    /** For each node, the {@link #INHERITED_FLAGS} at or above it. Most batches have none, and then it is not filled. */
+    private int[] inherited = {};
     /** For each node, the nodes beneath it in the high half and the samples at or beneath it in the low. */
     private long[] subtrees = {};
 
@@ -42,52 +44,71 @@ final class LineCounter {
 
     /** Call once for each batch, after its frames are resolved. */
     void prepare(Sites sites) {
-        findOwnPaths(sites);
+        findChargeable(sites);
         int nodeCount = batch.nodeCount();
-        if (paths.length <= nodeCount) {
-            paths = new int[2 * nodeCount + 1];
-            subtrees = new long[paths.length];
-            subtreeExcess = new long[paths.length];
+        if (inherited.length <= nodeCount) {
+            inherited = new int[2 * nodeCount + 1];
+            subtrees = new long[inherited.length];
+            subtreeExcess = new long[inherited.length];
         }
+        if ((allFlags & INHERITED_FLAGS) == 0) return;
         int[] parents = batch.nodeParents();
-        int[] addresses = batch.nodeFrames();
-        for (int node = 1; node <= nodeCount; node++) {
-            paths[node] = pathOf(ownPaths[addresses[node]], paths[parents[node]]);
+        int[] nodeFrames = batch.nodeFrames();
+        for (int node = 1; node <= nodeCount; node++)
+            inherited[node] = inherited[parents[node]] | (chargeable[nodeFrames[node]] & INHERITED_FLAGS);
+    }
+
+    private boolean inherits(int node, int flag) {
+        return (allFlags & flag) != 0 && (inherited[node] & flag) != 0;
+    }
+
+    /** The rule of {@link Charging#depthIn}. It nearly always stops within a few frames of the innermost. */
+    private int chargedAt(int leaf, int self) {
+        int[] parents = batch.nodeParents();
+        int[] nodeFrames = batch.nodeFrames();
+        int outsideSystem = Frame.SYSTEM;
+        for (int node = leaf; node != Batch.ROOT; node = parents[node]) {
+            int frame = chargeable[nodeFrames[node]];
+            if ((frame & Frame.PROGRAM) != 0) return frame;
+            if ((outsideSystem & Frame.SYSTEM) != 0) outsideSystem = frame;
+            if (((outsideSystem & Frame.SYSTEM) | (allFlags & Frame.PROGRAM)) == 0) break;
         }
+        return chargedOf(self, outsideSystem);
     }
 
-    /** The rule of {@link Charging#depthIn}, one frame at a time from the outermost. */
-    private static int pathOf(int frame, int callersPath) {
-        // Masks in place of branches, since stacks go in and out of the program at random.
-        int isSystem = (frame & Frame.SYSTEM) / Frame.SYSTEM;
-        int ifDecides = -((frame | ~(isSystem | callersPath)) & Frame.PROGRAM);
-        return (frame & (ifDecides | INHERITED_FLAGS)) | (callersPath & (~ifDecides | INHERITED_FLAGS));
+    /** The same rule, one frame at a time from the outermost: the frame that decides so far. */
+    private static int decidingOf(int frame, int ofCallers) {
+        return (frame & Frame.PROGRAM) != 0 || ((frame & Frame.SYSTEM) | (ofCallers & Frame.PROGRAM)) == 0
+                ? frame
+                : ofCallers;
     }
 
-    private static int chargedOf(int self, int path) {
-        return self ^ ((self ^ path) & (-(path & CHARGEABLE) >> 31));
+    private static int chargedOf(int self, int deciding) {
+        return (deciding & CHARGEABLE) != 0 ? deciding : self;
     }
 
-    private void findOwnPaths(Sites sites) {
+    private void findChargeable(Sites sites) {
         int count = batch.frameCount();
-        if (ownPaths.length < count) {
-            ownPaths = new int[2 * count];
+        if (chargeable.length < count) {
+            chargeable = new int[2 * count];
             innermost = new int[2 * count];
         }
         int[] physical = frames.physical();
         // Apart from the loop below, so that the cache misses overlap.
-        for (int address = 0; address < count; address++) innermost[address] = sites.innermostOf(physical[address]);
-        for (int address = 0; address < count; address++) {
-            int frame = innermost[address];
-            for (int call = Frame.chainIndex(physical[address]);
+        for (int index = 0; index < count; index++) innermost[index] = sites.innermostOf(physical[index]);
+        allFlags = 0;
+        for (int index = 0; index < count; index++) {
+            int frame = innermost[index];
+            for (int call = Frame.chainIndex(physical[index]);
                     (frame & (CHARGEABLE | Frame.INLINED)) == Frame.INLINED; ) frame = sites.chainFrame(++call);
-            ownPaths[address] = frame;
+            chargeable[index] = frame;
+            allFlags |= frame;
         }
     }
 
     /** Whether the sample has a frame that must be resolved at the sample's own time. */
     private boolean isChanging(int sample) {
-        return (paths[batch.node(sample)] & Frame.CHANGING) != 0;
+        return inherits(batch.node(sample), Frame.CHANGING);
     }
 
     void count(int[] samples, int start, int end, Sites sites, SiteCounter counter) {
@@ -106,17 +127,16 @@ final class LineCounter {
         Arrays.fill(subtrees, 0, batch.nodeCount() + 1, 0);
         if (uneven) Arrays.fill(subtreeExcess, 0, batch.nodeCount() + 1, 0);
         int[] parents = batch.nodeParents();
-        int[] addresses = batch.nodeFrames();
+        int[] nodeFrames = batch.nodeFrames();
         int counted = 0;
         for (int i = start; i < end; i++) {
             int sample = samples[i];
             int node = batch.node(sample);
-            int path = paths[node];
-            if ((path & Frame.CHANGING) != 0) continue;
-            int self = innermost[addresses[node]];
-            int charged = chargedOf(self, path);
+            if (inherits(node, Frame.CHANGING)) continue;
+            int self = innermost[nodeFrames[node]];
+            int charged = chargedAt(node, self);
             long excess = uneven ? batch.weight(sample) - period : 0;
-            countLeaf(sample, self, charged, (paths[parents[node]] & Frame.NO_CODE) != 0, excess, counter);
+            countLeaf(sample, self, charged, inherits(parents[node], Frame.NO_CODE), excess, counter);
             subtrees[node]++;
             if (uneven) subtreeExcess[node] += excess;
             counted++;
@@ -159,11 +179,11 @@ final class LineCounter {
      */
     private void countTotals(Sites sites, SiteCounter counter, boolean uneven) {
         int base = numberNodes(batch.nodeCount(), sites);
-        int[] addresses = batch.nodeFrames();
+        int[] nodeFrames = batch.nodeFrames();
         int[] physical = frames.physical();
         for (int node = 1, nodeCount = batch.nodeCount(); node <= nodeCount; node++) {
             int lastBeneath = base + node + (int) (subtrees[node] >>> Integer.SIZE);
-            int frame = innermost[addresses[node]];
+            int frame = innermost[nodeFrames[node]];
             for (int depth = 1; ; depth++) {
                 int siteId = Frame.siteId(frame);
                 int covered = coveredThrough[siteId];
@@ -173,7 +193,7 @@ final class LineCounter {
                 if (uneven) counter.add(Extra.TOTAL_WEIGHT, siteId, subtreeExcess[node] & ifOutermost);
                 coveredThrough[siteId] = covered ^ ((covered ^ lastBeneath) & ifOutermost);
                 if ((frame & Frame.INLINED) == 0) break;
-                frame = sites.chainFrame(Frame.chainIndex(physical[addresses[node]]) + depth);
+                frame = sites.chainFrame(Frame.chainIndex(physical[nodeFrames[node]]) + depth);
             }
         }
     }
@@ -193,13 +213,13 @@ final class LineCounter {
         long excess = batch.weight(sample)
                 - counter.reserve(sites.count(), batch.header().getPeriod());
         int visit = numberNodes(1, sites) + 1;
-        int path = 0;
+        int deciding = 0;
         long moreSamples = batch.count(sample) - 1;
         boolean hasCallerInNoCode = false;
         for (int depth = stack.size() - 1; depth >= 0; depth--) {
             int frame = stack.getInt(depth);
             int siteId = Frame.siteId(frame);
-            path = pathOf(frame, path);
+            deciding = decidingOf(frame, deciding);
             hasCallerInNoCode |= depth > 0 && (frame & Frame.NO_CODE) != 0;
             if (coveredThrough[siteId] == visit) continue;
             coveredThrough[siteId] = visit;
@@ -207,7 +227,7 @@ final class LineCounter {
             counter.add(Extra.TOTAL_WEIGHT, siteId, excess);
             counter.add(Extra.TOTAL, siteId, moreSamples);
         }
-        int charged = chargedOf(stack.getInt(0), path);
+        int charged = chargedOf(stack.getInt(0), deciding);
         counter.add(Extra.SELF, Frame.siteId(stack.getInt(0)), moreSamples);
         counter.add(Extra.CHARGED, Frame.siteId(charged), moreSamples);
         countLeaf(sample, stack.getInt(0), charged, hasCallerInNoCode, excess, counter);

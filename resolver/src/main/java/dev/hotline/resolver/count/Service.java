@@ -1,11 +1,10 @@
 package dev.hotline.resolver.count;
 
-import dev.hotline.protocol.wire.Epoch;
-
 import dev.hotline.model.Amount;
 import dev.hotline.model.Series;
 import dev.hotline.model.SiteTree;
 import dev.hotline.protocol.CountSink;
+import dev.hotline.protocol.wire.Epoch;
 import dev.hotline.resolver.frame.Sites;
 import dev.hotline.resolver.frame.Targets;
 import dev.hotline.resolver.settings.Accounts;

@@ -59,7 +59,7 @@ final class StackLog {
     }
 
     void add(Batch batch, BatchFrames resolved, int[] group, int start, int end, long wantedRunSamples) {
-        if (wantedRunSamples > runSamples) joinRuns(wantedRunSamples, resolved.sites());
+        if (wantedRunSamples > runSamples) joinRuns(wantedRunSamples);
         lastNode = Batch.ROOT;
         for (int runStart = start, runEnd; runStart < end; runStart = runEnd) {
             long sampleCount = 0;
@@ -99,7 +99,8 @@ final class StackLog {
         int lastShared = lastNode <= leaf && !resolved.hasChanging() ? lastNode : Batch.ROOT;
         int[] parents = batch.nodeParents();
         int end = start;
-        for (int node = leaf; node > lastShared; node = parents[node]) frames[end++] = resolved.physicalFrame(node, sample);
+        for (int node = leaf; node > lastShared; node = parents[node])
+            frames[end++] = resolved.physicalFrame(node, sample);
         lastNode = leaf;
         maxDepth = Math.max(maxDepth, depth);
         inlinedCount += inlinedIn(start, end, resolved.sites());
@@ -120,12 +121,13 @@ final class StackLog {
     }
 
     /** In place, since a picked stack needs no more frames than it and those that were dropped before it had. */
-    private void joinRuns(long longerRunSamples, Sites sites) {
+    private void joinRuns(long longerRunSamples) {
         runSamples = longerRunSamples;
         int[] oldBounds = Arrays.copyOf(bounds, stackCount + 1);
         int oldCount = stackCount;
         stackCount = 0;
-        // The frames of the stack that was read last, outermost first, and how many of them the last picked one has too.
+        // The frames of the stack that was read last, outermost first, and how many of them the last picked one has
+        // too.
         int[] path = new int[maxDepth];
         int sharedCount = 0;
         for (int next = 0, read = 0; next < oldCount; ) {
@@ -150,7 +152,8 @@ final class StackLog {
             close(sharedCount, end, sampleCount, weight);
             sharedCount = depth;
         }
-        inlinedCount = inlinedIn(0, bounds[stackCount], sites);
+        // The picks are random, so this is near enough, and counting anew would be a cache miss for each chain.
+        inlinedCount = inlinedCount * bounds[stackCount] / Math.max(1, oldBounds[oldCount]);
     }
 
     /** What it takes in memory, in frames. */

@@ -1,12 +1,12 @@
 package dev.hotline.resolver.epoch;
 
-import dev.hotline.resolver.frame.Target;
 import dev.hotline.model.Limits;
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.space.AddressSpace;
 import dev.hotline.protocol.wire.CodeEvent;
 import dev.hotline.protocol.wire.CodeRecord;
 import dev.hotline.resolver.count.Service;
+import dev.hotline.resolver.frame.Target;
 import java.util.ArrayDeque;
 import java.util.Deque;
 

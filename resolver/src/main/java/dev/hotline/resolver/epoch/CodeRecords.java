@@ -1,7 +1,5 @@
 package dev.hotline.resolver.epoch;
 
-import dev.hotline.protocol.wire.EpochEntry;
-
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.UnsafeByteOperations;
 import dev.hotline.model.Limits;
@@ -9,6 +7,7 @@ import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.wire.CodeEvent;
 import dev.hotline.protocol.wire.CodeRecord;
+import dev.hotline.protocol.wire.EpochEntry;
 import java.io.IOException;
 
 /** Parses and checks a record of {@code hotline.code}. Its tables are checked as they enter the store. */

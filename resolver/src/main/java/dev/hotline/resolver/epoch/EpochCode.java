@@ -43,7 +43,9 @@ public abstract sealed class EpochCode permits AddressedCode, NumberedCode {
 
     /** In the format of its first record. */
     public static EpochCode openedBy(CodeRecord first, Service service, Opening opening) {
-        return first.getFormat() == Limits.FORMAT ? new AddressedCode(service, opening) : new NumberedCode(service, opening);
+        return first.getFormat() == Limits.FORMAT
+                ? new AddressedCode(service, opening)
+                : new NumberedCode(service, opening);
     }
 
     abstract int format();

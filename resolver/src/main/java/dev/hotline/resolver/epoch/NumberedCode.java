@@ -1,23 +1,19 @@
 package dev.hotline.resolver.epoch;
 
 import com.google.protobuf.CodedInputStream;
-import dev.hotline.protocol.column.ColumnWriter;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-
-import dev.hotline.protocol.wire.Checkpoint;
-
-import org.agrona.collections.Int2ObjectHashMap;
-
-import dev.hotline.protocol.wire.EpochEntry;
-
-import dev.hotline.resolver.frame.Target;
 import dev.hotline.model.Limits;
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.batch.Batch;
+import dev.hotline.protocol.column.ColumnWriter;
 import dev.hotline.protocol.space.AddressSpace;
+import dev.hotline.protocol.wire.Checkpoint;
 import dev.hotline.protocol.wire.CodeRecord;
+import dev.hotline.protocol.wire.EpochEntry;
 import dev.hotline.resolver.count.Service;
+import dev.hotline.resolver.frame.Target;
+import java.io.IOException;
+import org.agrona.collections.Int2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** An epoch of format 2, whose batches name entries by number. All that it keeps for one is the id of its target. */
 public final class NumberedCode extends EpochCode {
@@ -53,7 +49,8 @@ public final class NumberedCode extends EpochCode {
 
     public Checkpoint.Entries.Builder save() {
         Checkpoint.Entries.Builder saved = Checkpoint.Entries.newBuilder().setAppliedSequence(appliedSequence);
-        for (QueuedRecord record : queue) saved.addQueuedOffsets(record.offset()).addQueuedEntryCounts(record.changeCount());
+        for (QueuedRecord record : queue)
+            saved.addQueuedOffsets(record.offset()).addQueuedEntryCounts(record.changeCount());
         ColumnWriter ids = new ColumnWriter(3 * targetIds.size() + 16);
         for (int i = 0; i < targetIds.size(); i++) ids.add(targetIds.getInt(i));
         return saved.setTargetIds(ids.toByteString());

@@ -14,7 +14,8 @@ public final class TableFrames {
 
     private static final int[][] NO_PAGES = {};
 
-    public final StoredTable stored;
+    /** It is replaced only by the same table in another place. */
+    public StoredTable stored;
 
     private final Kind kind;
     private final @Nullable String tier;

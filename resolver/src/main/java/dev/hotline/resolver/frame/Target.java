@@ -1,16 +1,15 @@
 package dev.hotline.resolver.frame;
 
-import dev.hotline.protocol.code.MappingEntries;
-import dev.hotline.protocol.wire.EpochEntry;
-
-import dev.hotline.protocol.wire.Checkpoint;
-
 import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.MappedModule;
+import dev.hotline.protocol.code.MappingEntries;
 import dev.hotline.protocol.table.TableName;
+import dev.hotline.protocol.wire.Checkpoint;
 import dev.hotline.protocol.wire.CodeEvent;
+import dev.hotline.protocol.wire.EpochEntry;
 import dev.hotline.store.code.StoredTable;
+import dev.hotline.store.code.TableStore;
 import java.util.Objects;
 
 /** What an address range holds, shared by all of a service's processes. */
@@ -34,8 +33,8 @@ public abstract sealed class Target {
     /** Code with a table. */
     public static final class Compiled extends Target {
         public final TableFrames frames;
-        /** The store's, when the table was acquired. */
-        final long era;
+        /** The store's, when the table was acquired or settled. */
+        long era;
 
         // Every load of a fleet is compared with these, so they are here and not each a cache miss further on.
         private final long nameHigh;
@@ -80,6 +79,11 @@ public abstract sealed class Target {
                                     .setUncertain(uncertain)));
         }
 
+        void settleIn(TableStore store) {
+            frames.stored = store.settle(new TableName(nameHigh, nameLow), frames.stored);
+            era = frames.stored.era();
+        }
+
         long hash() {
             return hashOf(nameLow, kind, tier, uncertain);
         }
@@ -112,7 +116,8 @@ public abstract sealed class Target {
         @Override
         Checkpoint.Target.Builder toCheckpoint() {
             return Checkpoint.Target.newBuilder()
-                    .setEntry(MappingEntries.toWire(table.key().module(), table.key().mapping()));
+                    .setEntry(MappingEntries.toWire(
+                            table.key().module(), table.key().mapping()));
         }
 
         public int unresolvedFrameAt(long offset, Sites sites) {

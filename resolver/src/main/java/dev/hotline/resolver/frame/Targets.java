@@ -1,20 +1,17 @@
 package dev.hotline.resolver.frame;
 
-import dev.hotline.protocol.code.MappingEntries;
-import dev.hotline.protocol.wire.EpochEntry;
-
-import dev.hotline.protocol.wire.Checkpoint;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.model.FileMapping;
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.MappedModule;
-import dev.hotline.protocol.table.TableName;
-import dev.hotline.protocol.wire.CodeEvent;
-import dev.hotline.resolver.settings.Accounts;
+import dev.hotline.protocol.code.MappingEntries;
 import dev.hotline.protocol.space.AddressSpace;
+import dev.hotline.protocol.table.TableName;
+import dev.hotline.protocol.wire.Checkpoint;
+import dev.hotline.protocol.wire.CodeEvent;
+import dev.hotline.protocol.wire.EpochEntry;
+import dev.hotline.resolver.settings.Accounts;
 import dev.hotline.store.code.StoredTable;
 import dev.hotline.store.code.TableStore;
 import dev.hotline.store.symbols.Symbols;
@@ -60,7 +57,7 @@ public final class Targets {
     public Target acquire(CodeEvent.Load load) throws BadRecordException {
         TableName name = TableName.of(load.getTable());
         Target.Compiled code = known(name, load);
-        return use(code != null ? code : add(name, load, store.acquire(name, load.getTable())));
+        return use(code != null ? code : add(name, load, store.acquireYoung(name, load.getTable())));
     }
 
     /** Null if its table is no longer in the store. */
@@ -89,6 +86,13 @@ public final class Targets {
     public Target use(Target target) {
         target.userCount++;
         return target;
+    }
+
+    /** Moves the tables that are still in use from the heap to shared memory. */
+    public void settleTables() {
+        for (Target target : byId) {
+            if (target instanceof Target.Compiled code) code.settleIn(store);
+        }
     }
 
     public void saveTo(Checkpoint.Service.Builder saved) {

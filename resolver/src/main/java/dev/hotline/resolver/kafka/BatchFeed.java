@@ -1,9 +1,5 @@
 package dev.hotline.resolver.kafka;
 
-import java.util.HashSet;
-import org.jspecify.annotations.Nullable;
-
-
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.model.HostClock;
@@ -11,6 +7,7 @@ import dev.hotline.model.Warning;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -20,15 +17,13 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
-import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.record.TimestampType;
+import org.jspecify.annotations.Nullable;
 
 /** Reads {@code hotline.samples} for one worker's partitions, and learns Kafka's time from its records. */
 final class BatchFeed implements AutoCloseable {
@@ -104,10 +99,9 @@ final class BatchFeed implements AutoCloseable {
     /** False, with nothing handed over, if the consumer found the log shorter than it was and went back to its start. */
     boolean handOver(List<ConsumerRecord<byte[], byte[]>> records, OwnedPartition owned) {
         if (records.getFirst().offset() < owned.fetchedOffset()) return false;
-        reportSkipped(
-                owned.partition, owned.fetchedOffset(), records.getFirst().offset());
+        reportSkipped(owned.partition, owned.fetchedOffset(), records.getFirst().offset());
         learnTime(records.getLast());
-        owned.addBatches(records);
+        owned.addBatches(records, clock.nowNanos());
         return true;
     }
 
@@ -156,11 +150,13 @@ final class BatchFeed implements AutoCloseable {
     }
 
     /** NaN until a fetch has shown where the partition ends. After a transaction, the client's idea of that can be behind. */
-    double lagBatches(OwnedPartition owned) {
+    double unfetchedBatches(OwnedPartition owned) {
         OptionalLong unfetched = consumer.currentLag(owned.partition);
-        return unfetched.isEmpty()
-                ? Double.NaN
-                : (double) (Math.max(0, unfetched.getAsLong()) + owned.waitingBatchCount());
+        return unfetched.isEmpty() ? Double.NaN : (double) Math.max(0, unfetched.getAsLong());
+    }
+
+    double lagBatches(OwnedPartition owned) {
+        return unfetchedBatches(owned) + owned.waitingBatchCount();
     }
 
     long endOffset(TopicPartition partition) {

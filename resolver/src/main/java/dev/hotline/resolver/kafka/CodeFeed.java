@@ -81,14 +81,14 @@ final class CodeFeed implements AutoCloseable {
         }
     }
 
-    /** Reads for the partitions that wait for code, and ahead for those that have no batches to count. */
-    boolean poll(Predicate<OwnedPartition> isIdle) {
+    /** Reads for the partitions that wait for code, and ahead for those that have no backlog of batches. */
+    boolean poll(Predicate<OwnedPartition> keepsUp) {
         if (partitions.isEmpty()) return false;
         List<TopicPartition> starved = new ArrayList<>();
         partitions.forEach((partition, owned) -> {
             boolean waits = owned.neededCodeOffset() != OwnedPartition.NOT_SET;
             if (waits) starved.add(partition);
-            if (waits || (isIdle.test(owned) && owned.hasRoomForCode())) consumer.resume(List.of(partition));
+            if (waits || (keepsUp.test(owned) && owned.hasRoomForCode())) consumer.resume(List.of(partition));
             else consumer.pause(List.of(partition));
         });
         ConsumerRecords<byte[], byte[]> records =

@@ -1,7 +1,5 @@
 package dev.hotline.resolver.kafka;
 
-import org.jspecify.annotations.Nullable;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.model.Coverage;
@@ -23,6 +21,7 @@ import java.util.Map;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** One partition's records and offset, encoded before their transaction begins so that it stays short. */
 final class Flush {
@@ -45,7 +44,12 @@ final class Flush {
 
     private final Map<Topic, Integer> partitionCounts;
 
-    Flush(Cluster cluster, OwnedPartition owner, PartitionResolver counts, List<Rejection> rejected, OffsetAndMetadata offset) {
+    Flush(
+            Cluster cluster,
+            OwnedPartition owner,
+            PartitionResolver counts,
+            List<Rejection> rejected,
+            OffsetAndMetadata offset) {
         this.cluster = cluster;
         this.offset = offset;
         partition = owner.partition;
@@ -73,7 +77,9 @@ final class Flush {
     }
 
     boolean isCommittedAs(@Nullable OffsetAndMetadata committed) {
-        return committed != null && committed.offset() == offset.offset() && committed.metadata().equals(offset.metadata());
+        return committed != null
+                && committed.offset() == offset.offset()
+                && committed.metadata().equals(offset.metadata());
     }
 
     private void write(Topic topic, byte[] value) {

@@ -1,21 +1,19 @@
 package dev.hotline.resolver.kafka;
 
-import java.util.Map;
-import java.util.concurrent.TimeUnit;
-import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
-import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
-
 import dev.hotline.model.Warning;
 import dev.hotline.protocol.topics.Topic;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.CommitFailedException;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
-
-import org.apache.kafka.clients.consumer.CommitFailedException;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Commits a worker's partitions. A partition keeps its encoded flush until that is known to be committed, so one that was
@@ -52,20 +50,21 @@ final class Flushes implements AutoCloseable {
      * @param spent hears of a partition whose state can never be committed, and must be built anew
      */
     boolean flush(List<OwnedPartition> partitions, Supplier<Share> share, Consumer<OwnedPartition> spent) {
-        if (share.get().group().equals(refusedGroup) && common.clock().nowNanos() - refusedAtNanos < REFUSED_PAUSE_NANOS)
- return false;
+        if (share.get().group().equals(refusedGroup)
+                && common.clock().nowNanos() - refusedAtNanos < REFUSED_PAUSE_NANOS) return false;
         List<OwnedPartition> sound = new ArrayList<>();
         for (OwnedPartition state : partitions) {
             if (state.isInDoubt && !settle(state)) spent.accept(state);
             else sound.add(state);
         }
         // First what is left from before, since a partition has one flush at a time.
-        List<OwnedPartition> ready = new ArrayList<>(sound.stream().filter(OwnedPartition::hasUnsent).toList());
+        List<OwnedPartition> ready =
+                new ArrayList<>(sound.stream().filter(OwnedPartition::hasUnsent).toList());
         boolean committed = !ready.isEmpty();
         if (!commit(ready, share.get(), spent)) return false;
         int recordCount = 0;
         for (OwnedPartition state : sound) {
-            if (!state.hasUncommitted()) continue;
+            if (!state.canFlush()) continue;
             long startNanos = common.clock().nowNanos();
             recordCount += state.encodeFlush(common.cluster()).records.size();
             state.unsent().elapsedNanos = common.clock().nowNanos() - startNanos;
@@ -81,12 +80,14 @@ final class Flushes implements AutoCloseable {
     /** Finds out whether the transaction that failed had committed. Returns false if someone else has committed since. */
     private boolean settle(OwnedPartition state) {
         committer.connect();
-        Map<TopicPartition, @Nullable OffsetAndMetadata> offsets = common.topics().committedOffsets(List.of(state.partition));
+        Map<TopicPartition, @Nullable OffsetAndMetadata> offsets =
+                common.topics().committedOffsets(List.of(state.partition));
         if (!offsets.containsKey(state.partition))
             throw new KafkaException("a transaction for " + state.partition + " is still open");
         OffsetAndMetadata committed = offsets.get(state.partition);
         state.isInDoubt = false;
-        if (!state.unsent().isCommittedAs(committed)) return committed == null || committed.offset() == state.committedOffset();
+        if (!state.unsent().isCommittedAs(committed))
+            return committed == null || committed.offset() == state.committedOffset();
         report(List.of(state));
         return true;
     }
@@ -94,9 +95,12 @@ final class Flushes implements AutoCloseable {
     /** Empties the list. Returns false if it has not committed all of it. */
     private boolean commit(List<OwnedPartition> partitions, Share share, Consumer<OwnedPartition> spent) {
         if (partitions.isEmpty()) return true;
-        // Offsets of the old topics would pass over records of the new ones, so nothing that was read by them may commit.
+        // Offsets of the old topics would pass over records of the new ones, so nothing that was read by them may
+        // commit.
         Topics.Identity topics = common.topics().askKafka();
-        List<OwnedPartition> outdated = partitions.stream().filter(state -> !state.topics.equals(topics)).toList();
+        List<OwnedPartition> outdated = partitions.stream()
+                .filter(state -> !state.topics.equals(topics))
+                .toList();
         if (!outdated.isEmpty()) {
             outdated.forEach(spent);
             committer.close();
@@ -109,16 +113,19 @@ final class Flushes implements AutoCloseable {
         } catch (CommitFailedException _) {
             // The group refused the offsets, so the transaction is sure to abort.
             refusedGroup = share.group();
- refusedAtNanos = common.clock().nowNanos();
+            refusedAtNanos = common.clock().nowNanos();
             return false;
         } catch (KafkaException e) {
             for (OwnedPartition state : partitions) state.isInDoubt = true;
             throw e;
         }
         long elapsedNanos = common.clock().nowNanos() - startNanos;
-        long recordCount = partitions.stream().mapToLong(state -> 1L + state.unsent().records.size()).sum();
+        long recordCount = partitions.stream()
+                .mapToLong(state -> 1L + state.unsent().records.size())
+                .sum();
         for (OwnedPartition state : partitions)
-            state.unsent().elapsedNanos += elapsedNanos / recordCount * (1L + state.unsent().records.size());
+            state.unsent().elapsedNanos +=
+                    elapsedNanos / recordCount * (1L + state.unsent().records.size());
         report(partitions);
         partitions.clear();
         return true;
@@ -141,7 +148,8 @@ final class Flushes implements AutoCloseable {
             common.warnings()
                     .accept(Warning.of(
                             Warning.Kind.DAMAGE,
-                            common.cluster().name(Topic.REJECTED) + " has all " + rejections.size() + " rejected records"));
+                            common.cluster().name(Topic.REJECTED) + " has all " + rejections.size()
+                                    + " rejected records"));
         }
     }
 

@@ -1,26 +1,23 @@
 package dev.hotline.resolver.kafka;
 
-import dev.hotline.protocol.topics.Cluster;
-import dev.hotline.protocol.wire.BatchHeader;
-import dev.hotline.resolver.Checkpoints;
-import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
-
-import dev.hotline.protocol.wire.Checkpoint;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.batch.Batch;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.wire.BatchHeader;
+import dev.hotline.protocol.wire.Checkpoint;
+import dev.hotline.resolver.Checkpoints;
 import dev.hotline.resolver.PartitionResolver;
-import java.util.ArrayDeque;
+import dev.hotline.resolver.Rounds;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.function.LongSupplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** One partition number of both input topics, from its adoption by a worker until it is taken away. */
 final class OwnedPartition implements AutoCloseable {
@@ -42,18 +39,22 @@ final class OwnedPartition implements AutoCloseable {
     long nextSaveNanos;
 
     private final PartitionResolver resolver;
-    private final Deque<ConsumerRecord<byte[], byte[]>> waitingBatches = new ArrayDeque<>();
+    private final Rounds<ConsumerRecord<byte[], byte[]>> batches = new Rounds<>();
     private final List<Rejection> rejections = new ArrayList<>();
     private long rejectedBytes;
     private long committedOffset;
+    /** The batches before it are counted, or in the round. */
     private long nextBatchOffset;
+
+    private long fetchedOffset;
+    private long waitsSinceNanos;
+    private long roundStartMillis;
     private long nextCodeOffset;
     /** Bad code records below this are already reported. It is committed with the offset, so a rebuild repeats none. */
     private long reportedCodeOffset;
 
     private long codeStartMillis = NOT_SET;
     private long neededCodeOffset = NOT_SET;
-    private boolean waitsForSymbols;
     private boolean uncommitted;
     private @Nullable Flush unsent;
     private long savedCodeOffset = NOT_SET;
@@ -61,7 +62,11 @@ final class OwnedPartition implements AutoCloseable {
     private long pastQuotaMillis = NOT_SET;
 
     OwnedPartition(
-            TopicPartition partition, long tenure, Topics.Identity topics, PartitionResolver resolver, OffsetAndMetadata start) {
+            TopicPartition partition,
+            long tenure,
+            Topics.Identity topics,
+            PartitionResolver resolver,
+            OffsetAndMetadata start) {
         this.partition = partition;
         this.tenure = tenure;
         this.topics = topics;
@@ -69,6 +74,7 @@ final class OwnedPartition implements AutoCloseable {
         number = partition.partition();
         committedOffset = start.offset();
         nextBatchOffset = start.offset();
+        fetchedOffset = start.offset();
         reportedCodeOffset = start.metadata().matches("\\d{1,18}") ? Long.parseLong(start.metadata()) : 0;
     }
 
@@ -76,33 +82,54 @@ final class OwnedPartition implements AutoCloseable {
         return requireNonNullElse(record.value(), new byte[0]);
     }
 
-    void addBatches(List<ConsumerRecord<byte[], byte[]>> batches) {
-        waitingBatches.addAll(batches);
+    void addBatches(List<ConsumerRecord<byte[], byte[]>> records, long nowNanos) {
+        if (batches.size() == 0) waitsSinceNanos = nowNanos;
+        for (ConsumerRecord<byte[], byte[]> record : records) {
+            byte[] value = valueOf(record);
+            try {
+                BatchHeader header = Batch.headerOf(value);
+                batches.add(new Rounds.Waiting<>(
+                        record, header.getEpoch().getService(), header.getCodeOffset(), value.length));
+            } catch (BadRecordException _) {
+                // It is rejected in its turn.
+                batches.add(new Rounds.Waiting<>(record, "", NOT_SET, value.length));
+            }
+        }
+        fetchedOffset = records.getLast().offset() + 1;
     }
 
     /** Goes past the ends of transactions and what was aborted, which have offsets and are never fetched. */
     void batchesWereReadUpTo(long offset) {
-        if (!waitingBatches.isEmpty() || offset <= nextBatchOffset) return;
+        if (batches.size() > 0 || offset <= nextBatchOffset) return;
         nextBatchOffset = offset;
+        fetchedOffset = offset;
         uncommitted = true;
     }
 
     int waitingBatchCount() {
-        return waitingBatches.size();
+        return batches.size();
+    }
+
+    long waitingBytes() {
+        return batches.waitingBytes();
+    }
+
+    /** When a batch last found none waiting. */
+    long waitsSinceNanos() {
+        return waitsSinceNanos;
     }
 
     /** The offset after the last batch that was fetched. */
     long fetchedOffset() {
-        return waitingBatches.isEmpty()
-                ? nextBatchOffset
-                : waitingBatches.getLast().offset() + 1;
+        return fetchedOffset;
     }
 
     /** The Kafka time from which code must be read for the next batch, or {@link #NOT_SET} if it already is. */
     long earlierCodeStartMillis() {
-        if (waitingBatches.isEmpty()) return NOT_SET;
-        long neededMillis = Math.max(
-                0, resolver.earliestOpeningFor(waitingBatches.getFirst().timestamp()));
+        Rounds.Waiting<ConsumerRecord<byte[], byte[]>> next = batches.oldest();
+        if (next == null) return NOT_SET;
+        long neededMillis =
+                Math.max(0, resolver.earliestOpeningFor(next.record().timestamp()));
         return codeStartMillis == NOT_SET || neededMillis < codeStartMillis ? neededMillis : NOT_SET;
     }
 
@@ -136,6 +163,7 @@ final class OwnedPartition implements AutoCloseable {
 
     void codeWasReadUpTo(long offset) {
         nextCodeOffset = offset;
+        if (neededCodeOffset < offset) neededCodeOffset = NOT_SET;
     }
 
     /** The code offset that the next batch waits for, or {@link #NOT_SET}. */
@@ -143,48 +171,47 @@ final class OwnedPartition implements AutoCloseable {
         return neededCodeOffset;
     }
 
-    boolean waitsForSymbols() {
-        return waitsForSymbols;
+    /** A round stays unfinished only while a batch of it waits for symbols. Until then it has no offset to commit. */
+    boolean isInRound() {
+        return !batches.round().isEmpty();
     }
 
-    /** Counts the next batch, unless there is none or it waits for code or symbols. */
-    boolean countNextBatch(Load load) {
-        waitsForSymbols = false;
-        neededCodeOffset = NOT_SET;
-        ConsumerRecord<byte[], byte[]> batch = waitingBatches.peekFirst();
-        if (batch == null) return false;
-        try {
-            BatchHeader header = Batch.headerOf(valueOf(batch));
-            long codeOffset = header.getCodeOffset();
-            if (codeOffset >= nextCodeOffset) {
-                neededCodeOffset = codeOffset;
-                return false;
-            }
+    /** Starts none if the next batch waits for code. */
+    void startRound(long roundBytes) {
+        Rounds.Waiting<ConsumerRecord<byte[], byte[]>> next = requireNonNull(batches.oldest());
+        ConsumerRecord<byte[], byte[]> last = batches.startRound(nextCodeOffset, roundBytes);
+        neededCodeOffset = last == null ? next.codeOffset() : NOT_SET;
+        if (last == null) return;
+        roundStartMillis = next.record().timestamp();
+        nextBatchOffset = last.offset() + 1;
+        uncommitted = true;
+    }
+
+    /** Counts the rest of the round, up to a batch that waits for symbols. */
+    void countRound(Load load) {
+        for (; isInRound(); batches.round().removeFirst()) {
+            Rounds.Waiting<ConsumerRecord<byte[], byte[]>> batch =
+                    batches.round().getFirst();
             long startNanos = load.nowNanos();
-            waitsForSymbols = !resolver.countBatch(batch.timestamp(), valueOf(batch));
-            load.add(header.getEpoch().getService(), number, load.nowNanos() - startNanos);
-            if (waitsForSymbols) return false;
-        } catch (BadRecordException e) {
-            reject(batch, e);
+            try {
+                if (!resolver.countBatch(batch.record().timestamp(), roundStartMillis, valueOf(batch.record()))) return;
+                load.add(batch.service(), number, load.nowNanos() - startNanos);
+            } catch (BadRecordException e) {
+                reject(batch.record(), e);
+            }
         }
-        passBatch();
-        return true;
     }
 
     /** A producer learns the offset from Kafka's acknowledgement, so one past the end will never be this batch's. */
     void rejectNextBatchIfPast(long codeEndOffset) {
         if (neededCodeOffset == NOT_SET || neededCodeOffset < codeEndOffset) return;
+        ConsumerRecord<byte[], byte[]> batch = batches.removeOldest().record();
         reject(
-                waitingBatches.getFirst(),
+                batch,
                 new BadRecordException("it needs the code record at offset " + neededCodeOffset
                         + ", and that partition ends at " + codeEndOffset));
         neededCodeOffset = NOT_SET;
-        passBatch();
-    }
-
-    private void passBatch() {
-        nextBatchOffset = waitingBatches.removeFirst().offset() + 1;
-        uncommitted = true;
+        nextBatchOffset = batch.offset() + 1;
     }
 
     private void reject(ConsumerRecord<byte[], byte[]> record, BadRecordException cause) {
@@ -200,8 +227,8 @@ final class OwnedPartition implements AutoCloseable {
         }
     }
 
-    boolean hasUncommitted() {
-        return uncommitted;
+    boolean canFlush() {
+        return uncommitted && !isInRound();
     }
 
     long pendingRows() {
@@ -220,7 +247,11 @@ final class OwnedPartition implements AutoCloseable {
     Flush encodeFlush(Cluster cluster) {
         reportedCodeOffset = Math.max(reportedCodeOffset, nextCodeOffset);
         unsent = new Flush(
-                cluster, this, resolver, rejections, new OffsetAndMetadata(nextBatchOffset, Long.toString(reportedCodeOffset)));
+                cluster,
+                this,
+                resolver,
+                rejections,
+                new OffsetAndMetadata(nextBatchOffset, Long.toString(reportedCodeOffset)));
         rejections.clear();
         rejectedBytes = 0;
         uncommitted = false;
@@ -244,13 +275,18 @@ final class OwnedPartition implements AutoCloseable {
         return committedOffset;
     }
 
-    /** Null if it has read no code since the last one, or has counted or rejected something that is not committed. */
+    /** Whether it has read code since its last checkpoint, and has committed all that it has counted or rejected. */
+    boolean canSave() {
+        return readsCode() && nextCodeOffset != savedCodeOffset && !uncommitted && unsent == null;
+    }
+
+    /** Puts its tables where others find them. Returns null if no checkpoint may be kept. */
     @Nullable
     Checkpoint checkpoint() {
-        if (!readsCode() || nextCodeOffset == savedCodeOffset || uncommitted || unsent != null) return null;
+        resolver.settleTables();
+        savedCodeOffset = nextCodeOffset;
         // A resolver that is restarted with more room must read that code again.
         if (pastQuotaMillis != NOT_SET) return null;
-        savedCodeOffset = nextCodeOffset;
         Checkpoint.Builder checkpoint = Checkpoint.newBuilder()
                 .setNextBatchOffset(nextBatchOffset)
                 .setCodeStartMillis(codeStartMillis)

@@ -1,9 +1,12 @@
 package dev.hotline.resolver.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hotline.model.HostClock;
 import dev.hotline.model.Warning;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
+import dev.hotline.resolver.Rounds;
 import dev.hotline.resolver.settings.Accounts;
 import dev.hotline.resolver.settings.ResolverSettings;
 import dev.hotline.store.code.TableStore;
@@ -24,13 +27,11 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import static java.util.Objects.requireNonNull;
-
-import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
-import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 
 /**
  * One member of the resolver group. It only keeps its place there, and deals the partitions that it is given to its
@@ -163,7 +164,9 @@ public final class ResolverLoop {
     }
 
     private long partitionCountOf(Worker worker) {
-        return holdings.values().stream().filter(held -> held.worker.equals(worker)).count();
+        return holdings.values().stream()
+                .filter(held -> held.worker.equals(worker))
+                .count();
     }
 
     /** A partition is counted by one thread, so there are never more workers than there have been partitions. */
@@ -182,7 +185,8 @@ public final class ResolverLoop {
                     .toList();
             if (partitionCountOf(byLoad.getLast()) - partitionCountOf(byLoad.getFirst()) < 2) return;
             TopicPartition moved = holdings.keySet().stream()
-                    .filter(partition -> requireNonNull(holdings.get(partition)).worker.equals(byLoad.getLast()))
+                    .filter(partition ->
+                            requireNonNull(holdings.get(partition)).worker.equals(byLoad.getLast()))
                     .findFirst()
                     .orElseThrow();
             takeBack(Set.of(moved));
@@ -200,7 +204,8 @@ public final class ResolverLoop {
     }
 
     private void tellWorkers(Set<TopicPartition> leaving) {
-        int busyCount = (int) holdings.values().stream().map(Holding::worker).distinct().count();
+        int busyCount =
+                (int) holdings.values().stream().map(Holding::worker).distinct().count();
         for (Worker worker : workers) {
             Map<TopicPartition, Long> tenures = new HashMap<>();
             holdings.forEach((partition, held) -> {
@@ -208,7 +213,12 @@ public final class ResolverLoop {
             });
             Set<TopicPartition> own = new HashSet<>(leaving);
             own.retainAll(tenures.keySet());
-            worker.assign(new Share(member.groupMetadata(), tenures, own, Math.max(1, busyCount)));
+            worker.assign(new Share(
+                    member.groupMetadata(),
+                    tenures,
+                    own,
+                    Math.max(1, busyCount),
+                    Rounds.roundBytesFor(Math.max(1, holdings.size()))));
         }
     }
 

@@ -1,18 +1,16 @@
 package dev.hotline.resolver.kafka;
 
-import java.util.ArrayList;
-import java.util.List;
-
-import io.micrometer.core.instrument.MultiGauge;
-import io.micrometer.core.instrument.Tags;
-
 import dev.hotline.model.Reason;
 import dev.hotline.store.code.TableStore;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.MultiGauge;
+import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
+import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -103,13 +101,16 @@ final class ResolverMetrics {
         partitions.set(workers.stream().mapToLong(Worker.Status::partitionCount).sum());
         openEpochs.set(workers.stream().mapToLong(Worker.Status::epochCount).sum());
         lagBatches = workers.stream().mapToDouble(Worker.Status::lagBatches).sum();
-        List<Load.Heavy> heavy = workers.stream().flatMap(worker -> worker.heavyServices().stream()).toList();
+        List<Load.Heavy> heavy = workers.stream()
+                .flatMap(worker -> worker.heavyServices().stream())
+                .toList();
         if (heavy.equals(shownServices)) return;
         shownServices = heavy;
         List<MultiGauge.Row<?>> rows = new ArrayList<>();
         for (Load.Heavy each : heavy)
             rows.add(MultiGauge.Row.of(
-                    Tags.of("service", each.service(), "partition", Integer.toString(each.partition())), each.threadShare()));
+                    Tags.of("service", each.service(), "partition", Integer.toString(each.partition())),
+                    each.threadShare()));
         threadShares.register(rows, /* overwrite= */ true);
     }
 }

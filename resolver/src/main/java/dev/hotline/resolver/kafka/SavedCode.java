@@ -3,10 +3,9 @@ package dev.hotline.resolver.kafka;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.hotline.model.HostClock;
+import dev.hotline.protocol.wire.Checkpoint;
 import dev.hotline.store.code.TableStore;
 import java.util.concurrent.TimeUnit;
-
-import dev.hotline.protocol.wire.Checkpoint;
 
 /** Keeps a checkpoint of each partition's code in the store, so that the next owner on this host reads only what came since. */
 final class SavedCode {
@@ -37,10 +36,10 @@ final class SavedCode {
     }
 
     void save(OwnedPartition state) {
+        if (!state.canSave()) return;
         long startNanos = clock.nowNanos();
         Checkpoint checkpoint = state.checkpoint();
-        if (checkpoint == null) return;
-        store.keepNote(nameOf(state), checkpoint.toByteString());
+        if (checkpoint != null) store.keepNote(nameOf(state), checkpoint.toByteString());
         long tookNanos = clock.nowNanos() - startNanos;
         state.nextSaveNanos =
                 startNanos + Math.clamp(PERIOD_PER_SAVING_TIME * tookNanos, MIN_PERIOD_NANOS, MAX_PERIOD_NANOS);

@@ -13,7 +13,12 @@ import org.apache.kafka.common.TopicPartition;
  * @param tenures a partition gets a new number each time that it is given, since another may have counted it in between
  * @param leaving those of them that are to be committed and given up
  */
-record Share(ConsumerGroupMetadata group, Map<TopicPartition, Long> tenures, Set<TopicPartition> leaving, int workerCount) {
+record Share(
+        ConsumerGroupMetadata group,
+        Map<TopicPartition, Long> tenures,
+        Set<TopicPartition> leaving,
+        int workerCount,
+        long roundBytes) {
     boolean has(TopicPartition partition, long tenure) {
         return Objects.equals(tenures.get(partition), tenure);
     }

@@ -1,22 +1,20 @@
 package dev.hotline.resolver.kafka;
 
-import java.time.Duration;
-import java.util.Collection;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
-
-import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
-import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
-
 import dev.hotline.model.Warning;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
 import dev.hotline.protocol.topics.TopicIds;
 import dev.hotline.store.symbols.kafka.KafkaTables;
+import java.time.Duration;
+import java.util.Collection;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** What a resolver's threads know of the topics. Each time that these are made anew, they get another identity. */
 final class Topics implements AutoCloseable {

@@ -1,5 +1,7 @@
 package dev.hotline.resolver.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hotline.model.HostClock;
 import dev.hotline.model.Warning;
 import dev.hotline.protocol.topics.Cluster;
@@ -25,7 +27,6 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * One thread of a resolver, with Kafka clients of its own. It counts the batches of its {@link Share}, each exactly once.
@@ -51,6 +52,7 @@ final class Worker {
 
     private static final Duration IDLE_PAUSE = Duration.ofMillis(20);
     private static final long FIRST_FLUSH_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long GATHERING_NANOS = TimeUnit.SECONDS.toNanos(2);
     private static final long UPKEEP_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private final Common common;
@@ -205,11 +207,11 @@ final class Worker {
             LockSupport.parkNanos(IDLE_PAUSE.toNanos());
             return;
         }
-        fetchBatches();
+        fetchBatches(now);
         busy = false;
         for (TopicPartition partition : List.copyOf(owned.keySet()))
             busy |= owned.containsKey(partition) && countBatches(partition, now);
-        busy |= code.poll(this::isIdle);
+        busy |= code.poll(state -> batches.unfetchedBatches(state) == 0);
         flushIfDue(now);
         if (clock.nowNanos() - upkeepNanos >= 0) {
             closeAgedEpochs();
@@ -222,7 +224,9 @@ final class Worker {
                 owned.values().stream().mapToLong(OwnedPartition::openEpochs).sum(),
                 owned.size() < now.tenures().size()
                         ? Double.NaN
-                        : owned.values().stream().mapToDouble(batches::lagBatches).sum(),
+                        : owned.values().stream()
+                                .mapToDouble(batches::lagBatches)
+                                .sum(),
                 load.heavyServices());
     }
 
@@ -264,20 +268,25 @@ final class Worker {
         common.topics.committedOffsets(tenures.keySet()).forEach((partition, committed) -> {
             OffsetAndMetadata start = batches.startOf(partition, committed);
             OwnedPartition state = new OwnedPartition(
-                    partition, requireNonNull(tenures.get(partition)), topics, resolver.resumePartition(start.offset()), start);
+                    partition,
+                    requireNonNull(tenures.get(partition)),
+                    topics,
+                    resolver.resumePartition(start.offset()),
+                    start);
             owned.put(partition, state);
             batches.add(state);
             savedCode.schedule(state);
             flushSoon = true;
             catchingUp = true;
-            if (!readsCodeAnew.remove(partition) && code.has(state.number) && savedCode.restore(state, code.endOffset(state)))
-                code.add(state);
+            if (!readsCodeAnew.remove(partition)
+                    && code.has(state.number)
+                    && savedCode.restore(state, code.endOffset(state))) code.add(state);
         });
     }
 
-    private void fetchBatches() {
+    private void fetchBatches(Share now) {
         ConsumerRecords<byte[], byte[]> fetched =
-                batches.poll(partition -> owner(partition).waitingBatchCount() == 0, /* mayWait= */ !busy);
+                batches.poll(partition -> owner(partition).waitingBytes() < now.roundBytes(), /* mayWait= */ !busy);
         // So that symbols which were published before a batch always apply to it.
         if (!fetched.isEmpty()) common.topics.nativeTables.catchUp();
         for (TopicPartition partition : fetched.partitions()) {
@@ -286,9 +295,11 @@ final class Worker {
         owned.values().forEach(batches::passUnfetched);
     }
 
-    /** Returns whether the partition had batches, counted or waiting for code. */
+    /** Returns whether it has counted a round, or waits for the code of one. */
     private boolean countBatches(TopicPartition partition, Share now) {
         OwnedPartition state = owner(partition);
+        state.countRound(load);
+        if (state.isInRound()) return false;
         if (!state.readsCode() && !code.has(state.number)) {
             if (state.waitingBatchCount() > 0 && warnedOfNoCode.add(partition))
                 common.warnings.accept(Warning.of(
@@ -309,10 +320,19 @@ final class Worker {
         } else if (!state.readsCode() && isIdle(state)) {
             code.start(state, clock.wall().millis() - epochMillis - clockMarginMillis);
         }
-        boolean hadBatches = state.waitingBatchCount() > 0;
-        boolean counted = true;
-        while (counted && !isFull(state, now)) counted = state.countNextBatch(load);
-        return hadBatches && !state.waitsForSymbols();
+        if (!isRoundDue(state, now) || isFull(state, now)) return false;
+        state.startRound(now.roundBytes());
+        state.countRound(load);
+        return !state.isInRound();
+    }
+
+    /** A larger round costs less for each batch, so a busy worker lets some gather. An idle one has nothing to save. */
+    private boolean isRoundDue(OwnedPartition state, Share now) {
+        if (state.waitingBatchCount() == 0) return false;
+        return state.waitingBytes() >= now.roundBytes()
+                || clock.nowNanos() - state.waitsSinceNanos()
+                        >= Math.min(GATHERING_NANOS, common.flushInterval.toNanos() / 5)
+                || (batches.unfetchedBatches(state) == 0 && (catchingUp || !load.isBusy()));
     }
 
     private boolean isIdle(OwnedPartition partition) {
@@ -330,12 +350,13 @@ final class Worker {
         long nowNanos = clock.nowNanos();
         if (catchingUp && owned.values().stream().allMatch(this::isIdle)) {
             catchingUp = false;
-            flushSoon |= owned.values().stream().anyMatch(OwnedPartition::hasUncommitted);
+            flushSoon |= owned.values().stream().anyMatch(OwnedPartition::canFlush);
         }
-        if (flushSoon && owned.values().stream().anyMatch(OwnedPartition::hasUncommitted))
+        if (flushSoon && owned.values().stream().anyMatch(OwnedPartition::canFlush))
             flushDeadlineNanos = nowNanos + Math.min(FIRST_FLUSH_NANOS, flushDeadlineNanos - nowNanos);
         if (nowNanos - flushDeadlineNanos < 0
-                && owned.values().stream().noneMatch(state -> state.hasUnsent() || isFull(state, now))) return;
+                && owned.values().stream()
+                        .noneMatch(state -> state.hasUnsent() || (state.canFlush() && isFull(state, now)))) return;
         flushDeadlineNanos = nowNanos + common.flushInterval.toNanos();
         if (flush(owned.keySet())) flushSoon = false;
     }

@@ -1,13 +1,12 @@
 package dev.hotline.resolver.settings;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
-
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.wire.Epoch;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** What each service holds in all of a resolver's partitions, against the {@link Quotas}. For any thread. */
 public final class Accounts {

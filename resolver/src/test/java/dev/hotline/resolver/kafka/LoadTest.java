@@ -1,9 +1,10 @@
 package dev.hotline.resolver.kafka;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class LoadTest {
     @Test
@@ -15,7 +16,8 @@ class LoadTest {
         load.add("cool", 4, TimeUnit.SECONDS.toNanos(6));
 
         nowNanos.set(TimeUnit.MINUTES.toNanos(1));
-        assertThat(load.heavyServices()).containsExactly(new Load.Heavy("hot", 3, 0.75), new Load.Heavy("cool", 4, 0.1));
+        assertThat(load.heavyServices())
+                .containsExactly(new Load.Heavy("hot", 3, 0.75), new Load.Heavy("cool", 4, 0.1));
 
         nowNanos.set(TimeUnit.MINUTES.toNanos(2));
         assertThat(load.heavyServices()).isEmpty();

@@ -1,11 +1,5 @@
 package dev.hotline.resolver.kafka;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BooleanSupplier;
-import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
-
-import dev.hotline.resolver.Wire;
-
 import static dev.hotline.resolver.Wire.batch;
 import static dev.hotline.resolver.Wire.bytes;
 import static dev.hotline.resolver.Wire.load;
@@ -27,6 +21,7 @@ import dev.hotline.protocol.wire.SymbolsEntry;
 import dev.hotline.resolver.NativeWire;
 import dev.hotline.resolver.Resolver;
 import dev.hotline.resolver.Tally;
+import dev.hotline.resolver.Wire;
 import dev.hotline.resolver.settings.ResolverSettings;
 import dev.hotline.store.code.TableStore;
 import dev.hotline.store.profile.kafka.Backlog;
@@ -45,9 +40,12 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -85,7 +83,7 @@ class ResolverLoopTest {
                 store,
                 new ResolverSettings(Set.of(), 100),
                 flushInterval,
- 2,
+                2,
                 HostClock.system(),
                 registry,
                 warning -> warnings.add(warning.toString()));
@@ -313,7 +311,8 @@ class ResolverLoopTest {
             }
         }
         // The dead one's commit stands for the first batch.
-        await().atMost(PATIENCE).untilAsserted(() -> assertThat(selfCounts()).hasSize(8).containsEntry("f0", 1L));
+        await().atMost(PATIENCE)
+                .untilAsserted(() -> assertThat(selfCounts()).hasSize(8).containsEntry("f0", 1L));
     }
 
     private ConsumerGroupMetadata outsideTheGroup() {
@@ -326,7 +325,8 @@ class ResolverLoopTest {
     @Test
     void membersComeAndGoWhileEveryPartitionIsCountedOnce() throws Exception {
         for (int partition = 0; partition < 8; partition++)
-            producer.send(new ProducerRecord<>(cluster.name(Topic.CODE), partition, null, bytes(Wire.entries(1, 1, "f"))))
+            producer.send(new ProducerRecord<>(
+                            cluster.name(Topic.CODE), partition, null, bytes(Wire.entries(1, 1, "f"))))
                     .get();
         long sentCount = 0;
         try (Running first = new Running()) {
@@ -387,7 +387,11 @@ class ResolverLoopTest {
     @Test
     void idlePartitionClosesAgedEpochsOnlyIfNoBatchIsLeft() {
         try (OwnedPartition partition = new OwnedPartition(
-                cluster.partition(Topic.SAMPLES, 0), 1, new Topics.Identity("", 0, Map.of()), new Resolver(TableStore.inHeap(1 << 20), new ResolverSettings(Set.of(), 0)).newPartition(), new OffsetAndMetadata(0))) {
+                cluster.partition(Topic.SAMPLES, 0),
+                1,
+                new Topics.Identity("", 0, Map.of()),
+                new Resolver(TableStore.inHeap(1 << 20), new ResolverSettings(Set.of(), 0)).newPartition(),
+                new OffsetAndMetadata(0))) {
             partition.addCode(new ConsumerRecord<>("code", 0, 0, null, bytes(load(1, 1, "f"))));
 
             partition.closeEpochsOpenedBefore(1000, () -> 1);

@@ -103,8 +103,10 @@ public final class Analysis {
         try (Progress progress = new Progress(console, "Resolving", capture.entryCount(), null);
                 InProcessResolver resolver = new InProcessResolver(
                         new ResolverSettings(Set.of(), stackBudget), tables, sink, console::warn);
-                HotlineProducer producer =
-                        HotlineProducer.builder().blocking().sharesLiveCode().writeTo(new MemorySink(resolver::receive))) {
+                HotlineProducer producer = HotlineProducer.builder()
+                        .blocking()
+                        .sharesLiveCode()
+                        .writeTo(new MemorySink(resolver::receive))) {
             capture.replay(
                     producer, new Naming(new ProcessLabels(service, "", Map.of()), false, false), end, progress::step);
         }

@@ -81,7 +81,8 @@ public final class PublishCommand implements Subcommand {
         long sampleCount = capture.sampleCount() * hostCount;
         String stallWarning = "Kafka at " + cluster.bootstrap() + " takes no records. Waiting for it; Ctrl-C gives up.";
         try (Progress progress = new Progress(console, "Publishing", capture.entryCount() * hostCount, stallWarning);
-                HotlineProducer producer = HotlineProducer.builder().sharesLiveCode()
+                HotlineProducer producer = HotlineProducer.builder()
+                        .sharesLiveCode()
                         .blocking()
                         .spread(spread.partitions)
                         .writeTo(new KafkaLink(cluster))) {

@@ -20,10 +20,11 @@ public final class BackgroundResolver implements AutoCloseable {
             TableStore store,
             ResolverSettings settings,
             Duration flushInterval,
- int threadCount,
+            int threadCount,
             MeterRegistry registry,
             Console console) {
-        loop = new ResolverLoop(cluster, store, settings, flushInterval, threadCount, HostClock.system(), registry, console::warn);
+        loop = new ResolverLoop(
+                cluster, store, settings, flushInterval, threadCount, HostClock.system(), registry, console::warn);
         run = CompletableFuture.runAsync(loop::run, task -> new Thread(task, "resolver").start());
     }
 

@@ -69,7 +69,7 @@ public final class ResolverCommand implements Subcommand {
                             store,
                             resolving.settings(epochLimit),
                             flushInterval,
- resolving.threadCount,
+                            resolving.threadCount,
                             HostClock.system(),
                             registry,
                             console::warn),

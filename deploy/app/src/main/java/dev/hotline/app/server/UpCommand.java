@@ -66,7 +66,13 @@ public final class UpCommand implements Subcommand {
             Cluster cluster = Cluster.at(broker.bootstrap());
 
             try (BackgroundResolver resolver = new BackgroundResolver(
-                    cluster, store, resolving.settings(Limits.EPOCH_LIMIT), flushInterval, resolving.threadCount, serving.registry, console)) {
+                    cluster,
+                    store,
+                    resolving.settings(Limits.EPOCH_LIMIT),
+                    flushInterval,
+                    resolving.threadCount,
+                    serving.registry,
+                    console)) {
                 serving.run(cluster, dataFolder, console, (url, stop) -> {
                     signal.onRequest(stop);
                     resolver.onEnd(stop);

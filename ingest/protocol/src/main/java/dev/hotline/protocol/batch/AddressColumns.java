@@ -13,6 +13,8 @@ import java.io.IOException;
 final class AddressColumns extends StackColumns {
     private final Column nodeClimbs = new Column(false);
     private final Column nodeAddresses = new Column(false);
+    /** The nodes from the root down to the latest. */
+    private final int[] path = new int[Limits.MAX_STACK_DEPTH + 1];
 
     @Override
     void clear() {
@@ -23,15 +25,14 @@ final class AddressColumns extends StackColumns {
 
     @Override
     boolean read(int tag, CodedInputStream in, byte[] record) throws IOException, BadRecordException {
-        Column column =
-                switch (WireFormat.getTagFieldNumber(tag)) {
-                    case SampleBatch.ADDRESS_DELTAS_FIELD_NUMBER -> frames;
-                    case SampleBatch.NODE_CLIMBS_FIELD_NUMBER -> nodeClimbs;
-                    case SampleBatch.NODE_ADDRESSES_FIELD_NUMBER -> nodeAddresses;
-                    case SampleBatch.SAMPLE_TIME_DELTAS_NANOS_FIELD_NUMBER -> times;
-                    case SampleBatch.SAMPLE_NODES_FIELD_NUMBER -> sampleNodes;
-                    default -> null;
-                };
+        Column column = switch (WireFormat.getTagFieldNumber(tag)) {
+            case SampleBatch.ADDRESS_DELTAS_FIELD_NUMBER -> frames;
+            case SampleBatch.NODE_CLIMBS_FIELD_NUMBER -> nodeClimbs;
+            case SampleBatch.NODE_ADDRESSES_FIELD_NUMBER -> nodeAddresses;
+            case SampleBatch.SAMPLE_TIME_DELTAS_NANOS_FIELD_NUMBER -> times;
+            case SampleBatch.SAMPLE_NODES_FIELD_NUMBER -> sampleNodes;
+            default -> null;
+        };
         return column != null && column.read(tag, in, record);
     }
 
@@ -41,6 +42,7 @@ final class AddressColumns extends StackColumns {
         if (times.size != sampleNodes.size) throw unevenSamples();
         sumAddresses();
         linkNodes();
+        if (sampleDepths.length < sampleNodes.size) sampleDepths = new int[2 * sampleNodes.size];
         long timeNanos = 0;
         for (int sample = 0; sample < sampleNodes.size; sample++) {
             timeNanos += CodedInputStream.decodeZigZag64(times.longs[sample]);
@@ -49,6 +51,7 @@ final class AddressColumns extends StackColumns {
             if (Integer.compareUnsigned(node, nodeCount) >= 0)
                 throw outOfRange("sample " + sample, "node", node, nodeCount);
             sampleNodes.ints[sample] = node + 1;
+            sampleDepths[sample] = nodeClimbs.ints[node + 1];
         }
     }
 
@@ -67,7 +70,6 @@ final class AddressColumns extends StackColumns {
         int[] climbs = nodeClimbs.ints;
         nodeCount = nodeClimbs.size - 1;
         nodeFrames = nodeAddresses.ints;
-        nodeDepths = climbs;
         if (nodeParents.length < climbs.length) nodeParents = new int[climbs.length];
         int depth = 0;
         for (int node = 1; node <= nodeCount; node++) {

@@ -1,8 +1,5 @@
 package dev.hotline.protocol.batch;
 
-import dev.hotline.protocol.column.ColumnWriter;
-import dev.hotline.protocol.column.LongNumbers;
-import dev.hotline.protocol.wire.SampleBatch;
 import java.util.Arrays;
 
 /**

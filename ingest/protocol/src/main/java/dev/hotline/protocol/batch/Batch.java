@@ -15,7 +15,6 @@ import dev.hotline.protocol.wire.SampleFlag;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The batch that was decoded last. Its arrays are reused and may be longer than their counts.
@@ -66,22 +65,22 @@ public final class Batch {
         boolean hasEntries = head.format == Limits.ENTRY_FORMAT;
         stacks = hasEntries ? ofEntries : ofAddresses;
         if ((hasEntries ? ofAddresses : ofEntries).sampleNodes.size > 0)
-            throw new BadRecordException("its format is " + head.format + ", and it has samples in the other's columns");
+            throw new BadRecordException(
+                    "its format is " + head.format + ", and it has samples in the other's columns");
         checkColumnLengths();
         stacks.link(header);
         readSamples();
     }
 
     private boolean readColumn(int tag, CodedInputStream in, byte[] record) throws IOException, BadRecordException {
-        Column column =
-                switch (WireFormat.getTagFieldNumber(tag)) {
-                    case SampleBatch.SAMPLE_THREADS_FIELD_NUMBER -> threads;
-                    case SampleBatch.SAMPLE_WEIGHTS_FIELD_NUMBER -> weights;
-                    case SampleBatch.SAMPLE_LABEL_SETS_FIELD_NUMBER -> labelSets;
-                    case SampleBatch.SAMPLE_FLAGS_FIELD_NUMBER -> flags;
-                    case SampleBatch.SAMPLE_COUNTS_FIELD_NUMBER -> counts;
-                    default -> null;
-                };
+        Column column = switch (WireFormat.getTagFieldNumber(tag)) {
+            case SampleBatch.SAMPLE_THREADS_FIELD_NUMBER -> threads;
+            case SampleBatch.SAMPLE_WEIGHTS_FIELD_NUMBER -> weights;
+            case SampleBatch.SAMPLE_LABEL_SETS_FIELD_NUMBER -> labelSets;
+            case SampleBatch.SAMPLE_FLAGS_FIELD_NUMBER -> flags;
+            case SampleBatch.SAMPLE_COUNTS_FIELD_NUMBER -> counts;
+            default -> null;
+        };
         return column != null
                 ? column.read(tag, in, record)
                 : ofEntries.read(tag, in, record) || ofAddresses.read(tag, in, record);
@@ -155,7 +154,8 @@ public final class Batch {
                 throw new BadRecordException("sample " + sample + " weighs 2^" + Limits.MAX_WEIGHT_BITS + " or more");
             }
             if (Integer.compareUnsigned(labelSet(sample), header.getLabelSetsCount()) > 0) {
-                throw StackColumns.outOfRange("sample " + sample, "label set", labelSet(sample), header.getLabelSetsCount());
+                throw StackColumns.outOfRange(
+                        "sample " + sample, "label set", labelSet(sample), header.getLabelSetsCount());
             }
         }
         for (int sample = 0; sample < counts.size; sample++) {
@@ -243,7 +243,7 @@ public final class Batch {
     }
 
     public int depth(int sample) {
-        return stacks.nodeDepths[node(sample)];
+        return stacks.sampleDepths[sample];
     }
 
     public long timeNanos(int sample) {

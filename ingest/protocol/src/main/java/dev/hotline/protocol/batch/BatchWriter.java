@@ -1,6 +1,5 @@
 package dev.hotline.protocol.batch;
 
-import com.google.protobuf.CodedOutputStream;
 import dev.hotline.model.Amount;
 import dev.hotline.model.Limits;
 import dev.hotline.protocol.column.ColumnWriter;
@@ -161,8 +160,10 @@ public final class BatchWriter {
         writeUnlessAll(0, LABEL_SET, SampleBatch.SAMPLE_LABEL_SETS_FIELD_NUMBER, order, batch);
         writeUnlessAll(0, FLAGS, SampleBatch.SAMPLE_FLAGS_FIELD_NUMBER, order, batch);
         writeUnlessAll(1, COUNT, SampleBatch.SAMPLE_COUNTS_FIELD_NUMBER, order, batch);
-        BatchHeader.Builder header =
-                BatchHeader.newBuilder().setPeriod(period).setSpanNanos(spanNanos).setBaseTimeNanos(baseNanos);
+        BatchHeader.Builder header = BatchHeader.newBuilder()
+                .setPeriod(period)
+                .setSpanNanos(spanNanos)
+                .setBaseTimeNanos(baseNanos);
         for (List<Label> labels : labelSets.subList(1, labelSets.size()))
             header.addLabelSets(BatchHeader.LabelSet.newBuilder().addAllLabels(labels));
         return new BatchColumns(new Amount(count, weight), lastNanos, header.build(), batch.toByteString());

@@ -8,10 +8,10 @@ import dev.hotline.protocol.column.Column;
 import dev.hotline.protocol.wire.BatchHeader;
 import dev.hotline.protocol.wire.SampleBatch;
 import java.io.IOException;
-import java.nio.ByteOrder;
-
-import java.lang.invoke.VarHandle;
 import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.stream.IntStream;
 
 /** The stacks of a batch of format 2, whose frames are offsets in the epoch's entries. {@link PlacedStacks} writes them. */
 final class EntryColumns extends StackColumns {
@@ -22,6 +22,14 @@ final class EntryColumns extends StackColumns {
     final Column frameEntries = new Column(false);
 
     private final Column keptCounts = new Column(false);
+    private int highestFrame;
+
+    /** For each node, the one before it. */
+    private int[] previousNodes = {};
+
+    // The runs of new nodes on the latest stack, outermost first: the depth above each, and the node before its first.
+    private final int[] runDepths = new int[Limits.MAX_STACK_DEPTH + 1];
+    private final int[] runBases = new int[Limits.MAX_STACK_DEPTH + 1];
 
     @Override
     void clear() {
@@ -34,16 +42,15 @@ final class EntryColumns extends StackColumns {
             readNewFrames(in, record);
             return true;
         }
-        Column column =
-                switch (WireFormat.getTagFieldNumber(tag)) {
-                    case SampleBatch.FRAME_ENTRY_DELTAS_FIELD_NUMBER -> frameEntries;
-                    case SampleBatch.FRAME_OFFSET_DELTAS_FIELD_NUMBER -> frames;
-                    case SampleBatch.SAMPLE_KEPT_FRAMES_FIELD_NUMBER -> keptCounts;
-                    // Each count gives way to its sample's node.
-                    case SampleBatch.SAMPLE_NEW_FRAMES_FIELD_NUMBER -> sampleNodes;
-                    case SampleBatch.SAMPLE_TIME_MICROS_FIELD_NUMBER -> times;
-                    default -> null;
-                };
+        Column column = switch (WireFormat.getTagFieldNumber(tag)) {
+            case SampleBatch.FRAME_ENTRY_DELTAS_FIELD_NUMBER -> frameEntries;
+            case SampleBatch.FRAME_OFFSET_DELTAS_FIELD_NUMBER -> frames;
+            case SampleBatch.SAMPLE_KEPT_FRAMES_FIELD_NUMBER -> keptCounts;
+            // Each count gives way to its sample's node.
+            case SampleBatch.SAMPLE_NEW_FRAMES_FIELD_NUMBER -> sampleNodes;
+            case SampleBatch.SAMPLE_TIME_MICROS_FIELD_NUMBER -> times;
+            default -> null;
+        };
         return column != null && column.read(tag, in, record);
     }
 
@@ -57,11 +64,17 @@ final class EntryColumns extends StackColumns {
         if (nodeFrames.length <= count) {
             nodeFrames = new int[2 * count + 1];
             nodeParents = new int[nodeFrames.length];
-            nodeDepths = new int[nodeFrames.length];
+            previousNodes = IntStream.range(-1, 2 * count).toArray();
         }
         int[] values = nodeFrames;
-        for (int i = 0; i < count; i++) values[i + 1] = (char) U16.get(record, start + Character.BYTES * i);
+        int highest = -1;
+        for (int i = 0; i < count; i++) {
+            int frame = (char) U16.get(record, start + Character.BYTES * i);
+            values[i + 1] = frame;
+            highest = Math.max(highest, frame);
+        }
         nodeCount = count;
+        highestFrame = highest;
     }
 
     @Override
@@ -69,7 +82,8 @@ final class EntryColumns extends StackColumns {
         if (frames.size != frameEntries.size) throw new BadRecordException("its frame columns differ in length");
         if (times.size != sampleNodes.size || keptCounts.size != sampleNodes.size) throw unevenSamples();
         sumFrames();
-        checkNodeFrames();
+        if (nodeCount > 0 && highestFrame >= frames.size)
+            throw outOfRange("a stack", "frame", highestFrame, frames.size);
         linkNodes();
         long allMicros = 0;
         for (int sample = 0; sample < times.size; sample++) {
@@ -97,32 +111,34 @@ final class EntryColumns extends StackColumns {
             throw new BadRecordException("it names entry " + entry + "; the limit is " + Limits.MAX_EPOCH_CHANGES);
     }
 
-    private void checkNodeFrames() throws BadRecordException {
-        int highest = -1;
-        for (int node = 1; node <= nodeCount; node++) highest = Math.max(highest, nodeFrames[node]);
-        if (highest >= frames.size) throw outOfRange("a stack", "frame", highest, frames.size);
-    }
-
+    /** A sample's new nodes are a run, each the child of the one before. So only a run's first needs its parent found. */
     private void linkNodes() throws BadRecordException {
-        int[] parents = nodeParents;
-        int[] depths = nodeDepths;
-        int node = 0;
+        if (nodeCount > 0) System.arraycopy(previousNodes, 1, nodeParents, 1, nodeCount);
+        // Each kept count gives way to its sample's depth.
+        sampleDepths = keptCounts.ints;
+        int lastNode = 0;
         int depth = 0;
+        int runCount = 0;
         for (int sample = 0; sample < sampleNodes.size; sample++) {
             int keptCount = keptCounts.ints[sample];
             int newCount = sampleNodes.ints[sample];
-            if (Integer.compareUnsigned(keptCount, depth) > 0 || Integer.compareUnsigned(newCount, nodeCount - node) > 0)
+            if (Integer.compareUnsigned(keptCount, depth) > 0
+                    || Integer.compareUnsigned(newCount, nodeCount - lastNode) > 0)
                 throw new BadRecordException("sample " + sample + " keeps or adds more frames than there are");
-            int lastDepth = keptCount + newCount;
-            if (lastDepth < 1 || lastDepth > Limits.MAX_STACK_DEPTH) throw badDepth("sample " + sample, lastDepth);
-            int parent = path[keptCount];
-            for (depth = keptCount; depth < lastDepth; parent = node) {
-                parents[++node] = parent;
-                depths[node] = ++depth;
-                path[depth] = node;
+            depth = keptCount + newCount;
+            if (depth < 1 || depth > Limits.MAX_STACK_DEPTH) throw badDepth("sample " + sample, depth);
+            while (runCount > 0 && runDepths[runCount - 1] >= keptCount) runCount--;
+            int node = runCount == 0 ? Batch.ROOT : runBases[runCount - 1] + keptCount - runDepths[runCount - 1];
+            if (newCount > 0) {
+                nodeParents[lastNode + 1] = node;
+                runDepths[runCount] = keptCount;
+                runBases[runCount++] = lastNode;
+                lastNode += newCount;
+                node = lastNode;
             }
-            sampleNodes.ints[sample] = parent;
+            sampleNodes.ints[sample] = node;
+            sampleDepths[sample] = depth;
         }
-        if (node != nodeCount) throw new BadRecordException("it has new frames that belong to no sample");
+        if (lastNode != nodeCount) throw new BadRecordException("it has new frames that belong to no sample");
     }
 }

@@ -132,7 +132,8 @@ final class PlacedStacks {
         }
         int[] keptCounts = new int[order.length];
         int[] newCounts = new int[order.length];
-        // Every leaf is some sample's, so the nodes from one sample's up to the next one's are all on the latter's stack.
+        // Every leaf is some sample's, so the nodes from one sample's up to the next one's are all on the latter's
+        // stack.
         for (int at = 0, lastWritten = -1; at < order.length; at++) {
             int node = sampleNodes[order[at]];
             newCounts[at] = preOrder[node] - lastWritten;
@@ -141,7 +142,8 @@ final class PlacedStacks {
         }
         batch.column(SampleBatch.SAMPLE_KEPT_FRAMES_FIELD_NUMBER, keptCounts, order.length);
         batch.column(SampleBatch.SAMPLE_NEW_FRAMES_FIELD_NUMBER, newCounts, order.length);
-        ByteBuffer bytes = ByteBuffer.allocate(Character.BYTES * newFrames.length).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer bytes =
+                ByteBuffer.allocate(Character.BYTES * newFrames.length).order(ByteOrder.LITTLE_ENDIAN);
         bytes.asCharBuffer().put(newFrames);
         batch.bytes(SampleBatch.NEW_FRAMES_FIELD_NUMBER, bytes.array());
         return order;

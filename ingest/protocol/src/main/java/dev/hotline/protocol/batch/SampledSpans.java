@@ -43,7 +43,8 @@ public final class SampledSpans {
     }
 
     /** For a tree in which a parent comes before its children. */
-    void measure(int[] parents, int[] nodeFrames, int nodeCount, int[] sampleNodes, long[] timesNanos, int sampleCount) {
+    void measure(
+            int[] parents, int[] nodeFrames, int nodeCount, int[] sampleNodes, long[] timesNanos, int sampleCount) {
         if (nearestChosen.length <= nodeCount) nearestChosen = new int[nodeCount + nodeCount / 4 + 1];
         for (int node = 1; node <= nodeCount; node++)
             nearestChosen[node] = isChosen[nodeFrames[node]] ? node : nearestChosen[parents[node]];

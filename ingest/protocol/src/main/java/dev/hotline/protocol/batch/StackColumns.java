@@ -21,10 +21,7 @@ abstract class StackColumns {
     int nodeCount;
     int[] nodeFrames = {0};
     int[] nodeParents = {0};
-    int[] nodeDepths = {0};
-
-    /** The nodes from the root down to the latest. */
-    final int[] path = new int[Limits.MAX_STACK_DEPTH + 1];
+    int[] sampleDepths = {};
 
     abstract void clear();
 

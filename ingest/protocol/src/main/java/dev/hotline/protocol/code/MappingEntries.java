@@ -1,11 +1,12 @@
 package dev.hotline.protocol.code;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.hotline.model.FileMapping;
 import dev.hotline.model.Limits;
 import dev.hotline.protocol.wire.CodeEvent;
 import dev.hotline.protocol.wire.EpochEntry;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 
 /** Internal, and free to change: a mapped module as {@code hotline.code} carries it. */
 public final class MappingEntries {

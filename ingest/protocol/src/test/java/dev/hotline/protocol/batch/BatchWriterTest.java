@@ -1,12 +1,11 @@
 package dev.hotline.protocol.batch;
 
-import com.google.protobuf.ByteString;
-import dev.hotline.protocol.space.AddressSpace;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.protobuf.ByteString;
 import dev.hotline.model.Limits;
 import dev.hotline.protocol.BadRecordException;
+import dev.hotline.protocol.space.AddressSpace;
 import dev.hotline.protocol.wire.Epoch;
 import dev.hotline.protocol.wire.Label;
 import dev.hotline.protocol.wire.SampleBatch;
@@ -103,7 +102,8 @@ class BatchWriterTest {
 
     @Test
     void writesTheTreeOfTheSchemasExampleAndLeavesOutColumnsThatSayNothing() throws IOException {
-        for (long[] stack : new long[][] {{0xb, 0xa}, {0xd}, {0xc, 0xa}}) writer.add(7000, 1, 0, 0, stack, stack.length);
+        for (long[] stack : new long[][] {{0xb, 0xa}, {0xd}, {0xc, 0xa}})
+            writer.add(7000, 1, 0, 0, stack, stack.length);
 
         assertThat(SampleBatch.parseFrom(writer.encode(everywhere).get(0).columns()))
                 .isEqualTo(SampleBatch.newBuilder()
@@ -147,7 +147,9 @@ class BatchWriterTest {
     void noSampleIsRoundedIntoAnEarlierMicrosecondOfUnixTime() throws BadRecordException {
         for (long timeNanos : new long[] {1300, 2299, 2300}) writer.add(timeNanos, 1, 0, 0, new long[] {1}, 1);
 
-        assertThat(read(writer.encode(new Entries(700)))).extracting(Entry::timeNanos).containsExactly(1300L, 1300L, 2300L);
+        assertThat(read(writer.encode(new Entries(700))))
+                .extracting(Entry::timeNanos)
+                .containsExactly(1300L, 1300L, 2300L);
     }
 
     @Test

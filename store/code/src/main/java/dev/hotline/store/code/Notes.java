@@ -1,8 +1,5 @@
 package dev.hotline.store.code;
 
-import java.nio.file.DirectoryStream;
-import java.util.zip.CRC32C;
-
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import dev.hotline.model.Limits;
@@ -13,6 +10,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** Named files beside the tables. Each is its bytes and then their CRC-32C, and is replaced whole. For any thread. */

@@ -28,6 +28,8 @@ public final class TableStore implements AutoCloseable {
     /** Changes with the layout of any file in the folder, so that two releases never read each other's. */
     private static final String LAYOUT_FOLDER = "layout-2";
 
+    private static final int PRIVATE_BUDGET_PER_YOUNG = 8;
+
     private static final class PrivateTable {
         final Table table;
         int userCount;
@@ -42,6 +44,7 @@ public final class TableStore implements AutoCloseable {
     private final Consumer<Warning> warnings;
     private final Map<TableName, PrivateTable> privateTables = new HashMap<>();
     private final AtomicLong privateBytes = new AtomicLong();
+    private final AtomicLong youngBytes = new AtomicLong();
     private final AtomicLong sharedBytes = new AtomicLong();
     private boolean sharedFailed;
     private boolean warned;
@@ -90,6 +93,45 @@ public final class TableStore implements AutoCloseable {
         StoredTable table = findBest(name);
         // With no lock held, since laying a table out takes longer than all the rest.
         return table != null ? table : add(name, TableEncoder.encode(name, wireTable));
+    }
+
+    /**
+     * As {@link #acquire}, but a new table stays in the heap until it is given to {@link #settle}. Those of a process that
+     * lives for seconds then never reach shared memory, whose space comes back only a generation at a time.
+     */
+    public StoredTable acquireYoung(TableName name, ByteString wireTable) throws BadRecordException {
+        if (shared == null || youngBytes.get() >= privateBudgetBytes / PRIVATE_BUDGET_PER_YOUNG)
+            return acquire(name, wireTable);
+        StoredTable table = findBest(name);
+        return table != null ? table : new YoungTable(TableEncoder.encode(name, wireTable));
+    }
+
+    /**
+     * Returns the table in the place where it stays, and releases it if it was young.
+     *
+     * @throws StoreFullException if it fits nowhere
+     */
+    public StoredTable settle(TableName name, StoredTable table) {
+        if (!(table instanceof YoungTable young)) return table;
+        StoredTable found = findBest(name);
+        StoredTable settled = found != null ? found : add(name, young.encoded);
+        young.release();
+        return settled;
+    }
+
+    private final class YoungTable extends StoredTable {
+        final MemorySegment encoded;
+
+        YoungTable(MemorySegment encoded) {
+            super(new Table(encoded, 0), (int) encoded.byteSize(), TableStore.this.era());
+            this.encoded = encoded;
+            youngBytes.addAndGet(sizeBytes());
+        }
+
+        @Override
+        public void release() {
+            youngBytes.addAndGet(-sizeBytes());
+        }
     }
 
     /** A private table is passed over while shared memory works, since that may have room for it by now. */

@@ -1,17 +1,17 @@
 package dev.hotline.store.code;
 
-import com.google.protobuf.ByteString;
-import java.nio.file.attribute.FileTime;
-import java.time.Instant;
-
 import static dev.hotline.store.code.NumberedTables.acquire;
 import static dev.hotline.store.code.NumberedTables.check;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.google.protobuf.ByteString;
+import dev.hotline.protocol.code.SourceFunction;
+import dev.hotline.protocol.code.TableBuilder;
 import dev.hotline.protocol.table.TableName;
 import dev.hotline.store.code.catalog.LockHolder;
+import dev.hotline.store.code.table.Table;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -19,7 +19,9 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -83,11 +85,31 @@ class TableStoreTest {
             first.keepNote("large", ByteString.copyFrom(new byte[(int) BUDGET_BYTES]));
         }
         Files.writeString(files("note-damaged").getFirst(), "E", StandardOpenOption.WRITE);
-        Files.setLastModifiedTime(files("note-old").getFirst(), FileTime.from(Instant.now().minusSeconds(76 * 60)));
+        Files.setLastModifiedTime(
+                files("note-old").getFirst(), FileTime.from(Instant.now().minusSeconds(76 * 60)));
 
         try (TableStore second = open(0)) {
             assertThat(Stream.of("kept", "damaged", "old", "large", "none").map(second::findNote))
                     .containsExactly(note, null, null, null, null);
+        }
+    }
+
+    @Test
+    void youngTableReachesSharedMemoryOnlyIfItIsSettled() throws Exception {
+        ByteString brief = new TableBuilder(SourceFunction.named("brief")).encode();
+        ByteString lasting = new TableBuilder(SourceFunction.named("lasting")).encode();
+        try (TableStore store = open(1 << 20);
+                TableStore other = open(0)) {
+            store.acquireYoung(TableName.of(brief), brief).release();
+            StoredTable young = store.acquireYoung(TableName.of(lasting), lasting);
+            assertThat(other.find(TableName.of(lasting))).isNull();
+
+            Table settled = store.settle(TableName.of(lasting), young).table();
+
+            assertThat(settled.text(settled.functionName(Table.FUNCTION_ONLY))).isEqualTo("lasting");
+            assertThat(other.find(TableName.of(lasting))).isNotNull();
+            assertThat(other.find(TableName.of(brief))).isNull();
+            assertThat(store.privateBytes()).isZero();
         }
     }
 

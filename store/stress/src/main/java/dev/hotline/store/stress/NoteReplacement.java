@@ -1,5 +1,8 @@
 package dev.hotline.store.stress;
 
+import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
+import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
+
 import com.google.protobuf.ByteString;
 import dev.hotline.store.code.TableStore;
 import java.util.List;
@@ -7,12 +10,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
-import org.openjdk.jcstress.infra.results.L_Result;
-
 import org.openjdk.jcstress.annotations.State;
-
-import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
-import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
+import org.openjdk.jcstress.infra.results.L_Result;
 
 /** A checkpoint that one thread replaces is, for another, the old one or the new one. */
 @JCStressTest

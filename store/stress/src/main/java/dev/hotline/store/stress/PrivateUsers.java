@@ -1,18 +1,15 @@
 package dev.hotline.store.stress;
 
-import dev.hotline.store.code.TableStore;
-import org.openjdk.jcstress.annotations.Actor;
-import org.openjdk.jcstress.annotations.JCStressTest;
-import org.openjdk.jcstress.annotations.Outcome;
-
-import org.openjdk.jcstress.annotations.State;
-
-import org.openjdk.jcstress.annotations.Arbiter;
-
-import org.openjdk.jcstress.infra.results.J_Result;
-
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
+
+import dev.hotline.store.code.TableStore;
+import org.openjdk.jcstress.annotations.Actor;
+import org.openjdk.jcstress.annotations.Arbiter;
+import org.openjdk.jcstress.annotations.JCStressTest;
+import org.openjdk.jcstress.annotations.Outcome;
+import org.openjdk.jcstress.annotations.State;
+import org.openjdk.jcstress.infra.results.J_Result;
 
 /** A table in the heap is counted once while two threads use it, and is freed when both have released it. */
 @JCStressTest

@@ -1,5 +1,8 @@
 package dev.hotline.store.stress;
 
+import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
+import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
+
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.wire.Epoch;
@@ -8,21 +11,18 @@ import dev.hotline.resolver.settings.Quotas;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jcstress.annotations.Actor;
+import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
-
 import org.openjdk.jcstress.annotations.State;
-
-import org.openjdk.jcstress.annotations.Arbiter;
-
 import org.openjdk.jcstress.infra.results.ZZZ_Result;
-
-import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
-import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 /** Two threads that each meet a new service share the room for one. */
 @JCStressTest
-@Outcome(id = {"true, false, true", "false, true, true"}, expect = ACCEPTABLE, desc = "One had it, and gave it back.")
+@Outcome(
+        id = {"true, false, true", "false, true, true"},
+        expect = ACCEPTABLE,
+        desc = "One had it, and gave it back.")
 @Outcome(expect = FORBIDDEN, desc = "Both had it, or neither, or it was never given back.")
 @State
 public class SharedAccounts {

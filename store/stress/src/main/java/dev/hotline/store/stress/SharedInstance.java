@@ -1,18 +1,16 @@
 package dev.hotline.store.stress;
 
+import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
+import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
+
 import dev.hotline.store.code.StoredTable;
 import dev.hotline.store.code.TableStore;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
-
 import org.openjdk.jcstress.annotations.State;
-
 import org.openjdk.jcstress.infra.results.LL_Result;
-
-import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
-import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 /** Two threads of one process add, read and release the same tables through one store, while its generations turn over. */
 @JCStressTest

@@ -16,6 +16,11 @@ public final class TableEncoder {
     /** A sparse table gets wider buckets, so that its index stays in proportion to its rows. */
     private static final int MAX_BUCKETS_PER_ROW = 4;
 
+    /** A fleet has millions of small tables, in which each offset is looked up once. Their index is only a small part of them. */
+    private static final int MAX_ROWS_OF_SMALL_TABLE = 4096;
+
+    private static final int ROWS_PER_BUCKET_OF_SMALL_TABLE = 4;
+
     private static final int MAX_BYTES = Integer.MAX_VALUE - 8;
 
     private final WireTable wire;
@@ -30,7 +35,10 @@ public final class TableEncoder {
         int rowCount = wire.codeOffsets.length;
         int lastOffset = rowCount == 0 ? 0 : wire.codeOffsets[rowCount - 1];
         int bits = MIN_BUCKET_BITS;
-        while (lastOffset >>> bits > (long) MAX_BUCKETS_PER_ROW * rowCount) bits++;
+        long maxBuckets = rowCount <= MAX_ROWS_OF_SMALL_TABLE
+                ? rowCount / ROWS_PER_BUCKET_OF_SMALL_TABLE + 1
+                : (long) MAX_BUCKETS_PER_ROW * rowCount;
+        while (lastOffset >>> bits > maxBuckets) bits++;
         bucketBits = bits;
         bucketCount = rowCount < MIN_ROWS_FOR_BUCKETS ? 0 : (lastOffset >>> bits) + 2;
         positionFields = PackedRecords.fieldsOf(wire.positions);
