@@ -21,7 +21,7 @@ import java.util.concurrent.TimeUnit;
  * The epochs and the counts of one partition. Give it each topic's records in order, and before a batch, the code up to
  * the offset that the batch names. Code from further on changes no answer, and the only clock is the records' own.
  *
- * <p>A record that throws {@link BadRecordException} has changed nothing.
+ * <p>A record that throws {@link BadRecordException} changes no count and no answer.
  */
 public final class PartitionResolver implements AutoCloseable {
     /** Oldest first, but for those that were read again after a checkpoint. */
@@ -175,7 +175,7 @@ public final class PartitionResolver implements AutoCloseable {
         return flushedFrames;
     }
 
-    /** Call every minute or so, and before a checkpoint: new tables stay in the heap until then, in case their process is brief. */
+    /** Call before each checkpoint: new tables stay in the heap until then, in case their process is brief. */
     public void settleTables() {
         services.values().forEach(service -> service.targets().settleTables());
     }

@@ -24,6 +24,7 @@ import java.util.stream.LongStream;
 
 /** A producer of format 1, with generated code alone. It cuts a batch of each event when told to. */
 final class AddressRecords implements CodeChanges {
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
     record Taken(Event event, long timeNanos, long weight, int thread, String route, int flags, long[] stack) {}
 
     private final Epoch epoch;

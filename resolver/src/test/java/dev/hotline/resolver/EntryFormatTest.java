@@ -10,6 +10,7 @@ import dev.hotline.protocol.wire.CodeRecord;
 import dev.hotline.protocol.wire.SampleBatch;
 import dev.hotline.resolver.settings.ResolverSettings;
 import dev.hotline.store.code.TableStore;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -77,6 +78,11 @@ class EntryFormatTest {
                 Arguments.of(Wire.batchIn(1, 1, 1, 0).addFrameEntryDeltas(0), "its frame columns differ in length"),
                 Arguments.of(Wire.batchIn(1, 1, 1, 0).addSampleTimeMicros(0), "its sample columns differ in length"),
                 Arguments.of(Wire.batchIn(-1, 1, 1, 0), "it names entry 4294967295"),
+                Arguments.of(
+                        Wire.batchIn(1, 1, 1, 0)
+                                .addAllFrameEntryDeltas(Collections.nCopies(65_536, 0))
+                                .addAllFrameOffsetDeltas(Collections.nCopies(65_536, 1L)),
+                        "it has 65537 frames; the limit is 65536"),
                 Arguments.of(Wire.batchIn(1, 1, 1, 0).setSampleKeptFrames(0, 1), "sample 0 keeps or adds more"),
                 Arguments.of(Wire.batchIn(1, 1, 1, 0).setSampleNewFrames(0, 2), "sample 0 keeps or adds more"),
                 Arguments.of(Wire.batchIn(1, 1, 1, 0).setSampleNewFrames(0, 0), "sample 0 has depth 0"),

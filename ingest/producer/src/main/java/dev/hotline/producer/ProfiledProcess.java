@@ -174,11 +174,13 @@ public final class ProfiledProcess implements CodeChanges, AutoCloseable {
             if (closed) return;
             closed = true;
             producer.forget(this);
-            if (epoch == null && batches.stream().anyMatch(OpenBatch::hasUnreportedShed)) {
+            closeEpoch();
+            // An epoch whose code found no room cannot even report what it shed. An empty one has room reserved.
+            if (batches.stream().anyMatch(OpenBatch::hasUnreportedShed)) {
                 epoch = newEpoch();
                 epoch.sendCode(Outbox.Priority.CLOSING);
+                closeEpoch();
             }
-            closeEpoch();
             accountHeap();
         }
     }

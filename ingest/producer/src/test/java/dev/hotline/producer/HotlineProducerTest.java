@@ -212,6 +212,25 @@ class HotlineProducerTest {
     }
 
     @Test
+    void processThatEndsWhileNoCodeFitsStillReportsWhatItShed() {
+        sink.hold();
+        long shedSamples;
+        try (HotlineProducer producer = builder().writeTo(sink)) {
+            for (int i = 0; producer.shedSamples() < 10; i++) {
+                Code large = codeOf(i + "f".repeat(4000));
+                try (ProfiledProcess process =
+                        producer.process(SHOP, changes -> changes.load(0, 0x1000, 0x10, large))) {
+                    process.sample(sampleAt(10, 0x1000));
+                }
+            }
+            sink.release();
+            producer.flush(PATIENCE);
+            shedSamples = producer.shedSamples();
+        }
+        assertThat(sink.shedCount()).isEqualTo(shedSamples);
+    }
+
+    @Test
     void afterLosingCodeALiveProducerSendsSamplesOnlyInANewEpoch() {
         sink.hold();
         try (HotlineProducer producer = builder().writeTo(sink)) {

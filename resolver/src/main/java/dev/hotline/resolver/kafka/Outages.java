@@ -23,7 +23,7 @@ final class Outages {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (isFinal(cause)) throw failure;
         }
-        pause("going on from the last commit, after this from Kafka: " + failure.getMessage(), warnings);
+        pause("trying again, after this from Kafka: " + failure.getMessage(), warnings);
     }
 
     static void pause(String why, Consumer<Warning> warnings) {

@@ -10,6 +10,7 @@ import dev.hotline.protocol.wire.BatchHeader;
 import dev.hotline.protocol.wire.Checkpoint;
 import dev.hotline.resolver.Checkpoints;
 import dev.hotline.resolver.PartitionResolver;
+import dev.hotline.resolver.Resolver;
 import dev.hotline.resolver.Rounds;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,6 +50,8 @@ final class OwnedPartition implements AutoCloseable {
     private long fetchedOffset;
     private long waitsSinceNanos;
     private long roundStartMillis;
+    private long rowsBeforeRound;
+    private long heldBytesBeforeRound;
     private long nextCodeOffset;
     /** Bad code records below this are already reported. It is committed with the offset, so a rebuild repeats none. */
     private long reportedCodeOffset;
@@ -183,13 +186,15 @@ final class OwnedPartition implements AutoCloseable {
         neededCodeOffset = last == null ? next.codeOffset() : NOT_SET;
         if (last == null) return;
         roundStartMillis = next.record().timestamp();
+        rowsBeforeRound = pendingRows();
+        heldBytesBeforeRound = heldBytes();
         nextBatchOffset = last.offset() + 1;
         uncommitted = true;
     }
 
-    /** Counts the rest of the round, up to a batch that waits for symbols. */
-    void countRound(Load load) {
-        for (; isInRound(); batches.round().removeFirst()) {
+    /** Counts the rest of the round, up to a batch that waits for symbols, or until {@link #hasOutgrownRound}. */
+    void countRound(Load load, int workerCount) {
+        for (; isInRound() && !hasOutgrownRound(workerCount); batches.round().removeFirst()) {
             Rounds.Waiting<ConsumerRecord<byte[], byte[]>> batch =
                     batches.round().getFirst();
             long startNanos = load.nowNanos();
@@ -200,6 +205,13 @@ final class OwnedPartition implements AutoCloseable {
                 reject(batch.record(), e);
             }
         }
+    }
+
+    /** A round commits whole, so one whose counts alone would call for a flush must be given up before it fills the heap. */
+    boolean hasOutgrownRound(int workerCount) {
+        return isInRound()
+                && Resolver.isFull(
+                        pendingRows() - rowsBeforeRound, 2 * (heldBytes() - heldBytesBeforeRound), workerCount);
     }
 
     /** A producer learns the offset from Kafka's acknowledgement, so one past the end will never be this batch's. */

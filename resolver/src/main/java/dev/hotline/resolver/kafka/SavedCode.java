@@ -26,7 +26,7 @@ final class SavedCode {
         return state.topics.name() + "." + state.number;
     }
 
-    /** A small partition is rebuilt sooner than this anyway. */
+    /** The first checkpoint waits the shortest period, in which a small partition is rebuilt anyway. */
     void schedule(OwnedPartition state) {
         state.nextSaveNanos = clock.nowNanos() + MIN_PERIOD_NANOS;
     }

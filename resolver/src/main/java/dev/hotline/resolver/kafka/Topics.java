@@ -7,6 +7,7 @@ import dev.hotline.protocol.topics.TopicIds;
 import dev.hotline.store.symbols.kafka.KafkaTables;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.Admin;
@@ -49,10 +50,10 @@ final class Topics implements AutoCloseable {
      */
     Map<TopicPartition, @Nullable OffsetAndMetadata> committedOffsets(Collection<TopicPartition> partitions) {
         String group = cluster.resolverGroup();
-        return Cluster.await(admin.listConsumerGroupOffsets(
+        return new HashMap<>(Cluster.await(admin.listConsumerGroupOffsets(
                         Map.of(group, new ListConsumerGroupOffsetsSpec().topicPartitions(partitions)),
                         new ListConsumerGroupOffsetsOptions().requireStable(true))
-                .partitionsToOffsetAndMetadata(group));
+                .partitionsToOffsetAndMetadata(group)));
     }
 
     synchronized Identity askKafka() {

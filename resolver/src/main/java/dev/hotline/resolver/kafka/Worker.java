@@ -70,7 +70,10 @@ final class Worker {
     private final Load load;
     private final Map<TopicPartition, OwnedPartition> owned = new HashMap<>();
     private final Set<TopicPartition> warnedOfNoCode = new HashSet<>();
-    /** Their checkpoints may start too late for their next batches. */
+    /** Partitions whose batches make so many rows that a flush must be possible after each. */
+    private final Set<TopicPartition> countsOneByOne = new HashSet<>();
+
+    /** Partitions whose next batch needs older code than was read. They pass over their checkpoint. */
     private final Set<TopicPartition> readsCodeAnew = new HashSet<>();
 
     private final CompletableFuture<Void> end = new CompletableFuture<>();
@@ -298,8 +301,7 @@ final class Worker {
     /** Returns whether it has counted a round, or waits for the code of one. */
     private boolean countBatches(TopicPartition partition, Share now) {
         OwnedPartition state = owner(partition);
-        state.countRound(load);
-        if (state.isInRound()) return false;
+        if (!finishRound(state, now)) return false;
         if (!state.readsCode() && !code.has(state.number)) {
             if (state.waitingBatchCount() > 0 && warnedOfNoCode.add(partition))
                 common.warnings.accept(Warning.of(
@@ -321,8 +323,17 @@ final class Worker {
             code.start(state, clock.wall().millis() - epochMillis - clockMarginMillis);
         }
         if (!isRoundDue(state, now) || isFull(state, now)) return false;
-        state.startRound(now.roundBytes());
-        state.countRound(load);
+        state.startRound(countsOneByOne.contains(partition) ? 0 : now.roundBytes());
+        return finishRound(state, now);
+    }
+
+    /** Returns whether the partition is between rounds. */
+    private boolean finishRound(OwnedPartition state, Share now) {
+        state.countRound(load, now.workerCount());
+        if (state.hasOutgrownRound(now.workerCount())) {
+            countsOneByOne.add(state.partition);
+            drop(state.partition);
+        }
         return !state.isInRound();
     }
 

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.google.protobuf.ByteString;
 import dev.hotline.broker.EmbeddedBroker;
 import dev.hotline.model.HostClock;
 import dev.hotline.model.Limits;
@@ -16,7 +17,9 @@ import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.SymbolIndex;
 import dev.hotline.protocol.topics.SymbolPublisher;
 import dev.hotline.protocol.topics.Topic;
+import dev.hotline.protocol.wire.CodeRecord;
 import dev.hotline.protocol.wire.NativeTableInfo;
+import dev.hotline.protocol.wire.SampleBatch;
 import dev.hotline.protocol.wire.SymbolsEntry;
 import dev.hotline.resolver.NativeWire;
 import dev.hotline.resolver.Resolver;
@@ -29,6 +32,8 @@ import dev.hotline.store.profile.kafka.SinkReader;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -202,6 +207,34 @@ class ResolverLoopTest {
             resolver.awaitCount("hotline.rejected.records", 1);
         }
         assertThat(warnings).singleElement().asString().contains(".code partition 0 offset 0");
+    }
+
+    /** Each batch has one deep stack in 60 windows, and so makes 120,000 rows. Together they would not fit the heap. */
+    @Test
+    void backlogOfBatchesThatEachMakeManyRowsIsFlushedBitByBit() throws Exception {
+        CodeRecord.Builder code = Wire.entries(1, 1);
+        code.addEntriesBuilder().getMappingBuilder().setModule("lib");
+        send(Topic.CODE, bytes(code));
+        int depth = 2000;
+        ByteBuffer frames = ByteBuffer.allocate(2 * depth).order(ByteOrder.LITTLE_ENDIAN);
+        SampleBatch.Builder batch = Wire.batchIn(1, 1, 1, 0).setSampleNewFrames(0, depth);
+        for (int frame = 1; frame < depth; frame++) {
+            batch.addFrameEntryDeltas(0).addFrameOffsetDeltas(1);
+            frames.putShort(2 * frame, (short) frame);
+        }
+        batch.setNewFrames(ByteString.copyFrom(frames));
+        for (int minute = 1; minute < 60; minute++)
+            batch.addSampleKeptFrames(depth).addSampleNewFrames(0).addSampleTimeMicros(60_000_000L * minute);
+        for (int hour = 0; hour < 100; hour++) {
+            batch.getHeaderBuilder().setBaseTimeNanos(Duration.ofHours(hour).toNanos());
+            send(Topic.SAMPLES, bytes(batch));
+        }
+
+        try (Running resolver = new Running()) {
+            resolver.awaitCount("hotline.samples", 1);
+            assertThat(resolver.registry.get("hotline.samples").counter().count())
+                    .isBetween(60.0, 3000.0);
+        }
     }
 
     @Test

@@ -2,6 +2,8 @@ package dev.hotline.resolver.space;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hotline.protocol.space.AddressSpace;
+import dev.hotline.protocol.space.Entry;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;

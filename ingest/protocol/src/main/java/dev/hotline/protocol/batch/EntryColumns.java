@@ -46,7 +46,7 @@ final class EntryColumns extends StackColumns {
             case SampleBatch.FRAME_ENTRY_DELTAS_FIELD_NUMBER -> frameEntries;
             case SampleBatch.FRAME_OFFSET_DELTAS_FIELD_NUMBER -> frames;
             case SampleBatch.SAMPLE_KEPT_FRAMES_FIELD_NUMBER -> keptCounts;
-            // Each count gives way to its sample's node.
+            // Each count is later overwritten by its sample's node.
             case SampleBatch.SAMPLE_NEW_FRAMES_FIELD_NUMBER -> sampleNodes;
             case SampleBatch.SAMPLE_TIME_MICROS_FIELD_NUMBER -> times;
             default -> null;
@@ -80,6 +80,8 @@ final class EntryColumns extends StackColumns {
     @Override
     void link(BatchHeader header) throws BadRecordException {
         if (frames.size != frameEntries.size) throw new BadRecordException("its frame columns differ in length");
+        if (frames.size > Limits.MAX_BATCH_FRAMES)
+            throw new BadRecordException("it has " + frames.size + " frames; the limit is " + Limits.MAX_BATCH_FRAMES);
         if (times.size != sampleNodes.size || keptCounts.size != sampleNodes.size) throw unevenSamples();
         sumFrames();
         if (nodeCount > 0 && highestFrame >= frames.size)
@@ -114,7 +116,7 @@ final class EntryColumns extends StackColumns {
     /** A sample's new nodes are a run, each the child of the one before. So only a run's first needs its parent found. */
     private void linkNodes() throws BadRecordException {
         if (nodeCount > 0) System.arraycopy(previousNodes, 1, nodeParents, 1, nodeCount);
-        // Each kept count gives way to its sample's depth.
+        // One array serves both: each kept count is read, and then overwritten by its sample's depth.
         sampleDepths = keptCounts.ints;
         int lastNode = 0;
         int depth = 0;

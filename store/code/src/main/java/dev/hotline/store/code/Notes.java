@@ -25,10 +25,10 @@ final class Notes {
         this.budgetBytes = budgetBytes;
     }
 
-    /** Tables come first, so it writes nothing into the last quarter of the budget. */
+    /** Tables come first, so it writes nothing into the last tenth of the budget. */
     void write(String name, ByteString note, long usedBytes) throws IOException {
         Path file = folder.resolve(PREFIX + name);
-        if (usedBytes - file.toFile().length() + note.size() > budgetBytes / 4 * 3) {
+        if (usedBytes - file.toFile().length() + note.size() > budgetBytes / 10 * 9) {
             Files.deleteIfExists(file);
             return;
         }

@@ -16,7 +16,7 @@ public final class TableEncoder {
     /** A sparse table gets wider buckets, so that its index stays in proportion to its rows. */
     private static final int MAX_BUCKETS_PER_ROW = 4;
 
-    /** A fleet has millions of small tables, in which each offset is looked up once. Their index is only a small part of them. */
+    /** Small tables get a coarser index: a fleet has millions, and each of their offsets is looked up once and then cached. */
     private static final int MAX_ROWS_OF_SMALL_TABLE = 4096;
 
     private static final int ROWS_PER_BUCKET_OF_SMALL_TABLE = 4;

@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -44,6 +45,10 @@ public final class KafkaTables implements TableSource, AutoCloseable {
     private final Cluster cluster;
     private final Consumer<Warning> warnings;
     private final SymbolIndex index;
+
+    /** A resolver's threads tend to meet a new binary together, and share one download. */
+    private final Map<SymbolsEntry, Future<MemorySegment>> underWay = new ConcurrentHashMap<>();
+
     private final ExecutorService fetcher = Executors.newSingleThreadExecutor(
             Thread.ofPlatform().name("hotline-symbols").daemon().factory());
 
@@ -75,18 +80,28 @@ public final class KafkaTables implements TableSource, AutoCloseable {
 
     @Override
     public Future<MemorySegment> fetch(SymbolsEntry entry) {
-        return fetcher.submit(() -> {
-            long sizeBytes = Integer.toUnsignedLong(entry.getTable().getSizeBytes());
-            if (sizeBytes > Limits.MAX_NATIVE_TABLE_BYTES) throw new BadRecordException("its table is over 1 GiB");
-            if (sizeBytes * HEAP_BYTES_PER_TABLE_BYTE > Runtime.getRuntime().maxMemory()) {
-                throw new BadRecordException("its table of " + (sizeBytes >> 20) + " MiB needs a heap "
-                        + HEAP_BYTES_PER_TABLE_BYTE + " times as large. Set one with HOTLINE_JAVA_OPTS=-Xmx.");
-            }
-            ByteString wireTable = readPatiently(entry);
-            TableName name = TableName.of(wireTable);
-            if (!name.equals(NativeTable.nameOf(entry.getTable()))) throw damaged("have another checksum");
-            return TableEncoder.encode(name, wireTable);
-        });
+        return underWay.computeIfAbsent(
+                entry,
+                _ -> fetcher.submit(() -> {
+                    try {
+                        return download(entry);
+                    } finally {
+                        underWay.remove(entry);
+                    }
+                }));
+    }
+
+    private MemorySegment download(SymbolsEntry entry) throws BadRecordException, InterruptedException {
+        long sizeBytes = Integer.toUnsignedLong(entry.getTable().getSizeBytes());
+        if (sizeBytes > Limits.MAX_NATIVE_TABLE_BYTES) throw new BadRecordException("its table is over 1 GiB");
+        if (sizeBytes * HEAP_BYTES_PER_TABLE_BYTE > Runtime.getRuntime().maxMemory()) {
+            throw new BadRecordException("its table of " + (sizeBytes >> 20) + " MiB needs a heap "
+                    + HEAP_BYTES_PER_TABLE_BYTE + " times as large. Set one with HOTLINE_JAVA_OPTS=-Xmx.");
+        }
+        ByteString wireTable = readPatiently(entry);
+        TableName name = TableName.of(wireTable);
+        if (!name.equals(NativeTable.nameOf(entry.getTable()))) throw damaged("have another checksum");
+        return TableEncoder.encode(name, wireTable);
     }
 
     private ByteString readPatiently(SymbolsEntry entry) throws BadRecordException, InterruptedException {
