@@ -69,6 +69,15 @@ groups:
         annotations:
           summary: "The resolver at {{ $labels.instance }} keeps tables in its heap."
           description: "Raise --store-size, or the size of /dev/shm."
+  - name: hotline-services
+    rules:
+      - alert: HotlineNewVersionHasAHotterLine
+        expr: max without (instance) (hotline_version_growth_share) > 0.05
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.position }} takes {{ $value | humanizePercentage }} more of {{ $labels.service }} in version {{ $labels.version }}."
+          description: "The page's overview links to its diff against {{ $labels.base_version }}."
   - name: hotline-agents
     rules:
       - alert: HotlineAgentCannotSend

@@ -31,10 +31,7 @@ public class Hottest {
                     JsonNode row = json.readTree(record.value());
                     if (row.get("service").asText().equals(arguments[1])
                             && row.get("event").asText().equals(arguments[2])) {
-                        String line = row.has("file") && row.has("line")
-                                ? row.get("file").asText() + ":" + row.get("line")
-                                : "unknown";
-                        charged.merge(line, row.get("charged_weight").asLong(), Long::sum);
+                        charged.merge(nameOf(row), row.get("charged_weight").asLong(), Long::sum);
                     }
                 }
             }
@@ -44,5 +41,11 @@ public class Hottest {
                 .sorted(Map.Entry.<String, Long>comparingByValue().reversed().thenComparing(Map.Entry.comparingByKey()))
                 .limit(10)
                 .forEach(line -> System.out.println(line.getValue() + "\t" + line.getKey()));
+    }
+
+    /** Its line, or else its function, or else its binary. */
+    private static String nameOf(JsonNode row) {
+        if (row.has("file") && row.has("line")) return row.get("file").asText() + ":" + row.get("line");
+        return row.path(row.has("function") ? "function" : "module").asText("unknown");
     }
 }

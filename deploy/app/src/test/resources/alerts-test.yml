@@ -51,3 +51,14 @@ tests:
           - { labels: '{alertname="HotlineAgentCannotSend",instance="hung"}', value: 1 }
           - { labels: '{alertname="HotlineAgentsClockIsAhead",instance="ahead"}', value: 1 }
           - { labels: '{alertname="HotlineAgentLosesSamples",instance="full"}', value: 1 }
+  # New versions: one whose line grew much, seen by two servers, and one whose line grew little.
+  - interval: 1m
+    input_series:
+      - { series: 'hotline_version_growth_share{service="slower",instance="a"}', values: 0.2x20 }
+      - { series: 'hotline_version_growth_share{service="slower",instance="b"}', values: 0.2x20 }
+      - { series: 'hotline_version_growth_share{service="alike",instance="a"}', values: 0.01x20 }
+    promql_expr_test:
+      - expr: count by (alertname, service) (ALERTS{alertstate="firing"})
+        eval_time: 20m
+        exp_samples:
+          - { labels: '{alertname="HotlineNewVersionHasAHotterLine",service="slower"}', value: 1 }

@@ -17,7 +17,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /api/labels:
     get:
-      summary: The events, versions and labels that a service has in a time range.
+      summary: The events, versions and labels that some services have in a time range.
       parameters:
         - $ref: "#/components/parameters/service"
         - $ref: "#/components/parameters/from"
@@ -25,6 +25,91 @@ paths:
         - $ref: "#/components/parameters/snapshot"
       responses:
         "200": { description: The choices., content: { application/json: { schema: { $ref: "#/components/schemas/Labels" } } } }
+        default: { $ref: "#/components/responses/Error" }
+  /api/overview:
+    get:
+      summary: Each service's weight, trend and hottest line.
+      parameters:
+        - $ref: "#/components/parameters/service"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/snapshot"
+        - $ref: "#/components/parameters/event"
+        - $ref: "#/components/parameters/unit"
+        - $ref: "#/components/parameters/measure"
+        - $ref: "#/components/parameters/version"
+        - $ref: "#/components/parameters/label"
+        - $ref: "#/components/parameters/replay"
+      responses:
+        "200": { description: The services., content: { application/json: { schema: { $ref: "#/components/schemas/Overview" } } } }
+        default: { $ref: "#/components/responses/Error" }
+  /api/growth:
+    get:
+      summary: What grew most with one service's new version.
+      parameters:
+        - $ref: "#/components/parameters/service"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/snapshot"
+        - $ref: "#/components/parameters/event"
+        - $ref: "#/components/parameters/unit"
+        - $ref: "#/components/parameters/measure"
+        - $ref: "#/components/parameters/version"
+        - $ref: "#/components/parameters/label"
+        - $ref: "#/components/parameters/replay"
+      responses:
+        "200": { description: The finding., content: { application/json: { schema: { $ref: "#/components/schemas/Growth" } } } }
+        default: { $ref: "#/components/responses/Error" }
+  /api/usage:
+    get:
+      summary: The weight by host, pod, container and thread name.
+      parameters:
+        - $ref: "#/components/parameters/service"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/snapshot"
+        - $ref: "#/components/parameters/event"
+        - $ref: "#/components/parameters/unit"
+        - $ref: "#/components/parameters/measure"
+        - $ref: "#/components/parameters/version"
+        - $ref: "#/components/parameters/label"
+        - $ref: "#/components/parameters/replay"
+        - { name: limit, in: query, description: The most values of each label., schema: { type: integer, minimum: 1, maximum: 100000, default: 50 } }
+      responses:
+        "200": { description: The busiest values., content: { application/json: { schema: { $ref: "#/components/schemas/Usage" } } } }
+        default: { $ref: "#/components/responses/Error" }
+  /api/replay:
+    get:
+      summary: How far the replay is that a query of this very selection waits for. Give both the same snapshot, or absolute times.
+      parameters:
+        - $ref: "#/components/parameters/service"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/snapshot"
+        - $ref: "#/components/parameters/event"
+        - $ref: "#/components/parameters/unit"
+        - $ref: "#/components/parameters/measure"
+        - $ref: "#/components/parameters/version"
+        - $ref: "#/components/parameters/label"
+        - $ref: "#/components/parameters/replay"
+      responses:
+        "200": { description: The progress., content: { application/json: { schema: { $ref: "#/components/schemas/Replay" } } } }
+        default: { $ref: "#/components/responses/Error" }
+    delete:
+      summary: Cancels that replay.
+      parameters:
+        - $ref: "#/components/parameters/service"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/snapshot"
+        - $ref: "#/components/parameters/event"
+        - $ref: "#/components/parameters/unit"
+        - $ref: "#/components/parameters/measure"
+        - $ref: "#/components/parameters/version"
+        - $ref: "#/components/parameters/label"
+        - $ref: "#/components/parameters/replay"
+      responses:
+        "200": { description: How far it was., content: { application/json: { schema: { $ref: "#/components/schemas/Replay" } } } }
         default: { $ref: "#/components/responses/Error" }
   /api/timeline:
     get:
@@ -39,12 +124,14 @@ paths:
         - $ref: "#/components/parameters/measure"
         - $ref: "#/components/parameters/version"
         - $ref: "#/components/parameters/label"
+        - $ref: "#/components/parameters/replay"
+        - { name: by, in: query, description: What `parts` are., schema: { enum: [none, service, version], default: none } }
       responses:
         "200": { description: The steps., content: { application/json: { schema: { $ref: "#/components/schemas/Timeline" } } } }
         default: { $ref: "#/components/responses/Error" }
   /api/top:
     get:
-      summary: The hottest lines, positions, functions or files.
+      summary: The hottest lines, positions, functions, files, modules, packages or services.
       parameters:
         - $ref: "#/components/parameters/service"
         - $ref: "#/components/parameters/from"
@@ -55,7 +142,8 @@ paths:
         - $ref: "#/components/parameters/measure"
         - $ref: "#/components/parameters/version"
         - $ref: "#/components/parameters/label"
-        - { name: by, in: query, description: "Lines, functions and files are those of `hotline analyze`. A position is a line and column in all its tiers.", schema: { enum: [line, position, function, file], default: line } }
+        - $ref: "#/components/parameters/replay"
+        - { name: by, in: query, description: "Lines, functions and files are those of `hotline analyze`. A position is a line and column in all its tiers.", schema: { enum: [line, position, function, file, module, package, service], default: line } }
         - { name: row, in: query, description: Only the row with this `id`., schema: { type: string, pattern: "^[0-9a-f]{16}$" } }
         - { name: sort, in: query, description: The largest first., schema: { enum: [charged, self, total], default: charged } }
         - { name: search, in: query, description: "Only rows with this text in `file:line:column`, the function, `module+offset`, a kind, a tier, a reason or a doubt, in any case.", schema: { type: string } }
@@ -76,16 +164,17 @@ paths:
         - $ref: "#/components/parameters/measure"
         - $ref: "#/components/parameters/version"
         - $ref: "#/components/parameters/label"
-        - { name: by, in: query, description: "What a frame is: a function in one kind of code, or a line and column.", schema: { enum: [function, line], default: function } }
+        - $ref: "#/components/parameters/replay"
+        - { name: by, in: query, description: "What a frame is: a function in one kind of code, a line and column, a module or a package. By service, each service is the root of its functions.", schema: { enum: [function, line, module, package, service], default: function } }
         - { name: limit, in: query, description: The most nodes. The narrowest are left out., schema: { type: integer, minimum: 1, maximum: 500000, default: 100000 } }
       responses:
         "200": { description: The tree., content: { application/json: { schema: { $ref: "#/components/schemas/Flame" } } } }
         default: { $ref: "#/components/responses/Error" }
   /api/calls:
     get:
-      summary: The callers and callees of a line, a function or a file.
+      summary: The callers and callees of a row, and the services that have it.
       description: |
-        For a position, a function or a file of `/api/top`, pass its `id` as `row`, with the same `by`. Or else give
+        For a row of `/api/top`, pass its `id` as `row`, with the same `by`. Or else give
         fields of a site, and the frames that have them all are meant. An empty value stands for null. A row of
         `by=line` is of one tier, so pass all its fields.
       parameters:
@@ -98,6 +187,7 @@ paths:
         - $ref: "#/components/parameters/measure"
         - $ref: "#/components/parameters/version"
         - $ref: "#/components/parameters/label"
+        - $ref: "#/components/parameters/replay"
         - { name: file, in: query, schema: { type: string } }
         - { name: line, in: query, schema: { type: string, pattern: "^[0-9]*$" } }
         - { name: column, in: query, schema: { type: string, pattern: "^[0-9]*$" } }
@@ -114,7 +204,7 @@ paths:
         - { name: inferred, in: query, schema: { type: boolean } }
         - { name: uncertain, in: query, schema: { type: boolean } }
         - { name: row, in: query, description: The `id` of a row or of a neighbour., schema: { type: string, pattern: "^[0-9a-f]{16}$" } }
-        - { name: by, in: query, description: What `row` is., schema: { enum: [position, function, file], default: position } }
+        - { name: by, in: query, description: What `row` is., schema: { enum: [position, function, file, module, package, service], default: position } }
         - { name: skip, in: query, description: "Passes over the frames of a runtime, to the nearest of the program's own.", schema: { enum: [runtime] } }
         - $ref: "#/components/parameters/limit"
       responses:
@@ -133,6 +223,7 @@ paths:
         - $ref: "#/components/parameters/measure"
         - $ref: "#/components/parameters/version"
         - $ref: "#/components/parameters/label"
+        - $ref: "#/components/parameters/replay"
         - { name: file, in: query, required: true, description: As rows name it. A file with no samples in the selection has no text., schema: { type: string } }
       responses:
         "200": { description: The file., content: { application/json: { schema: { $ref: "#/components/schemas/Source" } } } }
@@ -153,6 +244,7 @@ paths:
         - $ref: "#/components/parameters/measure"
         - $ref: "#/components/parameters/version"
         - $ref: "#/components/parameters/label"
+        - $ref: "#/components/parameters/replay"
         - $ref: "#/components/parameters/base_service"
         - $ref: "#/components/parameters/base_from"
         - $ref: "#/components/parameters/base_to"
@@ -161,7 +253,7 @@ paths:
         - $ref: "#/components/parameters/base_unit"
         - $ref: "#/components/parameters/base_measure"
         - $ref: "#/components/parameters/base_label"
-        - { name: by, in: query, schema: { enum: [line, function], default: line } }
+        - { name: by, in: query, schema: { enum: [line, function, module, package, service], default: line } }
         - { name: count, in: query, schema: { enum: [charged, self, total], default: charged } }
         - $ref: "#/components/parameters/limit"
       responses:
@@ -180,6 +272,7 @@ paths:
         - $ref: "#/components/parameters/measure"
         - $ref: "#/components/parameters/version"
         - $ref: "#/components/parameters/label"
+        - $ref: "#/components/parameters/replay"
         - $ref: "#/components/parameters/base_service"
         - $ref: "#/components/parameters/base_from"
         - $ref: "#/components/parameters/base_to"
@@ -207,8 +300,9 @@ paths:
         - $ref: "#/components/parameters/measure"
         - $ref: "#/components/parameters/version"
         - $ref: "#/components/parameters/label"
+        - $ref: "#/components/parameters/replay"
         - { name: format, in: query, schema: { enum: [pprof, folded, csv, parquet], default: pprof } }
-        - { name: by, in: query, description: "For csv, `line` by default. For folded, `function` by default, or `line`.", schema: { enum: [line, function, file, stack, bytecode] } }
+        - { name: by, in: query, description: "For csv, `line` by default. For folded, `function` by default, `line`, `module`, `package` or `service`.", schema: { enum: [line, function, file, module, package, service, stack, bytecode] } }
       responses:
         "200":
           description: The file.
@@ -267,7 +361,7 @@ components:
   securitySchemes:
     token: { type: http, scheme: bearer, description: Needed if the server has one. }
   parameters:
-    base_service: { name: base_service, in: query, schema: { type: string } }
+    base_service: { name: base_service, in: query, schema: { type: array, items: { type: string } } }
     base_from: { name: base_from, in: query, schema: { type: string } }
     base_to: { name: base_to, in: query, schema: { type: string } }
     base_version: { name: base_version, in: query, description: "By default the selection's, or in another service all of them.", schema: { type: string } }
@@ -275,13 +369,18 @@ components:
     base_unit: { name: base_unit, in: query, schema: { type: string } }
     base_measure: { name: base_measure, in: query, schema: { type: string } }
     base_label: { name: base_label, in: query, description: Replaces the selection's filter on the same name., schema: { type: array, items: { type: string } } }
-    service: { name: service, in: query, required: true, schema: { type: string } }
+    service: { name: service, in: query, description: "Default: all, summed.", schema: { type: array, maxItems: 1000, items: { type: string } } }
+    replay:
+      name: replay
+      in: query
+      description: Resolves the samples in Kafka again, so that any label holds, and times hold to the second. A refusal has status 422.
+      schema: { type: boolean, default: false }
     from:
       name: from
       in: query
-      description: "A time such as `2026-03-01T14:00:00Z`, `now`, or `now-90m` with `s`, `m`, `h` or `d`. Default: an hour before `to`."
+      description: "A time such as `2026-03-01T14:00:00Z`, `now`, `now-90m` with `s`, `m`, `h` or `d`, or Unix milliseconds. Default: an hour before `to`."
       schema: { type: string }
-    to: { name: to, in: query, description: The range's end. It is widened to whole windows., schema: { type: string, default: now } }
+    to: { name: to, in: query, description: The range's end. It is widened to whole windows unless it is replayed., schema: { type: string, default: now } }
     snapshot:
       name: snapshot
       in: query
@@ -296,7 +395,7 @@ components:
     label:
       name: label
       in: query
-      description: "`NAME=VALUE`, for a label that resolvers keep. All must hold. An empty value stands for no such label."
+      description: "`NAME=VALUE`, for a label that resolvers keep, or in a replay for any. All must hold. An empty value stands for no such label."
       schema: { type: array, maxItems: 32, items: { type: string } }
     limit: { name: limit, in: query, description: The most rows., schema: { type: integer, minimum: 1, maximum: 100000, default: 200 } }
   responses:
@@ -323,8 +422,9 @@ components:
         last: { type: string, format: date-time, description: The end of its last window. }
     Services:
       type: object
-      required: [services, snapshot, notices]
+      required: [services, snapshot, can_replay, notices]
       properties:
+        can_replay: { type: boolean, description: False for the page of one capture. }
         snapshot:
           type: object
           required: [id, time]
@@ -368,29 +468,105 @@ components:
     Selection:
       description: What was read.
       type: object
-      required: [service, from, to, event]
+      required: [service, services, from, to, event]
       properties:
-        service: { type: string }
+        service: { type: [string, "null"], description: Null unless exactly one was asked for. }
+        services: { type: array, description: Those that have counts in it., items: { type: string } }
         from: { type: string, format: date-time }
         to: { type: string, format: date-time }
         event: { description: Null if nothing matches., oneOf: [{ $ref: "#/components/schemas/Event" }, { type: "null" }] }
+    Steps:
+      description: End to end, over the whole range. They are longer where windows are rolled up, and in a replay may be seconds.
+      type: array
+      items:
+        type: object
+        required: [start, seconds, samples, weight, cores]
+        properties:
+          start: { type: string, format: date-time }
+          seconds: { type: integer }
+          samples: { type: [integer, "null"], description: Null if nothing was reported. }
+          weight: { type: [number, "null"], description: "The step's sum. For a level or a sum since the start, its height in that step." }
+          cores: { type: [number, "null"], description: CPU time over the step's length. Null for other events. }
+    Part:
+      type: object
+      required: [name, weights]
+      properties:
+        name: { type: string }
+        weights: { type: array, description: One for each step., items: { type: [number, "null"] } }
     Timeline:
       type: object
-      required: [selection, steps, notices]
+      required: [selection, steps, parts, notices]
       properties:
         selection: { $ref: "#/components/schemas/Selection" }
-        steps:
-          description: End to end, over the whole range. They are longer where windows are rolled up.
+        steps: { $ref: "#/components/schemas/Steps" }
+        parts: { type: array, description: "The largest services or versions, the largest first.", maxItems: 8, items: { $ref: "#/components/schemas/Part" } }
+        notices: { $ref: "#/components/schemas/Notices" }
+    NewVersion:
+      description: A version that began within the time range, and the one that it followed.
+      type: [object, "null"]
+      required: [version, base_version]
+      properties: { version: { type: string }, base_version: { type: string } }
+    Overview:
+      type: object
+      required: [selection, summary, steps, latest_step, services, notices]
+      properties:
+        selection: { $ref: "#/components/schemas/Selection" }
+        summary: { $ref: "#/components/schemas/Summary" }
+        steps: { $ref: "#/components/schemas/Steps" }
+        latest_step: { type: [integer, "null"], description: "The index of the last step that ended at least 30 s ago, and so has its counts." }
+        services:
+          description: The heaviest first.
+          type: array
+          items:
+            allOf:
+              - $ref: "#/components/schemas/Part"
+              - type: object
+                required: [samples, weight, cores, share_with_line, hottest, new_version]
+                properties:
+                  samples: { type: integer }
+                  weight: { type: number }
+                  cores: { type: [number, "null"], description: In the latest step. }
+                  share_with_line: { type: [number, "null"], description: From 0 to 1. }
+                  hottest:
+                    description: The position with the most charged. Its share of the service may be too low by up to 0.001.
+                    oneOf:
+                      - allOf: [{ $ref: "#/components/schemas/Site" }, { type: object, required: [share], properties: { share: { type: number } } }]
+                      - type: "null"
+                  new_version: { $ref: "#/components/schemas/NewVersion" }
+        notices: { $ref: "#/components/schemas/Notices" }
+    Growth:
+      type: object
+      required: [selection, new_version, grown, line, notices]
+      properties:
+        selection: { $ref: "#/components/schemas/Selection" }
+        new_version: { $ref: "#/components/schemas/NewVersion" }
+        grown: { description: The diff's row that grew most beyond noise., oneOf: [{ $ref: "#/components/schemas/DiffRow" }, { type: "null" }] }
+        line: { description: "That row's line, or the hottest of a function that was compared whole.", oneOf: [{ $ref: "#/components/schemas/Site" }, { type: "null" }] }
+        notices: { $ref: "#/components/schemas/Notices" }
+    Usage:
+      type: object
+      required: [selection, summary, labels, notices]
+      properties:
+        selection: { $ref: "#/components/schemas/Selection" }
+        summary: { $ref: "#/components/schemas/Summary" }
+        labels:
           type: array
           items:
             type: object
-            required: [start, seconds, samples, weight]
+            required: [name, value_count, values]
             properties:
-              start: { type: string, format: date-time }
-              seconds: { type: integer }
-              samples: { type: [integer, "null"], description: Null if nothing was reported. }
-              weight: { type: [number, "null"], description: "The step's sum. For a level or a sum since the start, its height in that step." }
+              name: { enum: [host, pod, container, thread_name] }
+              value_count: { type: integer, description: Before the limit. }
+              values:
+                description: The heaviest first. Samples that lack the label are in none, and a level has none.
+                type: array
+                items: { type: object, required: [value, samples, weight], properties: { value: { type: string }, samples: { type: integer }, weight: { type: number } } }
         notices: { $ref: "#/components/schemas/Notices" }
+    Replay:
+      description: Both are null unless such a replay is under way.
+      type: object
+      required: [read_records, records]
+      properties: { read_records: { type: [integer, "null"] }, records: { type: [integer, "null"] } }
     Doubts:
       description: The parts of the whole that deserve doubt.
       type: object
@@ -424,7 +600,7 @@ components:
     Site:
       description: A place in code, with the columns of `hotline analyze`.
       type: object
-      required: [file, line, column, function, function_file, function_line, function_column, kind, tier, inferred, uncertain, module, build_id, offset, reason, runtime]
+      required: [file, line, column, function, function_file, function_line, function_column, kind, tier, inferred, uncertain, module, build_id, offset, reason, group, runtime]
       properties:
         file: { type: [string, "null"] }
         line: { type: [integer, "null"] }
@@ -441,6 +617,13 @@ components:
         build_id: { type: [string, "null"] }
         offset: { type: [string, "null"] }
         reason: { type: [string, "null"] }
+        group:
+          description: Set for a module, a package or a service, whose other fields are then empty.
+          type: [object, "null"]
+          required: [name, type]
+          properties:
+            name: { type: string }
+            type: { enum: [service, module, npm package, python package, java package, go module, rust crate, shared library, executable, runtime, kernel, own code, unknown] }
         runtime: { type: boolean, description: "Whether the code is that of a runtime, its standard library or the system, and not the program's own." }
     Counts:
       description: A weight is whole, except for a mean or for fractions of samples. It may be larger than 64 bits hold.
@@ -504,12 +687,13 @@ components:
             weight: { type: number }
     Calls:
       type: object
-      required: [selection, summary, samples, weight, callers, callees, notices]
+      required: [selection, summary, samples, weight, services, callers, callees, notices]
       properties:
         selection: { $ref: "#/components/schemas/Selection" }
         summary: { $ref: "#/components/schemas/Summary" }
         samples: { type: integer, description: Those with such a frame in their stack. }
         weight: { type: number }
+        services: { type: array, description: "The services that have it in their stacks, the largest first.", items: { $ref: "#/components/schemas/Neighbour" } }
         callers: { type: array, description: "The positions that called it, the largest first.", items: { $ref: "#/components/schemas/Neighbour" } }
         callees: { type: array, description: "The functions that it called, the largest first.", items: { $ref: "#/components/schemas/Neighbour" } }
         notices: { $ref: "#/components/schemas/Notices" }

@@ -5,7 +5,8 @@ import { formatQuery } from "./state.js";
 /** @import { Query } from "./state.js" */
 /**
  * @typedef {{ services: Api.Services, labels: Api.Labels, timeline: Api.Timeline, top: Api.Top, flame: Api.Flame,
- *   calls: Api.Calls, source: Api.Source, diff: Api.Diff, diff_source: Api.DiffSource }} Answers
+ *   calls: Api.Calls, source: Api.Source, diff: Api.Diff, diff_source: Api.DiffSource,
+ *   overview: Api.Overview, growth: Api.Growth, usage: Api.Usage, replay: Api.Replay }} Answers
  */
 
 const MAX_ATTEMPTS = 3;

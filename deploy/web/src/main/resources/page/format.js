@@ -40,6 +40,11 @@ export function plural(count, noun) {
   return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** @param {number | null} cores */
+export function formatCores(cores) {
+  return cores === null ? UNKNOWN : plural(Number(cores.toPrecision(3)), "core");
+}
+
 /** A commit's whole hash is cut to the length that the server shows beside its text. @param {string} version */
 export function formatVersion(version) {
   return /^(?:[0-9a-f]{40}|[0-9a-f]{64})$/.test(version) ? version.slice(0, SHORT_HASH_DIGITS) : version || "(none)";

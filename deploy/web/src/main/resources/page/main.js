@@ -3,18 +3,22 @@ import { currentSnapshot, dropSnapshot, Reader } from "./api.js";
 import { createDiffView } from "./diff/view.js";
 import { byId, fill, h, prose } from "./dom.js";
 import { createFlameView } from "./flame/view.js";
+import { createOverview } from "./overview/view.js";
 import { amend, currentState, startRouter } from "./router.js";
 import { drawExtras, drawSnapshotTime } from "./shell/extras.js";
 import { focusView, startShortcuts } from "./shell/keys.js";
 import { failed, noSamples, noServices, unknownService } from "./shell/messages.js";
 import { drawPicker, drawRange } from "./shell/picker.js";
 import { drawQuality } from "./shell/quality.js";
+import { cancelOtherReplay, replayFor, watchReplay } from "./shell/replay.js";
 import { drawTabs } from "./shell/tabs.js";
 import { drawTimeline } from "./shell/timeline.js";
 import { createSourceView } from "./source/view.js";
 import { formatQuery, selectionQuery } from "./state.js";
 import { createTableView } from "./table/view.js";
+import { createWhoView } from "./who/view.js";
 
+/** @import { Seen } from "#api" */
 /** @import { State, ViewName } from "./state.js" */
 /** @import { Loaded, View } from "./view.js" */
 /**
@@ -28,12 +32,15 @@ const EMPTY_POLL_MILLIS = 3000;
 
 /** @type {Record<ViewName, () => View>} */
 const CREATORS = {
+  overview: createOverview,
   flame: createFlameView,
-  lines: () => createTableView("line"),
-  functions: () => createTableView("function"),
-  files: () => createTableView("file"),
+  lines: () => createTableView(["line"]),
+  functions: () => createTableView(["function"]),
+  files: () => createTableView(["file"]),
   source: createSourceView,
   diff: createDiffView,
+  packages: () => createTableView(["package", "module", "service"]),
+  who: createWhoView,
 };
 
 /** @type {{ name: ViewName, view: View } | null} */
@@ -42,6 +49,7 @@ let reader = new Reader();
 let readerKey = "";
 let latestUpdate = 0;
 let pollTimer = 0;
+let serviceCount = 0;
 
 /** @param {ViewName} name */
 function openView(name) {
@@ -59,13 +67,14 @@ async function update() {
   const thisUpdate = ++latestUpdate;
   const isCurrent = () => thisUpdate === latestUpdate;
   clearTimeout(pollTimer);
+  cancelOtherReplay(selectionQuery(state));
   const key = formatQuery({ ...selectionQuery(state), view: state.view });
   if (key !== readerKey) {
     reader.close();
     [reader, readerKey] = [new Reader(), key];
   }
   const view = openView(state.view);
-  drawTabs(state);
+  drawTabs(state, serviceCount);
   show({ status: "loading" }, state, view);
   try {
     const outcome = await load(state, view, isCurrent);
@@ -87,18 +96,19 @@ function refresh() {
  * @returns {Promise<Outcome>}
  */
 async function load(state, view, isCurrent) {
-  const { services, snapshot, notices } = await currentSnapshot();
+  const { services, snapshot, can_replay: canReplay, notices } = await currentSnapshot();
   if (!isCurrent()) return { status: "loading" };
   const nowMillis = Date.parse(snapshot.time);
   drawSnapshotTime(nowMillis);
-  const service = services.find(({ name }) => name === state.service);
+  drawTabs(state, (serviceCount = services.length));
+  if (state.service === null && services.length === 1) {
+    amend({ service: services[0].name, view: state.view === "overview" ? "flame" : state.view });
+    return { status: "loading" };
+  }
+  const service = state.service === null ? allOf(services) : services.find(({ name }) => name === state.service);
   if (service === undefined) {
-    if (state.service === null && services.length > 0) {
-      amend({ service: services.reduce((a, b) => (Date.parse(b.last) > Date.parse(a.last) ? b : a)).name });
-      return { status: "loading" };
-    }
     drawPicker(state, services, null, null);
-    drawRange(state, null, null, nowMillis);
+    drawRange(state, null, null, nowMillis, false);
     drawTimeline(null);
     return {
       status: "empty",
@@ -108,24 +118,38 @@ async function load(state, view, isCurrent) {
     };
   }
 
-  const [labels, timeline] = await Promise.allSettled([
+  const [labels] = await Promise.allSettled([
     reader.get("labels", { service: state.service, from: state.from, to: state.to }),
-    reader.get("timeline", selectionQuery(state)),
   ]);
+  if (!isCurrent()) return { status: "loading" };
+  const replay = canReplay && labels.status === "fulfilled" ? replayFor(state, labels.value, nowMillis) : null;
+  if (replay !== state.replay) {
+    amend({ replay });
+    return { status: "loading" };
+  }
+  const query = selectionQuery(state);
+  const steps = reader.get("timeline", { ...query, by: state.service === null ? "service" : "version" });
+  const [timeline] = await Promise.allSettled([replay === null ? steps : watchReplay(query, steps)]);
   if (!isCurrent()) return { status: "loading" };
   const selection = timeline.status === "fulfilled" ? timeline.value.selection : null;
   drawPicker(state, services, labels.status === "fulfilled" ? labels.value : null, selection?.event ?? null);
-  drawRange(state, service, selection, nowMillis);
+  drawRange(state, service, selection, nowMillis, canReplay);
   drawTimeline(timeline.status === "fulfilled" ? timeline.value : null);
   if (labels.status === "rejected") throw labels.reason;
   if (timeline.status === "rejected") throw timeline.reason;
 
   const { event } = timeline.value.selection;
-  const loaded = { ...(await view.load({ state, reader, services, labels: labels.value })), event };
+  const loaded = { ...(await view.load({ state, reader, services, canReplay, labels: labels.value })), event };
   const allNotices = [...new Set([labels.value.notices, timeline.value.notices, loaded.notices].flat())];
   if (loaded.summary.samples > 0) return { status: "ready", notices: allNotices, loaded };
-  const mayFill = Date.parse(timeline.value.selection.to) >= nowMillis;
+  const mayFill = replay === null && Date.parse(timeline.value.selection.to) >= nowMillis;
   return { status: "empty", message: noSamples(state, service, labels.value), notices: allNotices, mayFill, loaded };
+}
+
+/** The time that they have together. @param {Seen[]} services @returns {Seen | undefined} */
+function allOf(services) {
+  const times = services.flatMap(({ first, last }) => [first, last]).sort();
+  return times.length === 0 ? undefined : { name: "", first: times[0], last: times[times.length - 1] };
 }
 
 /** @param {Outcome} outcome @param {State} state @param {View} view */

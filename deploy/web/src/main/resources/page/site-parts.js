@@ -28,11 +28,11 @@ export function kindTag(site) {
 /** Where room is short, the namespace gives way first. @param {Site} site */
 export function functionTag(site, isWhole = false) {
   const name = nameOf(site);
-  const { scope, rest } = isWhole ? { scope: "", rest: name } : splitName(briefName(name));
+  const { scope, rest } = isWhole || site.group ? { scope: "", rest: name } : splitName(briefName(name));
   return h(
     "span",
     { class: "function" },
-    h("span", { class: site.function ? "path" : "path muted", title: name }, pathParts(scope, rest)),
+    h("span", { class: site.function || site.group ? "path" : "path muted", title: name }, pathParts(scope, rest)),
     doubtsOf(site).map((doubt) => h("span", { class: "badge" }, doubt)),
   );
 }

@@ -12,6 +12,7 @@ export function locationOf(site) {
 
 /** @param {Site} site */
 export function nameOf(site) {
+  if (site.group) return site.group.name;
   if (site.function) return site.function;
   if (site.reason !== null) return `(${site.reason})`;
   return site.file === null && site.function_file === null ? "(unknown)" : "(anonymous)";
@@ -47,7 +48,17 @@ export function doubtsOf(site) {
 
 /** @param {Site} site */
 export function hashSite(site) {
-  return hashText(JSON.stringify([site.file, site.line, site.column, site.kind, site.tier, functionQuery(site)]));
+  return hashText(
+    JSON.stringify([
+      site.file,
+      site.line,
+      site.column,
+      site.kind,
+      site.tier,
+      functionQuery(site),
+      ...(site.group ? [site.group] : []),
+    ]),
+  );
 }
 
 /** @param {Site} site @returns {Query} */

@@ -1,8 +1,20 @@
 // What the URL holds. Its parameters have the API's names, and null stands for one that is absent.
+import { withoutUnixMillis } from "./time.js";
 
-export const VIEWS = /** @type {const} */ (["flame", "lines", "functions", "files", "source", "diff"]);
+/** Each one's key is its index. */
+export const VIEWS = /** @type {const} */ ([
+  "overview",
+  "flame",
+  "lines",
+  "functions",
+  "files",
+  "source",
+  "diff",
+  "packages",
+  "who",
+]);
 
-const SELECTION = /** @type {const} */ (["from", "to", "event", "unit", "measure", "version"]);
+const SELECTION = /** @type {const} */ (["from", "to", "event", "unit", "measure", "version", "replay"]);
 const BASE = /** @type {const} */ ([
   "base_service",
   "base_from",
@@ -26,6 +38,8 @@ const OF_ONE_VIEW = /** @type {const} */ ([
   "column",
   "function",
 ]);
+/** A link from a tracer may give these as parameters of their own. */
+const TRACE_LABELS = ["trace_id", "span_id"];
 const SINGLES = /** @type {const} */ (["service", "skip", ...SELECTION, ...BASE, ...OF_ONE_VIEW]);
 
 /** @typedef {(typeof VIEWS)[number]} ViewName */
@@ -35,15 +49,20 @@ const SINGLES = /** @type {const} */ (["service", "skip", ...SELECTION, ...BASE,
 /** @type {Partial<State>} */
 export const NO_BASE = { ...Object.fromEntries(BASE.map((name) => [name, null])), base_label: [] };
 /** @type {Partial<State>} */
-export const NO_FILTERS = { event: null, unit: null, measure: null, version: null, label: [] };
+export const NO_FILTERS = { event: null, unit: null, measure: null, version: null, label: [], replay: null };
 
 /** @param {string} search @returns {State} */
 export function parseState(search) {
   const parameters = new URLSearchParams(search);
   return /** @type {State} */ ({
     ...Object.fromEntries(SINGLES.map((name) => [name, parameters.get(name)])),
-    view: oneOf(parameters.get("view"), VIEWS),
-    label: parameters.getAll("label"),
+    from: withoutUnixMillis(parameters.get("from")),
+    to: withoutUnixMillis(parameters.get("to")),
+    view: VIEWS.find((view) => view === parameters.get("view")) ?? (parameters.has("service") ? "flame" : "overview"),
+    label: [
+      ...parameters.getAll("label"),
+      ...TRACE_LABELS.flatMap((name) => parameters.getAll(name).map((id) => `${name}=${id}`)),
+    ],
     base_label: parameters.getAll("base_label"),
   });
 }
@@ -70,14 +89,21 @@ export function inView(state, view) {
   return { ...state, ...Object.fromEntries(OF_ONE_VIEW.map((name) => [name, null])), view };
 }
 
-/** Filters, files and rows mean nothing in another service. @param {State} state @param {string} service @returns {State} */
+/** Filters, files and rows mean nothing in another service. @param {State} state @param {string | null} service Null for all. @returns {State} */
 export function inService(state, service) {
-  return { ...inView(state, state.view), ...NO_FILTERS, ...NO_BASE, service };
+  const view = service !== null && state.view === "overview" ? "flame" : state.view;
+  return { ...inView(state, view), ...NO_FILTERS, ...NO_BASE, service };
+}
+
+/** The overview is of all services, and keeps only the event and the time range. @param {State} state @param {ViewName} view @returns {State} */
+export function onTab(state, view) {
+  if (view !== "overview" || state.service === null) return inView(state, view);
+  return { ...inService(inView(state, view), null), event: state.event, unit: state.unit, measure: state.measure };
 }
 
 /** @param {State} state @returns {Query} */
-export function selectionQuery({ service, from, to, event, unit, measure, version, label }) {
-  return { service, from, to, event, unit, measure, version, label };
+export function selectionQuery({ service, from, to, event, unit, measure, version, label, replay }) {
+  return { service, from, to, event, unit, measure, version, label, replay: replay && "true" };
 }
 
 /** @param {State} state @returns {Query} */

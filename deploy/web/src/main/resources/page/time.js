@@ -37,6 +37,21 @@ export function spelledRange({ from, to }) {
   return { from: from ?? earlier(to ?? "now", HOUR_MILLIS), to: to ?? "now" };
 }
 
+/** NaN if one of its times is none. @param {Range} range @param {number} nowMillis */
+export function lengthMillisOf(range, nowMillis) {
+  const [fromMillis, toMillis] = Object.values(spelledRange(range)).map((time) => {
+    const relative = RELATIVE_TIME.exec(time);
+    if (relative === null) return Date.parse(time);
+    return nowMillis - (relative[1] ? Number(relative[1]) * MILLIS_BY_SUFFIX[relative[2]] : 0);
+  });
+  return toMillis - fromMillis;
+}
+
+/** Grafana's links give times in Unix milliseconds. @param {string | null} time */
+export function withoutUnixMillis(time) {
+  return time !== null && /^\d{13}$/.test(time) ? new Date(Number(time)).toISOString() : time;
+}
+
 /** The end of what was seen, no longer than `maxMillis`. @param {{ first: string, last: string }} seen @param {number} maxMillis */
 export function lastStretch({ first, last }, maxMillis) {
   return { from: isoTime(Math.max(Date.parse(first), Date.parse(last) - maxMillis)), to: last };

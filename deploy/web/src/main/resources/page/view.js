@@ -4,7 +4,7 @@
 /** @import { Reader } from "./api.js" */
 /** @import { State } from "./state.js" */
 
-/** @typedef {{ state: State, reader: Reader, services: Seen[], labels: Labels }} Context */
+/** @typedef {{ state: State, reader: Reader, services: Seen[], canReplay: boolean, labels: Labels }} Context */
 
 /**
  * @typedef {object} Loaded

@@ -14,7 +14,7 @@ import { isOfBase } from "./lines.js";
 
 const WHY_WHOLE = "Its lines cannot be paired for sure, so they are summed";
 
-/** @param {State} state @param {Diff} diff @param {"line" | "function"} by @param {(index: number) => void} onSelect */
+/** @param {State} state @param {Diff} diff @param {"line" | "function" | "package"} by @param {(index: number) => void} onSelect */
 export function changeTable(state, diff, by, onSelect) {
   const largest = Math.max(...diff.rows.map(({ change }) => Math.abs(change))) || 1;
   const inBase = baseState(state, diff.base_selection);

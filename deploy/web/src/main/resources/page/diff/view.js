@@ -21,7 +21,7 @@ import { Texts } from "./texts.js";
 /** @import { View } from "../view.js" */
 /** @import { Base } from "./bases.js" */
 
-const GRAINS = /** @type {const} */ (["line", "function"]);
+const GRAINS = /** @type {const} */ (["line", "function", "package"]);
 const MAX_OFFERED_BASES = 4;
 
 /** @returns {View} */
@@ -108,7 +108,7 @@ export function createDiffView() {
 /** A row of the base alone may have the place that another has in the selection. @param {DiffRow} row */
 function keyOf(row) {
   const { file, line, column, function_line, function_column, module, reason } = row;
-  const code = file === null ? [module, reason, row.kind, row.tier] : [];
+  const code = file === null ? [module, reason, row.kind, row.tier, row.group] : [];
   return String(
     hashText(JSON.stringify([file, line, column, row.function, function_line, function_column, code, isOfBase(row)])),
   );

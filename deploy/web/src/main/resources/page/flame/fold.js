@@ -23,6 +23,7 @@ export const FOLD = {
   build_id: null,
   offset: null,
   reason: null,
+  group: null,
   inferred: false,
   uncertain: false,
   inlined: false,

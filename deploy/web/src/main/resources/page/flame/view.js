@@ -18,7 +18,7 @@ import { buildTree, frameOf, hasAllSelf, nodeForKey, outermostMatches, ROOT, sel
 /** @import { View } from "../view.js" */
 /** @import { Tree } from "./tree.js" */
 
-const GRAINS = /** @type {const} */ (["function", "line"]);
+const GRAINS = /** @type {const} */ (["function", "line", "package"]);
 
 const UNFOLDED = "shown";
 

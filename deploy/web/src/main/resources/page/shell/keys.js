@@ -1,12 +1,12 @@
 // The keys that work everywhere, and the list of all keys. A test presses each one that is listed here or in docs/web.md.
 import { byId, h, onKeys } from "../dom.js";
 import { currentState, go } from "../router.js";
-import { inView, VIEWS } from "../state.js";
+import { onTab, VIEWS } from "../state.js";
 
 /** Spaces part the keys of one entry. */
 const KEYS = {
   Everywhere: [
-    ["1 2 3 4 5 6", "Switch the view"],
+    ["0 1 2 3 4 5 6 7 8", "Switch the view"],
     ["/", "Search, in a view that can"],
     [".", "Focus the view"],
     ["r", "Refresh"],
@@ -62,11 +62,11 @@ export function focusView() {
 export function startShortcuts(refresh) {
   /** @param {number} index */
   const open = (index) => {
-    go(inView(currentState(), VIEWS[index]));
+    go(onTab(currentState(), VIEWS[index]));
     focusView();
   };
   onKeys(document.documentElement, {
-    ...Object.fromEntries(VIEWS.map((_, index) => [index + 1, () => open(index)])),
+    ...Object.fromEntries(VIEWS.map((_, index) => [index, () => open(index)])),
     "/": () => /** @type {HTMLElement | null} */ (document.querySelector("input[type=search]"))?.focus(),
     ".": focusView,
     "?": () => byId("keys").togglePopover(),

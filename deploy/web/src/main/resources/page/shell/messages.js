@@ -2,7 +2,7 @@
 import { ApiError } from "../api.js";
 import { h, prose } from "../dom.js";
 import { formatState, inService, NO_FILTERS, parseState } from "../state.js";
-import { formatTime, HOUR_MILLIS, lastStretch } from "../time.js";
+import { earlier, formatTime, HOUR_MILLIS, lastStretch, lengthMillisOf, MINUTE_MILLIS } from "../time.js";
 
 /** @import { Labels, Seen } from "#api" */
 /** @import { Child } from "../dom.js" */
@@ -56,13 +56,13 @@ export function noSamples(state, service, labels) {
   if (labels.events.length > 0 && formatState(unfiltered) !== formatState(state)) {
     return message(
       "No samples match",
-      "The service has samples in this range, but none with this event, version and labels.",
+      "There are samples in this range, but none with this event, version and labels.",
       [action("Clear the filters", unfiltered)],
     );
   }
   return message(
     "No samples in this range",
-    `The service's last samples are from ${formatTime(Date.parse(service.last))}. Send more with \`hotline publish\` or \`hotline agent\`.`,
+    `The last samples are from ${formatTime(Date.parse(service.last))}. Send more with \`hotline publish\` or \`hotline agent\`.`,
     [action("Jump to the last samples", { ...unfiltered, ...lastStretch(service, HOUR_MILLIS) })],
   );
 }
@@ -74,6 +74,11 @@ export function failed(error, state, retry) {
     error instanceof ApiError ? refused(error, state, again) : message("The page failed", String(error), [again]);
   element.role = "alert";
   return element;
+}
+
+/** A range of under a minute would only be replayed again. @param {State} state */
+function wholeMinutes(state) {
+  return lengthMillisOf(state, Date.now()) < MINUTE_MILLIS ? { from: earlier(state.to ?? "now", MINUTE_MILLIS) } : {};
 }
 
 /** @param {ApiError} error @param {State} state @param {HTMLElement} again */
@@ -89,6 +94,19 @@ function refused({ message: cause, status, parameter }, state, again) {
     ]);
   }
   if (status === 403) return message("The server refuses this browser", cause, [again]);
+  if (status === 422 && parameter === "replay") {
+    return message("The samples were not resolved again", cause, [
+      again,
+      action("Show the last 5 minutes", { ...state, from: "now-5m", to: null }),
+      action("Show the history's counts", {
+        ...state,
+        label: [],
+        base_label: [],
+        replay: null,
+        ...wholeMinutes(state),
+      }),
+    ]);
+  }
   if (status === 422) {
     return message("This asks for too much", cause, [
       action("Show the last 15 minutes", { ...state, from: "now-15m", to: null }),

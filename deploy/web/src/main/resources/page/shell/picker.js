@@ -27,12 +27,16 @@ export function drawPicker(state, services, labels, shown) {
     services.map(({ name }) => name),
     state.service,
   );
-  const choices = names.map((name) => ({ text: name, value: name, chosen: name === state.service }));
+  const choices = [...(services.length > 1 ? [null] : []), ...names].map((name) => ({
+    text: name ?? "all services",
+    value: name,
+    chosen: name === state.service,
+  }));
   fill(
     byId("picker"),
     dropdown("Service", choices, (name) => go(inService(currentState(), name))),
     eventPicker(state, labels?.events ?? [], shown),
-    versionPicker(state, labels?.versions ?? []),
+    versionPicker(state, state.service === null ? [] : (labels?.versions ?? [])),
     labelPicker(state, labels?.labels ?? []),
   );
 }
@@ -108,8 +112,8 @@ function labelPicker(state, labels) {
   return [add, ...chips];
 }
 
-/** @param {State} state @param {Seen | null} service @param {Selection | null} selection @param {number} nowMillis */
-export function drawRange(state, service, selection, nowMillis) {
+/** @param {State} state @param {Seen | null} service @param {Selection | null} selection @param {number} nowMillis @param {boolean} canReplay */
+export function drawRange(state, service, selection, nowMillis, canReplay) {
   if (service === null) {
     fill(byId("range"));
     return;
@@ -124,7 +128,7 @@ export function drawRange(state, service, selection, nowMillis) {
   });
   const presets = [
     ...PRESETS.map((length) => preset(length, `The last ${length}`, `now-${length}`, "now")),
-    preset("All", "From the service's first samples to its last", service.first, service.last),
+    preset("All", "From the first samples to the last", service.first, service.last),
   ];
   /** @param {string} glyph @param {string} label @param {number} startLengths @param {number} endLengths */
   const mover = (glyph, label, startLengths, endLengths) =>
@@ -143,5 +147,14 @@ export function drawRange(state, service, selection, nowMillis) {
       mover("−", "Widen the range", -1, 1),
     ),
     editor,
+    canReplay && replayButton(state),
   );
+}
+
+/** @param {State} state */
+function replayButton({ replay }) {
+  const label =
+    replay === "auto" ? "This selection is resolved again from Kafka" : "Resolve the samples again, to the second";
+  const button = iconButton("⟲", label, () => go({ replay: replay === null ? "true" : null }));
+  return Object.assign(button, { ariaPressed: String(replay !== null) });
 }

@@ -1,25 +1,28 @@
 // The links between the views.
 import { byId, fill, h } from "../dom.js";
 import { splitPath } from "../site.js";
-import { formatState, inView, VIEWS } from "../state.js";
+import { formatState, onTab, VIEWS } from "../state.js";
 
 /** @import { State } from "../state.js" */
 
 const TITLES = {
+  overview: "Overview",
   flame: "Flame graph",
   lines: "Lines",
   functions: "Functions",
   files: "Files",
   source: "Source",
   diff: "Diff",
+  packages: "Packages",
+  who: "Who",
 };
 
-/** Draws the tabs, and names the page for the browser's history. @param {State} state */
-export function drawTabs(state) {
-  const tabs = VIEWS.map((view) =>
+/** Draws the tabs, and names the page for the browser's history. @param {State} state @param {number} serviceCount */
+export function drawTabs(state, serviceCount) {
+  const tabs = VIEWS.filter((view) => view !== "overview" || serviceCount > 1).map((view) =>
     h(
       "a",
-      { href: formatState(inView(state, view)), "aria-current": view === state.view && "page", "data-key": view },
+      { href: formatState(onTab(state, view)), "aria-current": view === state.view && "page", "data-key": view },
       TITLES[view],
     ),
   );

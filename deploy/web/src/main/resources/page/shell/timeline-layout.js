@@ -1,5 +1,5 @@
 // The timeline's geometry. Positions are fractions of its width and height.
-import { formatWeight, plural } from "../format.js";
+import { formatCores, formatWeight, plural } from "../format.js";
 import { DAY_MILLIS, HOUR_MILLIS, MINUTE_MILLIS } from "../time.js";
 
 /** @import { Timeline } from "#api" */
@@ -42,9 +42,30 @@ export function describeTallest(bars, event) {
   if (event === null || !amount) return null;
   const weight = formatWeight(amount, event.unit);
   const minutes = (toMillis - fromMillis) / MINUTE_MILLIS;
-  const length = minutes % 60 === 0 ? plural(minutes / 60, "hour") : plural(minutes, "minute");
+  const whole = minutes % 60 === 0 ? plural(minutes / 60, "hour") : plural(minutes, "minute");
+  const length = Number.isInteger(minutes) ? whole : plural((toMillis - fromMillis) / 1000, "second");
+  if (event.measure === "cpu time")
+    return `Tallest bar: ${formatCores(coresOf(amount, toMillis - fromMillis))}, or ${weight} in ${length}`;
   if (event.measure === "since start") return `Tallest bar: ${weight} since the start`;
   return `Tallest bar: ${weight}${event.measure === "level" ? ", the mean of" : " in"} ${length}`;
+}
+
+/** @param {number} cpuNanos @param {number} lengthMillis */
+export function coresOf(cpuNanos, lengthMillis) {
+  return cpuNanos / 1e6 / lengthMillis;
+}
+
+/**
+ * A bar's colours, from the bottom. What the parts leave is that of all the others.
+ * @param {Timeline["parts"]} parts @param {number} index The bar's. @param {number} amount
+ */
+export function stackOf(parts, index, amount) {
+  let below = 0;
+  const stops = parts.map(({ weights }, part) => {
+    below += (weights[index] ?? 0) / amount;
+    return `var(--part-${part}) 0 ${(100 * below).toFixed(2)}%`;
+  });
+  return `linear-gradient(to top, ${stops.join(", ")}, var(--bar) 0)`;
 }
 
 /** The nearest bar's index, so that a drag may leave the chart. @param {Bar[]} bars @param {number} position */

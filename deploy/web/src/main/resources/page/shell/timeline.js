@@ -1,10 +1,11 @@
 // Weight over time. Dragging across it, or Shift with the arrows, narrows the range.
 import { byId, fill, h, onKeys } from "../dom.js";
-import { formatWeight } from "../format.js";
+import { formatCores, formatVersion, formatWeight } from "../format.js";
 import { comesInSnapshots } from "../measure.js";
 import { go } from "../router.js";
+import { swatch } from "../site-parts.js";
 import { formatClock, formatDay, formatRange, isoTime, MINUTE_MILLIS } from "../time.js";
-import { barAt, describeTallest, layOutBars, layOutTicks } from "./timeline-layout.js";
+import { barAt, coresOf, describeTallest, layOutBars, layOutTicks, stackOf } from "./timeline-layout.js";
 
 /** @import { Timeline } from "#api" */
 /** @import { Bar } from "./timeline-layout.js" */
@@ -30,14 +31,15 @@ export function drawTimeline(timeline) {
   const bars = layOutBars(timeline.steps, areHeights);
   const peakRate = Math.max(...bars.map(({ rate }) => rate ?? 0));
 
-  /** @param {number[]} amounts */
-  const spell = (amounts) =>
-    areHeights
-      ? `${amounts.length > 1 ? "up to " : ""}${formatWeight(Math.max(...amounts), unit)}`
-      : formatWeight(
-          amounts.reduce((a, b) => a + b),
-          unit,
-        );
+  const parts = timeline.parts.length > 1 ? timeline.parts : [];
+
+  /** @param {number[]} amounts @param {number} lengthMillis */
+  const spell = (amounts, lengthMillis) => {
+    if (areHeights) return `${amounts.length > 1 ? "up to " : ""}${formatWeight(Math.max(...amounts), unit)}`;
+    const sum = amounts.reduce((a, b) => a + b);
+    const isCpu = timeline.selection.event?.measure === "cpu time";
+    return (isCpu ? `${formatCores(coresOf(sum, lengthMillis))}, ` : "") + formatWeight(sum, unit);
+  };
   const chart = h(
     "div",
     {
@@ -48,8 +50,14 @@ export function drawTimeline(timeline) {
       "data-key": "timeline",
     },
     bars.map(
-      ({ left, right, rate }) =>
-        rate !== null && h("i", { "--left": left, "--width": right - left, "--height": rate && rate / peakRate }),
+      ({ left, right, rate, amount }, index) =>
+        rate !== null &&
+        h("i", {
+          "--left": left,
+          "--width": right - left,
+          "--height": rate && rate / peakRate,
+          "--stack": parts.length > 0 && amount ? stackOf(parts, index, amount) : null,
+        }),
     ),
   );
   const readout = h("span", { class: "readout", "aria-live": "polite" });
@@ -58,6 +66,13 @@ export function drawTimeline(timeline) {
     "div",
     { class: "caption" },
     h("span", {}, describeTallest(bars, timeline.selection.event)),
+    h(
+      "span",
+      { class: "parts clip" },
+      parts.map(({ name }, part) =>
+        h("span", {}, swatch(`var(--part-${part})`), timeline.selection.service === null ? name : formatVersion(name)),
+      ),
+    ),
     readout,
   );
   fill(byId("timeline"), caption, chart, axis(bars));
@@ -75,7 +90,7 @@ function axis(bars) {
   return h("div", { class: "axis", "aria-hidden": "true" }, labels);
 }
 
-/** @param {HTMLElement} chart @param {HTMLElement} readout @param {Bar[]} bars @param {(amounts: number[]) => string} spell */
+/** @param {HTMLElement} chart @param {HTMLElement} readout @param {Bar[]} bars @param {(amounts: number[], lengthMillis: number) => string} spell */
 function makeBrush(chart, readout, bars, spell) {
   const brush = chart.appendChild(h("div", { class: "brush" }));
   let anchor = bars.length - 1;
@@ -93,7 +108,8 @@ function makeBrush(chart, readout, bars, spell) {
     if (!extend) anchor = cursor;
     const span = selected();
     const amounts = span.flatMap(({ amount }) => amount ?? []);
-    const sum = amounts.length === 0 ? "nothing reported" : spell(amounts);
+    const sum =
+      amounts.length === 0 ? "nothing reported" : spell(amounts, span[span.length - 1].toMillis - span[0].fromMillis);
     brush.hidden = false;
     brush.style.setProperty("--left", String(span[0].left));
     brush.style.setProperty("--width", String(span[span.length - 1].right - span[0].left));

@@ -35,6 +35,7 @@ export function createCalls() {
         state.skip === null ? ["Nothing", "nothing"] : ["None of the program", "none of the program"];
       fill(
         lists,
+        state.service === null && services(state, calls, frames),
         neighbours(state, calls, "Callers", calls.callers, `${caller} calls it in these stacks.`),
         neighbours(state, calls, "Callees", calls.callees, `It calls ${callee} in these stacks.`),
         calls.notices.map((notice) => h("p", { class: "muted" }, prose(notice))),
@@ -65,22 +66,39 @@ export function createCalls() {
   };
 }
 
+/** Each leads to the same row in that service alone. @param {State} state @param {Calls} calls @param {Query} frames */
+function services(state, calls, frames) {
+  const links = calls.services.map(({ group }) => {
+    const target = { ...state, service: group?.name ?? null, row: frames.row ? String(frames.row) : state.row };
+    return h("a", { class: "select clip", href: formatState(target) }, target.service);
+  });
+  return list(calls, "Services", calls.services, links, "No service has it in these stacks.");
+}
+
 /** A caller is a row of Lines, and a callee one of Functions. @param {State} state @param {Calls} calls @param {"Callers" | "Callees"} title @param {Neighbour[]} sites @param {string} none */
 function neighbours(state, calls, title, sites, none) {
-  const measure = measureOf(calls);
-  const items = sites.map((site) => {
-    const share = shareOf(site.weight, calls.weight);
+  const labels = sites.map((site) => {
     const selected = { ...inView(state, title === "Callers" ? "lines" : "functions"), sort: state.sort, row: site.id };
+    return h(
+      "div",
+      {},
+      h("a", { class: "select", href: formatState(selected) }, functionTag(site)),
+      locationOf(site) !== null && locationLink(state, site),
+    );
+  });
+  return list(calls, title, sites, labels, none);
+}
+
+/** @param {Calls} calls @param {string} title @param {Neighbour[]} sites @param {HTMLElement[]} labels @param {string} none */
+function list(calls, title, sites, labels, none) {
+  const measure = measureOf(calls);
+  const items = sites.map(({ weight }, index) => {
+    const share = shareOf(weight, calls.weight);
     return h(
       "li",
       {},
-      h("span", { class: "number meter", "--fill": share, title: measure.spelled(site.weight) }, formatShare(share)),
-      h(
-        "div",
-        {},
-        h("a", { class: "select", href: formatState(selected) }, functionTag(site)),
-        locationOf(site) !== null && locationLink(state, site),
-      ),
+      h("span", { class: "number meter", "--fill": share, title: measure.spelled(weight) }, formatShare(share)),
+      labels[index],
     );
   });
   return h(

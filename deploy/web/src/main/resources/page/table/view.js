@@ -1,5 +1,5 @@
-// The hottest lines, functions or files, beside the callers and callees of the selected one.
-import { searchBox } from "../controls.js";
+// The hottest lines, functions, files or groups, beside the callers and callees of the selected one.
+import { searchBox, segments } from "../controls.js";
 import { fill, h } from "../dom.js";
 import { plural, shareOf } from "../format.js";
 import { capitalized, COUNT_COLUMNS, COUNT_MEANINGS, COUNTS, measureOf } from "../measure.js";
@@ -19,27 +19,30 @@ import { tierBar, tierColours, tierList } from "./tiers.js";
 /** @import { TierScale } from "./tiers.js" */
 /** @typedef {Top["rows"][number]} Row */
 /** @typedef {(typeof SORTS)[number]} Sort */
-/** @typedef {"line" | "function" | "file"} Grain */
+/** @typedef {"line" | "function" | "file" | "package" | "module" | "service"} Grain */
 
 const SORTS = /** @type {const} */ ([...COUNTS, "location", "function"]);
 const ROW_ID = /^[0-9a-f]{16}$/;
 const COLLATOR = new Intl.Collator("en", { numeric: true });
 
-/** @param {Grain} by @returns {View} */
-export function createTableView(by) {
-  const search = searchBox(`Search ${by}s`, (text) => amend({ search: text, row: null }));
+/** @param {Grain[]} grains The first is the default. @returns {View} */
+export function createTableView(grains) {
+  const grain = h("div");
+  const search = searchBox(`Search ${grains[0]}s`, (text) => amend({ search: text, row: null }));
   const tally = h("span", { class: "muted", role: "status" });
   const scroller = h("div", { class: "scroller" });
   const subject = h("div");
   const calls = createCalls();
   const panel = h("aside", { "aria-label": "The selected row" }, subject, calls.element);
-  const grouping = by === "line" ? "position" : by;
   /** @type {{ top: Top, sort: Sort, rows: Row[], scale: TierScale, mark: (index: number) => HTMLElement, panelKey: string } | null} */
   let drawn = null;
   let shownKey = "";
 
   /** @param {State} state @param {Top} top @param {Row[]} beyond The selected row, if it is too cold to be among the top's. */
   function draw(state, top, beyond) {
+    const by = oneOf(state.by, grains);
+    const choices = grains.map((value) => ({ text: `By ${value}`, value, chosen: value === by }));
+    fill(grain, grains.length > 1 && segments("A row is", choices, (value) => go({ by: value, row: null })));
     search.show(state.search);
     tally.textContent = plural(top.row_count, by);
     panel.hidden = top.rows.length === 0;
@@ -89,21 +92,31 @@ export function createTableView(by) {
       countTiles(drawn.scale.measure, selected),
       selected.tiers.length > 1 && tierList(selected, drawn.scale),
     );
-    calls.show(state, { by: grouping, row: selected.id });
+    calls.show(state, { by: groupingOf(by), row: selected.id });
   }
 
   return {
-    tools: h("div", { class: "tools" }, tally, search.input),
+    tools: h("div", { class: "tools" }, tally, search.input, grain),
     body: h("div", { class: "split" }, scroller, panel),
     close: calls.close,
     async load({ state, reader }) {
-      const query = { ...selectionQuery(state), by: grouping, sort: oneOf(state.sort, COUNTS), search: state.search };
+      const query = {
+        ...selectionQuery(state),
+        by: groupingOf(oneOf(state.by, grains)),
+        sort: oneOf(state.sort, COUNTS),
+        search: state.search,
+      };
       const top = await reader.get("top", { ...query, limit: rowLimit(state) });
       const isBeyond = ROW_ID.test(state.row ?? "") && top.rows.every(({ id }) => id !== state.row);
       const beyond = isBeyond ? (await reader.get("top", { ...query, row: state.row })).rows : [];
       return { summary: top.summary, notices: top.notices, draw: () => draw(state, top, beyond) };
     },
   };
+}
+
+/** @param {Grain} by */
+function groupingOf(by) {
+  return by === "line" ? "position" : by;
 }
 
 /** The server sorts by counts. Names only order the hottest rows that it sent. @param {Row[]} rows @param {Sort} sort */
@@ -125,7 +138,10 @@ function head(by, sort) {
       },
       h("button", { "data-key": name, onclick: () => go({ sort: name, row: null }) }, capitalized(name)),
     );
-  const names = byGrain(by, sorter("location", null), sorter("function", null), h("th", { class: "code" }, "Code"));
+  const names = byGrain(by, sorter("location", null), sorter("function", null), h("th", { class: "code" }, "Code")) ?? [
+    h("th", {}, capitalized(by)),
+    h("th", { class: "code" }, "Type"),
+  ];
   return h(
     "thead",
     {},
@@ -138,9 +154,11 @@ function head(by, sort) {
   );
 }
 
-/** What a row is comes first. @param {Grain} by @param {Node} place @param {Node} name @param {Node} code */
+/** What a row is comes first. Null for a group, which has only a name and a type. @param {Grain} by @param {Node} place @param {Node} name @param {Node} code */
 function byGrain(by, place, name, code) {
-  return { line: [place, name, code], function: [name, place, code], file: [place, code] }[by];
+  if (by === "file") return [place, code];
+  if (by === "function") return [name, place, code];
+  return by === "line" ? [place, name, code] : null;
 }
 
 /** @param {State} state @param {Row[]} rows @param {Grain} by @param {TierScale} scale */
@@ -174,7 +192,7 @@ function tableRows(state, rows, by, scale) {
         h("td", {}, place),
         h("td", {}, name),
         h("td", { class: "code" }, row.kind === "unknown" ? kindTag(row) : tierBar(row, scale)),
-      ),
+      ) ?? [h("td", {}, name), h("td", { class: "code muted" }, row.group?.type ?? "")],
     );
   });
 }

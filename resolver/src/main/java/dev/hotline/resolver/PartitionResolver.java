@@ -6,6 +6,7 @@ import dev.hotline.protocol.batch.Batch;
 import dev.hotline.protocol.wire.BatchHeader;
 import dev.hotline.protocol.wire.CodeRecord;
 import dev.hotline.protocol.wire.Epoch;
+import dev.hotline.resolver.count.BatchPlace;
 import dev.hotline.resolver.count.Pending;
 import dev.hotline.resolver.count.Service;
 import dev.hotline.resolver.epoch.CodeRecords;
@@ -16,6 +17,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The epochs and the counts of one partition. Give it each topic's records in order, and before a batch, the code up to
@@ -77,11 +79,15 @@ public final class PartitionResolver implements AutoCloseable {
 
     /** Returns false, having counted nothing, while a table that the batch needs is being fetched. Give it again. */
     public boolean countBatch(long kafkaTimeMillis, byte[] record) throws BadRecordException {
-        return countBatch(kafkaTimeMillis, kafkaTimeMillis, record);
+        return countBatch(null, kafkaTimeMillis, kafkaTimeMillis, record);
     }
 
-    /** For a batch that is given ahead of other services' earlier ones, none of which is before {@code oldestMillis}. */
-    public boolean countBatch(long kafkaTimeMillis, long oldestMillis, byte[] record) throws BadRecordException {
+    /**
+     * For a batch that is given ahead of other services' earlier ones, none of which is before {@code oldestMillis}. With a
+     * place, its counts get their provenance.
+     */
+    public boolean countBatch(@Nullable BatchPlace place, long kafkaTimeMillis, long oldestMillis, byte[] record)
+            throws BadRecordException {
         Batch batch = resolver.batch;
         batch.decode(record);
         BatchHeader header = batch.header();
@@ -98,7 +104,7 @@ public final class PartitionResolver implements AutoCloseable {
             hasCode = epoch.hasApplied(header.getCodeSequence());
         }
         if (!resolver.counter.resolve(hasCode ? epoch : null, service)) return false;
-        resolver.counter.count(service, kafkaTimeMillis, pending);
+        resolver.counter.count(hasCode ? epoch : null, service, place, kafkaTimeMillis, pending);
         frameCount += batch.stackFrameCount();
         if (header.getClosesEpoch()) closeEpoch(id);
         return true;

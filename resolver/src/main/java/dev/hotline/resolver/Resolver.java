@@ -15,7 +15,7 @@ import java.util.List;
 public final class Resolver {
     private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
 
-    /** An encoded row takes some 500 bytes, so all the threads' flushes together take at most a quarter of the heap. */
+    /** A flushed row with its site takes up to 500 bytes, so all the threads' flushes together take at most a quarter of the heap. */
     private static final long MAX_FLUSHED_ROWS = Math.clamp(HEAP_BYTES / 2048, 25_000, 7_500_000);
 
     /** A lower limit would cost a fleet dearly, since each flush writes most of the same rows again. */
@@ -51,6 +51,11 @@ public final class Resolver {
     public static boolean isFull(long pendingRows, long threadHeldBytes, int threadCount) {
         return pendingRows >= MAX_FLUSHED_ROWS / Math.max(2, threadCount)
                 || threadHeldBytes >= MAX_HELD_BYTES / threadCount;
+    }
+
+    /** The one that a partition was last given to count. */
+    public Batch lastBatch() {
+        return batch;
     }
 
     public PartitionResolver newPartition() {

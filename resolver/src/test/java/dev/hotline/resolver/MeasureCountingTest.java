@@ -19,6 +19,7 @@ import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.event.Measure;
 import dev.hotline.protocol.lines.LineRowJson;
 import dev.hotline.protocol.lines.LineRowWriter;
+import dev.hotline.protocol.stacks.StackRecords;
 import dev.hotline.protocol.stacks.StackTreeRecord;
 import dev.hotline.protocol.stacks.StackTreeWriter;
 import dev.hotline.resolver.settings.ResolverSettings;
@@ -58,11 +59,16 @@ class MeasureCountingTest {
 
         @Override
         public void coverage(Series series, List<Coverage> processes) {
-            StackTreeWriter.write(
-                    series,
-                    processes,
-                    record -> coverage.addAll(assertDoesNotThrow(() -> new StackTreeRecord(record))
-                            .coverage()));
+            new StackRecords() {
+                @Override
+                public void line(LineRow row) {}
+
+                @Override
+                protected void write(Series same, byte[] record) {
+                    coverage.addAll(assertDoesNotThrow(() -> new StackTreeRecord(record))
+                            .coverage());
+                }
+            }.coverage(series, processes);
         }
     }
 

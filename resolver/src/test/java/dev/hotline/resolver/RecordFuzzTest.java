@@ -239,7 +239,7 @@ class RecordFuzzTest {
         for (EventProfile event : profile.events()) {
             assertThat(event.summary()).isNotNull();
             assertThat(new Flame(event, Grouping.FUNCTION, 100).parents()).isNotNull();
-            FoldedExport.write(event, true, Writer.nullWriter());
+            FoldedExport.write(event, Grouping.LINE, Writer.nullWriter());
         }
         for (View view : View.values()) CsvExport.write(profile.events(), view, Writer.nullWriter());
         new PprofExport().write(profile.events(), profile.start(), profile.end(), OutputStream.nullOutputStream());

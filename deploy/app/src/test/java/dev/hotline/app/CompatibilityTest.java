@@ -22,12 +22,15 @@ import dev.hotline.resolver.InProcessResolver;
 import dev.hotline.resolver.kafka.ResolverLoop;
 import dev.hotline.resolver.settings.ResolverSettings;
 import dev.hotline.store.code.TableStore;
+import dev.hotline.store.history.Detail;
 import dev.hotline.store.history.History;
 import dev.hotline.store.history.LateSymbols;
 import dev.hotline.store.history.Seen;
+import dev.hotline.store.history.Selected;
 import dev.hotline.store.history.Selection;
 import dev.hotline.store.history.Snapshot;
 import dev.hotline.store.profile.EventProfile;
+import dev.hotline.store.profile.Grouping;
 import dev.hotline.store.profile.Profile;
 import dev.hotline.store.profile.export.CsvExport;
 import dev.hotline.store.profile.export.View;
@@ -40,6 +43,7 @@ import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -254,13 +258,32 @@ class CompatibilityTest {
             assertThat(snapshot.services()).extracting(Seen::name).containsExactly("folded", "jvm", "native", "routes");
             for (Seen service : snapshot.services()) {
                 EventProfile stored = snapshot.select(Selection.of(service.name(), service.first(), service.last()))
-                        .profile();
+                        .profile(Detail.ALL);
                 for (View view : List.of(View.LINE, View.FUNCTION))
                     assertThat(csvOf(stored, view))
                             .as(service.name())
                             .hasSizeGreaterThan(2)
                             .isEqualTo(csvOf(sumOfRecords(service.name(), stored.name()), view));
             }
+            Selected fleet = snapshot.select(
+                    Selection.of(Set.of(), Instant.EPOCH, Instant.now().plusSeconds(3600)));
+            EventProfile ofLines = fleet.profileOfServices(Detail.ALL);
+            for (Grouping by : List.of(Grouping.SERVICE, Grouping.MODULE, Grouping.PACKAGE))
+                assertThat(fleet.profileForRows(by).rows(by))
+                        .as("the outlines by %s", by)
+                        .isNotEmpty()
+                        .isEqualTo(ofLines.rows(by));
+            assertThat(fleet.profileForRows(Grouping.SERVICE).summary()).isEqualTo(ofLines.summary());
+            fleet.outlinesByService(Grouping.POSITION).forEach((service, outline) -> {
+                Selection own = Selection.of(service, fleet.from(), fleet.to()).withEvent(fleet.view());
+                assertThat(outline.rows(Grouping.POSITION).getFirst().counts().chargedWeight())
+                        .isEqualTo(snapshot.select(own)
+                                .profile(Detail.ALL)
+                                .rows(Grouping.POSITION)
+                                .getFirst()
+                                .counts()
+                                .chargedWeight());
+            });
         }
     }
 
@@ -288,7 +311,7 @@ class CompatibilityTest {
             Seen go = snapshot.services().getFirst();
             Selection all = Selection.of(go.name(), go.first(), go.last());
             for (EventType event : snapshot.choices(all).events())
-                fromHistory.add(snapshot.select(all.withEvent(event)).profile());
+                fromHistory.add(snapshot.select(all.withEvent(event)).profile(Detail.ALL));
         }
 
         for (List<EventProfile> events : List.of(fromInput.events(), fromOutput.events(), fromHistory)) {

@@ -87,7 +87,12 @@ class ExamplesTest {
         }
         List<String> expected = Run.of("analyze", Run.DEMO, "--no-symbols", "--format", "tsv").rows().stream()
                 .collect(Collectors.toMap(
-                        row -> row.get("line").isEmpty() ? "unknown" : row.get("file") + ":" + row.get("line"),
+                        row -> row.get("line").isEmpty()
+                                ? Stream.of(row.get("function"), row.get("module"), "unknown")
+                                        .filter(name -> !name.isEmpty())
+                                        .findFirst()
+                                        .orElseThrow()
+                                : row.get("file") + ":" + row.get("line"),
                         row -> 2 * Long.parseLong(row.get("charged_weight")),
                         Long::sum))
                 .entrySet()

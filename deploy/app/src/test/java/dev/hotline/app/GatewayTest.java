@@ -386,7 +386,7 @@ class GatewayTest {
             queries.addAll(new ObjectMapper()
                     .readTree(dashboards.resolve("hotline-" + name + ".json").toFile())
                     .findValuesAsText("expr"));
-        Pattern.compile("hotline_(?!agent_)\\w+")
+        Pattern.compile("hotline_(?!agent_|version_growth)\\w+")
                 .matcher(Files.readString(dashboards.resolve("alerts.yml")))
                 .results()
                 .forEach(name -> queries.add(name.group()));

@@ -112,7 +112,7 @@ class LivePageTest {
         assertThat(page.locator("#picker")).not().containsText("v2");
         button(page, "15m").click();
         site.awaitView();
-        assertThat(page.locator("#timeline")).containsText("Tallest bar: 100 ms in 1 minute");
+        assertThat(page.locator("#timeline")).containsText("Tallest bar: 0.00167 cores, or 100 ms in 1 minute");
         assertThat(downloadFolded()).endsWith(" 100\n");
 
         button(page, "Refresh").click();
@@ -172,7 +172,7 @@ class LivePageTest {
         try (WebServer server = new WebServer(
                         new Access("127.0.0.1", 0, TOKEN, /* isForOwner= */ false, Set.of(), null),
                         new WebServer.Content(
-                                new HeldCounts(), new SourceRoots(List.of()), InstantSource.system(), List::of),
+                                new HeldCounts(), null, new SourceRoots(List.of()), InstantSource.system(), List::of),
                         _ -> {},
                         _ -> {});
                 BrowserContext guarded = page.context().browser().newContext()) {

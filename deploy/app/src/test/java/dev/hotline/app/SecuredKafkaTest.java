@@ -39,7 +39,7 @@ import picocli.CommandLine;
 @Live
 class SecuredKafkaTest {
     private static final List<String> ROLES =
-            List.of("admin", "operator", "producer", "agent", "resolver", "serve", "reader");
+            List.of("admin", "operator", "producer", "agent", "resolver", "serve", "reader", "replay");
     private static final String SECRET = "never-in-a-log";
     private static final String LOGIN = "org.apache.kafka.common.security.plain.PlainLoginModule required ";
 
@@ -199,6 +199,16 @@ class SecuredKafkaTest {
                                     .succeeded()
                                     .out(),
                             rows -> rows.contains("hot.c") && rows.contains("app.js"));
+            assertThat(Run.of(as("replay", "top", "--replay", "--service", "native", "--label", "command=hot"))
+                            .succeeded()
+                            .out())
+                    .contains("hot.c");
+            assertThat(Run.with(
+                                    Map.of("HOTLINE_HTTP_TOKEN", token),
+                                    Stream.concat(Stream.of(export), Stream.of("--replay"))
+                                            .toArray())
+                            .err())
+                    .contains("422", "needs the right to read hotline.samples and hotline.code");
             assertThat(Run.of(as("reader", "rejected")).succeeded().err()).contains("No record was rejected");
             assertThat(Run.of(as("operator", "doctor", "--store-size", "4M"))
                             .succeeded()

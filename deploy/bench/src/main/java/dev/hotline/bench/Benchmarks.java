@@ -42,6 +42,7 @@ public final class Benchmarks {
                             "jvm",
                             "jfr",
                             "history",
+                            "replay",
                             "memory",
                             "publish",
                             "before",
@@ -99,6 +100,7 @@ public final class Benchmarks {
         if (groups.contains("jvm")) JvmFigures.print();
         if (groups.contains("jfr")) JfrFigures.print();
         if (groups.contains("history")) HistoryFigures.print();
+        if (groups.contains("history") || groups.contains("replay")) ReplayFigures.print();
         if (groups.contains("memory")) MemoryFigures.print();
         if (groups.contains("publish")) PublishFigures.print();
     }

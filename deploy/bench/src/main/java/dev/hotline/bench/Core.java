@@ -6,6 +6,7 @@ import dev.hotline.protocol.topics.Topic;
 import dev.hotline.resolver.PartitionResolver;
 import dev.hotline.resolver.Resolver;
 import dev.hotline.resolver.Rounds;
+import dev.hotline.resolver.count.BatchPlace;
 import dev.hotline.resolver.settings.Accounts;
 import dev.hotline.resolver.settings.ResolverSettings;
 import dev.hotline.store.code.TableStore;
@@ -96,7 +97,10 @@ final class Core implements AutoCloseable {
         while (partition.batches.startRound(1, Rounds.roundBytesFor(Fleet.PARTITIONS)) != null) {
             while (!partition.batches.round().isEmpty())
                 partition.resolver.countBatch(
-                        0, partition.batches.round().removeFirst().record());
+                        new BatchPlace(0, 0),
+                        0,
+                        0,
+                        partition.batches.round().removeFirst().record());
             long heldBytes = ofThread.stream()
                     .mapToLong(each -> each.resolver.heldBytes())
                     .sum();

@@ -42,9 +42,21 @@ final class FleetPublisher {
         }
     }
 
+    interface Pace {
+        void after(double doneShare) throws InterruptedException;
+    }
+
     /** Evenly over the duration, or as soon after that as it can. */
     void publish(Phase phase, Duration duration) throws IOException, BadRecordException, InterruptedException {
         long startNanos = System.nanoTime();
+        publish(
+                phase,
+                doneShare -> TimeUnit.NANOSECONDS.sleep(
+                        startNanos + (long) (doneShare * (double) duration.toNanos()) - System.nanoTime()));
+    }
+
+    void publish(Phase phase, Pace pace) throws IOException, BadRecordException, InterruptedException {
+        int partitionCount = requireNonNull(cluster.ensureTopics().get(Topic.SAMPLES));
         int turnCount = Fleet.PROCESSES_PER_SERVICE * Math.max(1, phase.rounds);
         List<Waiting> waiting = new ArrayList<>();
         // The opening is many gigabytes, and its size is not measured.
@@ -59,7 +71,7 @@ final class FleetPublisher {
                 Traffic traffic = fleet.open(phase, _ -> true)) {
             for (int turn = 1; turn <= turnCount; turn++) {
                 traffic.read(1, (service, topic, record) -> {
-                    int partition = fleet.partitionOf(service);
+                    int partition = fleet.partitionOf(service) % partitionCount;
                     if (topic == Topic.CODE) {
                         lastCode.put(
                                 service,
@@ -71,7 +83,7 @@ final class FleetPublisher {
                     if (waiting.size() == 2 * BATCHES_PER_ROUND_TRIP)
                         send(waiting.subList(0, BATCHES_PER_ROUND_TRIP), producer);
                 });
-                TimeUnit.NANOSECONDS.sleep(startNanos + duration.toNanos() / turnCount * turn - System.nanoTime());
+                pace.after((double) turn / turnCount);
             }
             send(waiting, producer);
         }

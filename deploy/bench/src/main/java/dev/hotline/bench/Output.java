@@ -1,15 +1,13 @@
 package dev.hotline.bench;
 
 import dev.hotline.model.Counts;
-import dev.hotline.model.Coverage;
 import dev.hotline.model.LineRow;
 import dev.hotline.model.MergedStacks;
 import dev.hotline.model.Reason;
 import dev.hotline.model.Series;
 import dev.hotline.model.SiteTree;
-import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.lines.LineRowWriter;
-import dev.hotline.protocol.stacks.StackTreeWriter;
+import dev.hotline.protocol.stacks.StackRecords;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Encodes a flush as the resolver does for Kafka, and keeps what is needed to check it. */
-final class Output implements CountSink {
+final class Output extends StackRecords {
     long rowCount;
     long nodeCount;
     long sizeBytes;
@@ -51,15 +49,15 @@ final class Output implements CountSink {
 
     @Override
     public void stacks(Series series, MergedStacks stacks) {
-        StackTreeWriter.write(series, stacks, record -> sizeBytes += record.length);
+        super.stacks(series, stacks);
         SiteTree tree = stacks.tree();
         nodeCount += tree.nodeCount();
         for (int node = 0; node < tree.nodeCount(); node++) inStacks += tree.samples(node);
     }
 
     @Override
-    public void coverage(Series series, List<Coverage> processes) {
-        StackTreeWriter.write(series, processes, record -> sizeBytes += record.length);
+    protected void write(Series series, byte[] record) {
+        sizeBytes += record.length;
     }
 
     /** For another thread. */

@@ -3,24 +3,33 @@ package dev.hotline.bench;
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.model.Limits;
+import dev.hotline.model.Usage;
 import dev.hotline.producer.CodeSource;
 import dev.hotline.producer.Event;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProcessLabels;
 import dev.hotline.producer.ProfiledProcess;
+import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.code.Code;
+import dev.hotline.protocol.wire.Label;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Runs a build on 8 cores that are sampled at 19 Hz. Its JIT code lies in an order of its own, and keeps being compiled. */
 final class SimulatedProcess {
+    private static final List<List<Label>> THREAD_NAMES = Stream.of("main", "worker")
+            .map(name -> Labels.toWire(Map.of(Usage.THREAD_NAME, name)))
+            .toList();
+
     static final int BATCH_SAMPLES = 1520;
     static final long BATCH_NANOS = TimeUnit.SECONDS.toNanos(10);
 
@@ -31,7 +40,7 @@ final class SimulatedProcess {
     static final Event REST_OF_EPOCH = new Event("rest-of-epoch", "count");
 
     static final Event CPU = new Event("cpu-clock", "nanoseconds");
-    private static final long PERIOD_NANOS = TimeUnit.SECONDS.toNanos(1) / 19;
+    static final long PERIOD_NANOS = TimeUnit.SECONDS.toNanos(1) / 19;
     private static final int CORES = 8;
     private static final int SAMPLES_PER_LOAD = BATCH_SAMPLES / 10;
     /** Nine in ten of V8's optimized tables are equal between two runs. */
@@ -39,7 +48,7 @@ final class SimulatedProcess {
 
     private static final long JIT_BASE = 1L << 52;
     private static final long NOT_LOADED = 0;
-    private static final long WALL_START_NANOS = TimeUnit.DAYS.toNanos(20_000);
+    static final long WALL_START_NANOS = TimeUnit.DAYS.toNanos(20_000);
 
     private final Build build;
     private final Program program;
@@ -181,7 +190,10 @@ final class SimulatedProcess {
         long weight = program.kind == FleetKind.EVERYDAY
                 ? random.nextLong(PERIOD_NANOS / 2, PERIOD_NANOS * 3 / 2)
                 : PERIOD_NANOS;
-        profiled.sample(event, timeNanos, weight, 1 + random.nextInt(CORES), 0, stack, entries.length);
+        int thread = 1 + random.nextInt(CORES);
+        List<Label> labels =
+                build.program.kind == FleetKind.EVERYDAY ? THREAD_NAMES.get(Math.min(thread - 1, 1)) : List.of();
+        profiled.sample(event, timeNanos, weight, thread, labels, 0, stack, entries.length);
     }
 
     void exit() {

@@ -3,7 +3,6 @@ package dev.hotline.web;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.hotline.store.history.Bookmark;
-import dev.hotline.store.history.Selected;
 import dev.hotline.store.history.Selection;
 import dev.hotline.store.history.Snapshot;
 
@@ -13,14 +12,14 @@ final class CatalogRoutes {
 
     private CatalogRoutes() {}
 
-    static Route.Query services(Parameters parameters) {
+    static Route.Query services(Parameters parameters, boolean canReplay) {
         return history -> {
             Bookmark bookmark = history.bookmark(parameters.now());
             ObjectNode json = Json.object().set("services", Json.array(history.services().stream(), Json::of));
             json.putObject("snapshot")
                     .put("id", bookmark.toString())
                     .put("time", bookmark.time().toString());
-            return json;
+            return json.put("can_replay", canReplay);
         };
     }
 
@@ -44,24 +43,6 @@ final class CatalogRoutes {
                                     + MAX_LABEL_VALUES + " are listed.");
             });
             return json;
-        };
-    }
-
-    static Route.Query timeline(Parameters parameters) {
-        Selection selection = parameters.selection();
-        return history -> {
-            Selected selected = history.select(selection);
-            return Json.object()
-                    .<ObjectNode>set("selection", Json.of(selected))
-                    .set(
-                            "steps",
-                            Json.array(
-                                    selected.timeline().stream(),
-                                    step -> Json.object()
-                                            .put("start", step.start().toString())
-                                            .put("seconds", step.length().toSeconds())
-                                            .putPOJO("samples", step.samples())
-                                            .putPOJO("weight", step.weight())));
         };
     }
 }

@@ -45,12 +45,14 @@ final class Comparison {
     Comparison(Snapshot history, SourceRoots roots, Request request, Grouping by) {
         now = history.select(request.selection);
         base = baseOf(history, request, now);
-        profile = now.profile();
-        baseProfile = base.profile();
+        profile = now.profileForRows(by);
+        baseProfile = base.profileForRows(by);
         time = now.sampledTime();
         baseTime = base.sampledTime();
         builds = buildsOf(base, now, roots);
-        count = request.count == Count.CHARGED && profile.systemTime().isChargedUnlike(baseProfile.systemTime())
+        count = request.count == Count.CHARGED
+                        && !by.isOfGroups()
+                        && profile.systemTime().isChargedUnlike(baseProfile.systemTime())
                 ? Count.SELF
                 : request.count;
         if (count != request.count)
@@ -82,7 +84,7 @@ final class Comparison {
         // Unless one event of CPU time was asked for by name, any that the base has will do.
         boolean meansAllCpu = view.measure() == Measure.CPU_TIME && !view.name().equals(asked.event());
         Selected alike = history.select(base.withEvent(meansAllCpu ? Views.ALL_CPU : view));
-        if (alike.view() != null || base.service().equals(asked.service())) return alike;
+        if (alike.view() != null || base.services().equals(asked.services())) return alike;
         // Another service may have another profiler, with its own name for the same thing.
         return history.choices(base).events().stream()
                 .filter(event -> event.isOfProcessor() && view.isOfProcessor())
@@ -96,8 +98,7 @@ final class Comparison {
         List<String> before = versionsOf(base);
         List<String> after = versionsOf(now);
         if (before.equals(List.of("")) && after.equals(before)) return Builds.UNKNOWN;
-        boolean isSame =
-                before.size() == 1 && before.equals(after) && base.service().equals(now.service());
+        boolean isSame = before.size() == 1 && before.equals(after) && base.isOfSameServicesAs(now);
         return new Builds(
                 isSame ? Builds.Versions.SAME : Builds.Versions.DIFFERENT,
                 textsOf(before, roots),

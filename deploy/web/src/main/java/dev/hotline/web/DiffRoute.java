@@ -5,7 +5,6 @@ import dev.hotline.store.profile.Diff;
 import dev.hotline.store.profile.Grouping;
 import dev.hotline.store.profile.source.SourceRoots;
 import java.time.Duration;
-import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +13,7 @@ record DiffRoute(SourceRoots roots) implements Route {
     @Override
     public Query read(Parameters parameters) {
         Comparison.Request request = Comparison.Request.read(parameters);
-        Grouping by = parameters.choice("by", List.of(Grouping.LINE, Grouping.FUNCTION));
+        Grouping by = parameters.choice("by", ProfileRoutes.andGroups(Grouping.LINE, Grouping.FUNCTION));
         int limit = parameters.limit(ProfileRoutes.DEFAULT_ROWS, ProfileRoutes.MAX_ROWS);
         return history -> {
             Comparison diff = new Comparison(history, roots, request, by);

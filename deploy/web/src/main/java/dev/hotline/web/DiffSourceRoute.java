@@ -33,7 +33,7 @@ record DiffSourceRoute(SourceRoots roots) implements Route {
 
     private ObjectNode answer(Comparison diff, SideBySide.Names names) {
         // A file with no samples in another service may be no part of it, though some commit of that name has it.
-        boolean isOneService = diff.base.service().equals(diff.now.service());
+        boolean isOneService = diff.base.isOfSameServicesAs(diff.now);
         SourceFile absent = new SourceFile.Missing("That service has no samples in this file.");
         SourceFile before = isOneService || names.isInBase() ? textOf(diff.base, names.base()) : absent;
         SourceFile after = isOneService || names.isInNow() ? textOf(diff.now, names.now()) : absent;

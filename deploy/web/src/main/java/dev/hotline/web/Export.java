@@ -1,8 +1,10 @@
 package dev.hotline.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.hotline.model.EventType;
+import dev.hotline.store.history.Detail;
 import dev.hotline.store.history.Selected;
 import dev.hotline.store.history.Selection;
 import dev.hotline.store.history.Snapshot;
@@ -50,8 +52,17 @@ record Export(Selection selection, Format format, View view) {
                 parameters.choice(
                         "by",
                         switch (format) {
-                            case FOLDED -> List.of(View.FUNCTION, View.LINE);
-                            case CSV -> List.of(View.LINE, View.FUNCTION, View.FILE, View.STACK, View.BYTECODE);
+                            case FOLDED -> List.of(View.FUNCTION, View.LINE, View.MODULE, View.PACKAGE, View.SERVICE);
+                            case CSV ->
+                                List.of(
+                                        View.LINE,
+                                        View.FUNCTION,
+                                        View.FILE,
+                                        View.MODULE,
+                                        View.PACKAGE,
+                                        View.SERVICE,
+                                        View.STACK,
+                                        View.BYTECODE);
                             case PPROF, PARQUET -> List.of(View.LINE);
                         }));
     }
@@ -70,8 +81,10 @@ record Export(Selection selection, Format format, View view) {
             context.contentType(format.contentType)
                     .header(
                             Header.CONTENT_DISPOSITION,
-                            "attachment; filename=\"" + selection.service().replaceAll("[^\\w.-]", "_") + "."
-                                    + format.suffix + "\"")
+                            "attachment; filename=\""
+                                    + requireNonNullElse(selection.onlyService(), "services")
+                                            .replaceAll("[^\\w.-]", "_")
+                                    + "." + format.suffix + "\"")
                     .result(Files.newInputStream(file));
         } finally {
             Files.delete(file);
@@ -86,14 +99,17 @@ record Export(Selection selection, Format format, View view) {
                 choices.events().stream().map(EventType::name).distinct().toList();
         if (events.isEmpty())
             return history.services().stream()
-                    .filter(seen -> seen.name().equals(selection.service()))
+                    .filter(seen -> selection.hasService(seen.name()))
                     .map(seen -> new BadQueryException(
                             "from",
                             "the service has " + none + ". Its first are from " + seen.first()
                                     + ", and its last end at " + seen.last() + "."))
                     .findFirst()
                     .orElseGet(() -> new BadQueryException(
-                            "service", "the history has none of that name. /api/services lists what there is."));
+                            "service",
+                            selection.services().isEmpty()
+                                    ? "the history has none yet."
+                                    : "the history has none of that name. /api/services lists what there is."));
         if (selection.event() != null && !events.contains(selection.event()))
             return new BadQueryException(
                     "event", "it has " + none + ". The service has " + String.join(", ", events) + ".");
@@ -106,15 +122,19 @@ record Export(Selection selection, Format format, View view) {
                 return new BadQueryException(
                         "label",
                         none + " have " + label.getKey()
-                                + ". Resolvers keep only the labels that `--keep-label` names.");
+                                + ". Resolvers keep only the labels that `--keep-label` names, and a replay has them all.");
         }
         return new BadQueryException("service", "it has " + none + " that pass all the filters." + listed);
     }
 
     private void write(Selected selected, Path file, Set<String> notices) throws IOException {
         boolean needsStacks = format != Format.CSV || view.needsStacks();
-        EventProfile event = needsStacks ? selected.profile() : selected.profileForLines();
-        if (needsStacks) notices.addAll(event.doubtsAboutStacks());
+        boolean isOutline = format == Format.CSV && view.grouping().isOfGroups();
+        EventProfile event;
+        if (isOutline) event = selected.profileForRows(view.grouping());
+        else if (view.grouping().isOfGroups()) event = selected.profileOfServices(Detail.ALL);
+        else event = selected.profile(needsStacks ? Detail.ALL : Detail.LINES);
+        if (needsStacks && !isOutline) notices.addAll(event.doubtsAboutStacks());
         if (format == Format.PPROF) {
             try (OutputStream out = Files.newOutputStream(file)) {
                 new PprofExport().write(List.of(event), selected.from(), selected.to(), out);
@@ -123,7 +143,7 @@ record Export(Selection selection, Format format, View view) {
         }
         try (Writer out = new BufferedWriter(new OutputStreamWriter(Files.newOutputStream(file), UTF_8))) {
             if (format == Format.CSV) CsvExport.write(List.of(event), view, out);
-            else FoldedExport.write(event, view == View.LINE, out);
+            else FoldedExport.write(event, view.grouping(), out);
         }
     }
 }

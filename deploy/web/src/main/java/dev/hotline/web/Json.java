@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.hotline.model.Counts;
 import dev.hotline.model.EventType;
+import dev.hotline.model.Group;
 import dev.hotline.model.Site;
 import dev.hotline.model.SiteField;
 import dev.hotline.store.history.Seen;
@@ -58,6 +59,7 @@ final class Json {
     static ObjectNode of(Selected selected) {
         Heading heading = selected.heading();
         return object().put("service", selected.service())
+                .putPOJO("services", selected.versionsByService().keySet())
                 .put("from", selected.from().toString())
                 .put("to", selected.to().toString())
                 .set(
@@ -95,6 +97,13 @@ final class Json {
     static ObjectNode of(Site site) {
         ObjectNode json = object();
         for (SiteField field : SITE_FIELDS) json.putPOJO(field.label(), field.of(site));
+        Group group = site.group();
+        json.set(
+                "group",
+                group == null
+                        ? null
+                        : object().put("name", group.name())
+                                .put("type", group.type().label()));
         return json.put("runtime", RuntimeFrames.includes(site));
     }
 

@@ -3,36 +3,30 @@ package dev.hotline.web;
 import dev.hotline.protocol.event.Measure;
 import dev.hotline.store.history.Bookmark;
 import dev.hotline.store.history.Selection;
+import dev.hotline.store.profile.Times;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A request's parameters, checked as they are read. */
 final class Parameters {
-    private static final Pattern RELATIVE_TIME = Pattern.compile("now(?:-(\\d{1,5})([smhd]))?");
-    private static final Map<String, Duration> UNITS = Map.of(
-            "s", Duration.ofSeconds(1), "m", Duration.ofMinutes(1), "h", Duration.ofHours(1), "d", Duration.ofDays(1));
-    private static final Instant LAST_TIME = Instant.parse("3000-01-01T00:00:00Z");
     private static final Duration DEFAULT_RANGE = Duration.ofHours(1);
     private static final int MAX_LABELS = 32;
+    private static final int MAX_SERVICES = 1000;
     private static final int MAX_QUOTED_CHARS = 80;
 
     private final Map<String, List<String>> given;
     private final Instant now;
     private final @Nullable Bookmark bookmark;
+    private boolean replays;
     private final Set<String> known = new LinkedHashSet<>();
 
     Parameters(Map<String, List<String>> given, Instant now) {
@@ -102,24 +96,29 @@ final class Parameters {
         return choices.get(names.indexOf(value));
     }
 
-    /** A service and a time range. */
+    /** Some services and a time range. */
     Selection range() {
         return range("service", "from", "to");
     }
 
     private Selection range(String serviceName, String fromName, String toName) {
-        String service = required(serviceName);
+        Set<String> services = Set.copyOf(all(serviceName));
+        if (services.contains(""))
+            throw new BadQueryException(serviceName, "it is empty. Leave it out for all services.");
+        if (services.size() > MAX_SERVICES)
+            throw new BadQueryException(serviceName, "give at most " + MAX_SERVICES + ", or none for all.");
         Instant to = time(toName, now);
         Instant from = time(fromName, to.minus(DEFAULT_RANGE));
         if (!from.isBefore(to))
             throw new BadQueryException(fromName, "it must be earlier than " + toName + ", which is " + to + ".");
-        return Selection.of(service, from, to);
+        return Selection.of(services, from, to);
     }
 
     Selection selection() {
         Selection range = range();
+        replays = "true".equals(matching("replay", "true|false", "true or false"));
         return new Selection(
-                range.service(),
+                range.services(),
                 range.from(),
                 range.to(),
                 text("event"),
@@ -127,6 +126,11 @@ final class Parameters {
                 measure("measure"),
                 text("version"),
                 labels("label"));
+    }
+
+    /** Whether the {@link #selection} is to be resolved again. */
+    boolean replays() {
+        return replays;
     }
 
     private @Nullable Measure measure(String name) {
@@ -145,14 +149,14 @@ final class Parameters {
     Selection base() {
         Selection range = range(baseOr("service"), baseOr("from"), baseOr("to"));
         // One service's versions mean nothing in another.
-        String version = text(range.service().equals(text("service")) ? baseOr("version") : "base_version");
+        String version = text(range.services().equals(Set.copyOf(all("service"))) ? baseOr("version") : "base_version");
         String event = text("base_event");
         String unit = text("base_unit");
         Measure measure = measure("base_measure");
         Map<String, String> labels = labels("label");
         labels.putAll(labels("base_label"));
         return given.keySet().stream().anyMatch(name -> name.startsWith("base_"))
-                ? new Selection(range.service(), range.from(), range.to(), event, unit, measure, version, labels)
+                ? new Selection(range.services(), range.from(), range.to(), event, unit, measure, version, labels)
                 : null;
     }
 
@@ -175,21 +179,10 @@ final class Parameters {
     private Instant time(String name, Instant standard) {
         String value = text(name);
         if (value == null) return standard;
-        Matcher relative = RELATIVE_TIME.matcher(value);
-        if (relative.matches()) {
-            return relative.group(1) == null
-                    ? now
-                    : now.minus(Objects.requireNonNull(UNITS.get(relative.group(2)))
-                            .multipliedBy(Long.parseLong(relative.group(1))));
-        }
         try {
-            // In a URL, a plus sign that is not escaped stands for a space.
-            Instant time = OffsetDateTime.parse(value.replace(' ', '+')).toInstant();
-            if (time.isBefore(Instant.EPOCH) || time.isAfter(LAST_TIME))
-                throw expected(name, "a time from 1970 to 2999", value);
-            return time;
-        } catch (DateTimeParseException e) {
-            throw expected(name, "a time such as 2026-03-01T14:00:00Z, now or now-90m", value);
+            return Times.parse(value, now);
+        } catch (IllegalArgumentException e) {
+            throw expected(name, String.valueOf(e.getMessage()), value);
         }
     }
 

@@ -40,6 +40,9 @@ final class RowSearch {
 
     private static Stream<@Nullable String> textsOf(SplitRow row) {
         Site site = row.all().site();
+        if (site.group() != null)
+            return Stream.<@Nullable String>of(
+                    site.group().name(), site.group().type().label());
         Position at = site.position();
         Stream<@Nullable String> own = Stream.of(
                 Stream.of(at.file(), at.line(), at.column())

@@ -2,6 +2,7 @@ package dev.hotline.web;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.hotline.model.EventType;
+import dev.hotline.store.history.Detail;
 import dev.hotline.store.history.Seen;
 import dev.hotline.store.history.Selected;
 import dev.hotline.store.history.Selection;
@@ -30,7 +31,7 @@ final class SourceRoute implements Route {
 
     private ObjectNode answer(Snapshot history, Selection selection, String file) {
         Selected selected = history.select(selection);
-        EventProfile profile = selected.profile();
+        EventProfile profile = selected.profile(Detail.ALL);
         List<FileLine> counted = FileLine.allOf(profile, file);
         SourceFile source = counted.isEmpty()
                 ? new SourceFile.Missing(
@@ -41,7 +42,7 @@ final class SourceRoute implements Route {
         counted.forEach(lines::add);
         selected.vmProfiles(file).forEach(lines::add);
         Selection deoptimizations = selection.withEvent(EventType.DEOPT_EVENT);
-        lines.addDeoptimizations(history.select(deoptimizations).profileForLines().lines().stream()
+        lines.addDeoptimizations(history.select(deoptimizations).profile(Detail.LINES).lines().stream()
                 .filter(row -> file.equals(row.site().position().file())
                         && row.counts().self() > 0));
 

@@ -4,8 +4,11 @@ import static dev.hotline.web.listen.Listener.fail;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.hotline.model.Warning;
+import dev.hotline.protocol.replay.ReplayException;
 import dev.hotline.store.history.HistoryException;
 import dev.hotline.store.history.QueryLimitException;
+import dev.hotline.store.history.Replays;
+import dev.hotline.store.history.Selection;
 import dev.hotline.store.history.Snapshot;
 import dev.hotline.store.history.Snapshots;
 import dev.hotline.store.profile.source.SourceRoots;
@@ -16,6 +19,7 @@ import io.javalin.compression.Gzip;
 import io.javalin.config.JavalinConfig;
 import io.javalin.http.ContentType;
 import io.javalin.http.Context;
+import io.javalin.http.HandlerType;
 import io.javalin.http.HttpStatus;
 import io.javalin.http.staticfiles.Location;
 import java.io.IOException;
@@ -29,6 +33,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.zip.Deflater;
+import org.jspecify.annotations.Nullable;
 
 /** Serves the API and the page, from when it is made until it is closed. */
 public final class WebServer implements AutoCloseable {
@@ -48,13 +53,26 @@ public final class WebServer implements AutoCloseable {
             "Referrer-Policy", "no-referrer",
             "Cache-Control", "no-cache");
 
-    /** {@code notices} gives what every answer should say now, such as that Kafka is out of reach. */
+    /**
+     * What the server answers from.
+     *
+     * @param replays null where the samples are not in Kafka
+     * @param notices gives what every answer should say now, such as that Kafka is out of reach
+     */
     public record Content(
-            Snapshots history, SourceRoots sources, InstantSource clock, Supplier<List<String>> notices) {}
+            Snapshots history,
+            @Nullable Replays replays,
+            SourceRoots sources,
+            InstantSource clock,
+            Supplier<List<String>> notices) {}
 
-    private final Content content;
+    final Content content;
     private final Consumer<Warning> warnings;
     private final Semaphore queries = new Semaphore(MAX_QUERIES, true);
+
+    /** These mostly wait for the one replay that runs, and must not keep other queries waiting too. */
+    private final Semaphore replayQueries = new Semaphore(MAX_QUERIES, true);
+
     private final Listener listener;
 
     public WebServer(Access access, Content content, Consumer<JavalinConfig> moreRoutes, Consumer<Warning> warnings)
@@ -78,27 +96,26 @@ public final class WebServer implements AutoCloseable {
                 "/api/openapi.yaml",
                 context -> context.contentType("application/yaml")
                         .result(Objects.requireNonNull(WebServer.class.getResourceAsStream("/api/openapi.yaml"))));
-        Map<String, Route> routes = Map.of(
-                "services",
-                CatalogRoutes::services,
-                "labels",
-                CatalogRoutes::labels,
-                "timeline",
-                CatalogRoutes::timeline,
-                "top",
-                ProfileRoutes::top,
-                "flame",
-                ProfileRoutes::flame,
-                "calls",
-                ProfileRoutes::calls,
-                "diff",
-                new DiffRoute(content.sources()),
-                "diff_source",
-                new DiffSourceRoute(content.sources()),
-                "source",
-                new SourceRoute(content.sources()));
+        Map<String, Route> routes = Map.ofEntries(
+                Map.entry("services", parameters -> CatalogRoutes.services(parameters, content.replays() != null)),
+                Map.entry("labels", CatalogRoutes::labels),
+                Map.entry("overview", FleetRoutes::overview),
+                Map.entry("growth", NewVersion.route(content.sources())),
+                Map.entry("usage", FleetRoutes::usage),
+                Map.entry("timeline", FleetRoutes::timeline),
+                Map.entry("top", ProfileRoutes::top),
+                Map.entry("flame", ProfileRoutes::flame),
+                Map.entry("calls", CallsRoute::read),
+                Map.entry("diff", new DiffRoute(content.sources())),
+                Map.entry("diff_source", new DiffSourceRoute(content.sources())),
+                Map.entry("source", new SourceRoute(content.sources())));
         routes.forEach((name, route) -> config.routes.get("/api/" + name, context -> answer(route, context)));
         config.routes.get("/api/export", this::export);
+        config.routes.get("/api/replay", this::watchReplay);
+        config.routes.delete("/api/replay", this::watchReplay);
+        config.routes.exception(
+                ReplayException.class,
+                (e, context) -> fail(context, HttpStatus.UNPROCESSABLE_CONTENT, e.getMessage(), "replay"));
         config.routes.exception(
                 BadQueryException.class,
                 (e, context) -> fail(context, HttpStatus.BAD_REQUEST, e.getMessage(), e.parameter));
@@ -148,9 +165,41 @@ public final class WebServer implements AutoCloseable {
         });
     }
 
+    private Replays replays() {
+        if (content.replays() == null)
+            throw new BadQueryException("replay", "only `serve` and `up` have the samples in Kafka.");
+        return content.replays();
+    }
+
+    /** It takes no turn, since the replay that it is about may hold one. */
+    private void watchReplay(Context context) throws IOException {
+        Parameters parameters =
+                new Parameters(context.queryParamMap(), content.clock().instant());
+        Selection selection = parameters.selection();
+        parameters.refuseOthers();
+        Replays.Progress progress = replays().progressOf(selection);
+        if (context.method().equals(HandlerType.DELETE)) replays().cancel(selection);
+        context.contentType(ContentType.APPLICATION_JSON)
+                .result(JSON.writeValueAsBytes(Json.object()
+                        .put("read_records", progress == null ? null : (Long) progress.readCount())
+                        .put("records", progress == null ? null : (Long) progress.wholeCount())));
+    }
+
+    /** For the server's own queries, which count against the same limit. */
+    void inTurn(Consumer<Snapshot> query) {
+        queries.acquireUninterruptibly();
+        try (Snapshot history = content.history().open(null)) {
+            query.accept(history);
+        } finally {
+            queries.release();
+        }
+    }
+
     private void run(Parameters parameters, Context context, Answer answer) throws IOException, InterruptedException {
         parameters.refuseOthers();
-        if (!queries.tryAcquire(MAX_WAIT.toSeconds(), TimeUnit.SECONDS)) {
+        Snapshots source = parameters.replays() ? replays() : content.history();
+        Semaphore turns = parameters.replays() ? replayQueries : queries;
+        if (!turns.tryAcquire(MAX_WAIT.toSeconds(), TimeUnit.SECONDS)) {
             fail(
                     context.header("Retry-After", Long.toString(MAX_WAIT.toSeconds())),
                     HttpStatus.SERVICE_UNAVAILABLE,
@@ -158,11 +207,11 @@ public final class WebServer implements AutoCloseable {
                     null);
             return;
         }
-        try (Snapshot history = content.history().open(parameters.bookmark())) {
+        try (Snapshot history = source.open(parameters.bookmark())) {
             history.notices().addAll(content.notices().get());
             answer.give(history);
         } finally {
-            queries.release();
+            turns.release();
         }
     }
 

@@ -37,6 +37,7 @@ class QueryFuzzTest {
                         "service=shop&event=cpu&unit=ns&version=2&function=f&line=3&offset=0x1f",
                         "service=shop&event=cpu&unit=ns&version=2&format=csv",
                         "service=shop&file=file://host/app/../src/a%2Ejs?v=1",
+                        "service=a&service=b&replay=true&from=1767225500000&by=package",
                         "service=shop&file=webpack://@a/b/./src\\a.js")
                 .map(query -> query.getBytes(UTF_8));
     }
@@ -67,10 +68,12 @@ class QueryFuzzTest {
         Map<String, List<String>> given = parametersOf(input);
         for (Consumer<Parameters> route : List.<Consumer<Parameters>>of(
                 CatalogRoutes::labels,
-                CatalogRoutes::timeline,
+                FleetRoutes::timeline,
+                FleetRoutes::overview,
+                FleetRoutes::usage,
                 ProfileRoutes::top,
                 ProfileRoutes::flame,
-                ProfileRoutes::calls,
+                CallsRoute::read,
                 new DiffRoute(roots)::read,
                 Export::read,
                 parameters -> {

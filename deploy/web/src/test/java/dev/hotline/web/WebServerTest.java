@@ -16,6 +16,7 @@ import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
 import dev.hotline.protocol.wire.InstructionProfile;
 import dev.hotline.protocol.wire.MethodProfile;
+import dev.hotline.store.history.HeldCounts;
 import dev.hotline.store.history.History;
 import dev.hotline.store.history.HistoryWriter;
 import dev.hotline.store.history.LateSymbols;
@@ -23,6 +24,7 @@ import dev.hotline.store.profile.source.SourceRoots;
 import dev.hotline.store.symbols.TablesAtHand;
 import dev.hotline.testkit.Live;
 import dev.hotline.web.listen.Access;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -38,6 +40,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -99,6 +102,7 @@ class WebServerTest {
     private static WebServer.Content content(Path root) throws IOException {
         return new WebServer.Content(
                 history.snapshots(new LateSymbols(new TablesAtHand(List.of()))),
+                null,
                 new SourceRoots(List.of(root)),
                 InstantSource.system(),
                 () -> List.of("Kafka is away."));
@@ -122,6 +126,63 @@ class WebServerTest {
                         EventType.implied(event, "count")),
                 site,
                 new Counts(samples, samples, samples, samples, samples, samples)));
+    }
+
+    @Test
+    void lineThatGrewWithANewVersionIsAGaugeForAnHour() throws IOException {
+        SimpleMeterRegistry registry = new SimpleMeterRegistry();
+        AtomicReference<Instant> clock = new AtomicReference<>(now);
+        HeldCounts counts = new HeldCounts();
+        for (int minute = 0; minute < 2; minute++) {
+            Series series = new Series(
+                    now.minusSeconds(300 - 60L * minute).toEpochMilli(),
+                    NAME,
+                    "v" + minute,
+                    Map.of(),
+                    EventType.implied("cpu", "nanoseconds"));
+            for (Map.Entry<String, Long> each :
+                    Map.of("steady", 10_000L, "grown", 1 + 10_000L * minute).entrySet()) {
+                long samples = each.getValue();
+                counts.line(new LineRow(
+                        series,
+                        Site.resolved(
+                                Position.at(
+                                        SourceFunction.named(each.getKey()),
+                                        "b.c",
+                                        each.getKey().length(),
+                                        1),
+                                Kind.NATIVE,
+                                null,
+                                false),
+                        new Counts(samples, samples, samples, samples, samples, samples)));
+            }
+        }
+        try (WebServer own = new WebServer(
+                        Access.onLoopback(0),
+                        new WebServer.Content(counts, null, new SourceRoots(List.of()), clock::get, List::of),
+                        _ -> {},
+                        _ -> {});
+                GrowthMeters meters = new GrowthMeters(own, registry, _ -> {})) {
+            meters.update();
+            assertThat(registry.get("hotline.version.growth.share")
+                            .tags(
+                                    "service",
+                                    NAME,
+                                    "version",
+                                    "v1",
+                                    "base_version",
+                                    "v0",
+                                    "position",
+                                    "b.c:5",
+                                    "function",
+                                    "grown")
+                            .gauge()
+                            .value())
+                    .isBetween(0.45, 0.5);
+            clock.set(now.plusSeconds(3600));
+            meters.update();
+            assertThat(registry.getMeters()).isEmpty();
+        }
     }
 
     @AfterAll
@@ -149,8 +210,10 @@ class WebServerTest {
 
     @ParameterizedTest
     @CsvSource({
-        "top, service",
-        "top?service=a&service=b, service",
+        "top?service=, service",
+        "growth?service=a&service=b, service",
+        "top?replay=true, replay",
+        "top?replay=yes, replay",
         "top?service=a&from=yesterday, from",
         "top?service=a&from=now&to=now-1h, from",
         "top?service=a&to=9999-01-01T00:00Z, to",
@@ -329,8 +392,8 @@ class WebServerTest {
                 .map(match -> match.group(1))
                 .toList();
 
-        assertThat(routes).hasSize(11).endsWith("api/ingest");
-        for (String route : routes.subList(0, 10))
+        assertThat(routes).hasSize(15).endsWith("api/ingest");
+        for (String route : routes.subList(0, 14))
             assertThat(get(route + "?x=1").statusCode()).isEqualTo(400);
         assertThat(get("api/none").statusCode()).isEqualTo(404);
         assertThat(get("?view=lines")

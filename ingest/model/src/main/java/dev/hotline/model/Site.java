@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param position without the call that it was inlined into, which is a site of its own
  * @param uncertain named by a source that has no times
  * @param mapping set if the offset is one in the module's file, and not an ELF address
+ * @param group set only in a view, and never stored: the service that it ran in, or all that a group's key stands for
  */
 public record Site(
         Position position,
@@ -25,7 +26,8 @@ public record Site(
         @Nullable String buildId,
         @Nullable Long offset,
         @Nullable Reason reason,
-        @Nullable FileMapping mapping) {
+        @Nullable FileMapping mapping,
+        @Nullable Group group) {
     /** How the tier of Python's code starts. */
     public static final String CPYTHON = "CPython";
 
@@ -44,6 +46,19 @@ public record Site(
         this(position, kind, tier, uncertain, module, buildId, offset, reason, null);
     }
 
+    public Site(
+            Position position,
+            Kind kind,
+            @Nullable String tier,
+            boolean uncertain,
+            @Nullable String module,
+            @Nullable String buildId,
+            @Nullable Long offset,
+            @Nullable Reason reason,
+            @Nullable FileMapping mapping) {
+        this(position, kind, tier, uncertain, module, buildId, offset, reason, mapping, null);
+    }
+
     public static Site resolved(Position position, Kind kind, @Nullable String tier, boolean uncertain) {
         return new Site(position, kind, tier, uncertain, null, null, null, null);
     }
@@ -53,7 +68,8 @@ public record Site(
     public int hashCode() {
         return 31 * (31 * position.hashCode() + Objects.hashCode(module))
                 + Objects.hashCode(offset)
-                + kind.wireNumber();
+                + kind.wireNumber()
+                + 127 * Objects.hashCode(group);
     }
 
     /** Whether it is the program's own, to which the runtime's work beneath it is charged. A line says so where no kind does. */
@@ -79,11 +95,15 @@ public record Site(
     }
 
     public Site withCode(Kind otherKind, @Nullable String otherTier) {
-        return new Site(position, otherKind, otherTier, uncertain, module, buildId, offset, reason, mapping);
+        return new Site(position, otherKind, otherTier, uncertain, module, buildId, offset, reason, mapping, group);
     }
 
     public Site withPosition(Position other) {
-        return new Site(other, kind, tier, uncertain, module, buildId, offset, reason, mapping);
+        return new Site(other, kind, tier, uncertain, module, buildId, offset, reason, mapping, group);
+    }
+
+    public Site in(@Nullable Group other) {
+        return new Site(position, kind, tier, uncertain, module, buildId, offset, reason, mapping, other);
     }
 
     public static Site unresolved(Reason reason) {

@@ -6,6 +6,7 @@ import dev.hotline.protocol.batch.BatchWriter;
 import dev.hotline.protocol.code.Code;
 import dev.hotline.protocol.code.MappedModule;
 import dev.hotline.protocol.wire.Epoch;
+import dev.hotline.protocol.wire.Label;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -121,10 +122,21 @@ public final class ProfiledProcess implements CodeChanges, AutoCloseable {
     }
 
     /** Internal, and free to change: the same with no object and no checks. {@link BatchWriter#add} has the parameters. */
-    public void sample(Event event, long timeNanos, long weight, int threadId, int flags, long[] stack, int depth) {
+    public void sample(
+            Event event,
+            long timeNanos,
+            long weight,
+            int threadId,
+            List<Label> sampleLabels,
+            int flags,
+            long[] stack,
+            int depth) {
         synchronized (producer.lock) {
             BatchWriter writer = admit(event, timeNanos, 1, weight);
-            if (writer != null) writer.add(timeNanos, weight, threadId, flags, stack, depth);
+            if (writer != null) {
+                writer.add(timeNanos, weight, threadId, flags, stack, depth);
+                writer.describeLast(1, 0, sampleLabels);
+            }
             if (epoch != null && epoch.observer != null)
                 epoch.observer.sample(event, timeNanos, weight, threadId, stack, depth);
             accountHeap();

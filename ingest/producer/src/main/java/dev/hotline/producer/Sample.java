@@ -1,6 +1,7 @@
 package dev.hotline.producer;
 
 import dev.hotline.model.Limits;
+import dev.hotline.model.Usage;
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.wire.Label;
@@ -95,13 +96,32 @@ public final class Sample {
         return new Sample(event, timeNanos, spanNanos, weight, count, stack, threadId, labels, flags);
     }
 
+    /** The same, with the thread's name as the label {@code thread_name}. A name that is too long is shortened. */
+    public Sample onThread(int threadId, String name) {
+        return name.isEmpty()
+                ? onThread(threadId)
+                : onThread(threadId).labelled(Map.of(Usage.THREAD_NAME, Labels.clip(name)));
+    }
+
     /**
-     * Labels of this sample alone, which win over its process's.
+     * Adds the labels {@code trace_id} and {@code span_id}, by which a replay finds a request's samples. Give the ids as
+     * the tracer shows them, which for OpenTelemetry is lower-case hexadecimal.
+     *
+     * @throws IllegalArgumentException past the limits of {@link ProcessLabels}
+     */
+    public Sample inSpan(String traceId, String spanId) {
+        return labelled(Map.of(Labels.TRACE_ID, traceId, Labels.SPAN_ID, spanId));
+    }
+
+    /**
+     * Adds labels of this sample alone, which win over its process's.
      *
      * @throws IllegalArgumentException past the limits of {@link ProcessLabels}
      */
     public Sample labelled(Map<String, String> sampleLabels) {
-        List<Label> wire = Labels.toWire(sampleLabels);
+        Map<String, String> all = Labels.fromWire(labels);
+        all.putAll(sampleLabels);
+        List<Label> wire = Labels.toWire(all);
         try {
             Labels.check(wire);
         } catch (BadRecordException e) {

@@ -18,6 +18,9 @@ public final class Labels {
     /** Tells apart samplers whose events have one name. For CPU time, every resolver keeps this label of a process. */
     public static final String RECORDED_BY = "recorded_by";
 
+    public static final String TRACE_ID = "trace_id";
+    public static final String SPAN_ID = "span_id";
+
     private Labels() {}
 
     /** Shortens a name or a value that is too long. */

@@ -9,6 +9,8 @@ import dev.hotline.protocol.event.Measure;
 import dev.hotline.protocol.wire.Epoch;
 import dev.hotline.resolver.epoch.EpochCode;
 import dev.hotline.resolver.settings.ResolverSettings;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a decoded batch through its steps: resolve each frame, sort the samples by series, count, keep stacks. */
@@ -18,11 +20,13 @@ public final class BatchCounter {
     private final SampleGroups groups;
     private final LineCounter lines;
     private final long stackBudget;
+    private final boolean isReplay;
 
     public BatchCounter(Batch batch, ResolverSettings settings) {
         this.batch = batch;
         frames = new BatchFrames(batch);
-        groups = new SampleGroups(batch, settings.keptLabels());
+        groups = new SampleGroups(batch, settings);
+        isReplay = settings.selection() != null;
         lines = new LineCounter(batch, frames);
         stackBudget = settings.stackBudget();
     }
@@ -38,8 +42,13 @@ public final class BatchCounter {
         return 0x9E3779B97F4A7C15L * epoch.getIdHigh() + epoch.getIdLow();
     }
 
-    /** For a batch that is resolved. */
-    public void count(Service service, long kafkaTimeMillis, Pending pending) {
+    /** For a batch that is resolved, with the same {@code code}. {@code place} is null if it is not from Kafka. */
+    public void count(
+            @Nullable EpochCode code,
+            Service service,
+            @Nullable BatchPlace place,
+            long kafkaTimeMillis,
+            Pending pending) {
         if (batch.header().getShedSamples() > 0) {
             SeriesCounts counts = service.countsOf(groups.seriesOfShed(kafkaTimeMillis), Amount.ZERO);
             pending.add(counts, -1);
@@ -51,6 +60,8 @@ public final class BatchCounter {
         lines.prepare(service.sites());
         groups.sort();
         int[] samples = groups.samples();
+        Set<String> sampleLabels = place == null ? Set.of() : ProvenanceLog.sampleLabelsOf(batch.header());
+        List<Long> codeOffsets = code == null ? List.of() : code.takeUnreportedOffsets();
         for (int group = 0, start = 0; group < groups.groupCount(); start = groups.end(group++)) {
             int end = groups.end(group);
             Series series = groups.seriesOf(samples[start]);
@@ -61,6 +72,19 @@ public final class BatchCounter {
             counts.counted = counts.counted.plus(amount);
             if (series.type().measure() == Measure.CPU_TIME)
                 counts.coverage.merge(epochKey(), groups.coverageOf(start, end, amount), Coverage::and);
+            if (!series.type().measure().isOfSnapshots()) counts.usage.add(batch, samples, start, end, amount);
+            if (place != null)
+                counts.provenance.add(
+                        batch.header().getEpoch(),
+                        place,
+                        code == null ? kafkaTimeMillis : code.opening.kafkaTimeMillis(),
+                        group == 0 ? codeOffsets : List.of(),
+                        sampleLabels,
+                        amount.samples());
+            for (int at = start; isReplay && at < end; at++)
+                counts.addToSecond(
+                        (int) ((groups.unixMillisOf(samples[at]) - series.windowStartMillis()) / 1000),
+                        new Amount(batch.count(samples[at]), batch.weight(samples[at])));
             lines.count(samples, start, end, service.sites(), counts.counter);
             if (stackBudget != ResolverSettings.NO_STACKS) {
                 long windowSamples = service.addSamples(series.windowStartMillis(), end - start);

@@ -3,23 +3,22 @@ package dev.hotline.resolver.count;
 import dev.hotline.model.Amount;
 import dev.hotline.model.Coverage;
 import dev.hotline.model.EventType;
+import dev.hotline.model.SampleSelection;
 import dev.hotline.model.Series;
 import dev.hotline.model.SnapshotId;
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.batch.Batch;
-import dev.hotline.protocol.event.Measure;
-import dev.hotline.protocol.wire.BatchHeader;
 import dev.hotline.protocol.wire.Epoch;
 import dev.hotline.protocol.wire.Label;
 import dev.hotline.resolver.settings.ResolverSettings;
 import java.util.Arrays;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import org.agrona.collections.IntArrayList;
 import org.agrona.collections.Long2LongHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Sorts a batch's samples by the series that they count in. Most batches have one, or two where a minute ends. */
 final class SampleGroups {
@@ -29,9 +28,9 @@ final class SampleGroups {
     private static final int LABEL_SET_BITS = 17;
 
     private final Batch batch;
-    private final Set<String> keptLabels;
-    private final boolean keepsUsersLabels;
-    private final boolean keepsThreads;
+    private final BatchLabels labels;
+    private final @Nullable SampleSelection selection;
+    private final Map<Long, Boolean> selectedByLabels = new HashMap<>();
     private final Long2LongHashMap groupByKey = new Long2LongHashMap(-1);
     private final Long2LongHashMap numberByTimeAndLabels = new Long2LongHashMap(-1);
     private final IntArrayList groupEnds = new IntArrayList();
@@ -41,12 +40,10 @@ final class SampleGroups {
     /** How long one series lasts: a window, or for a snapshot a millisecond. */
     private long stepNanos;
 
-    SampleGroups(Batch batch, Set<String> keptLabels) {
+    SampleGroups(Batch batch, ResolverSettings settings) {
         this.batch = batch;
-        this.keptLabels = new HashSet<>(keptLabels);
-        this.keptLabels.add(Labels.DEOPT_REASON);
-        keepsUsersLabels = !keptLabels.isEmpty();
-        keepsThreads = keptLabels.contains(ResolverSettings.THREAD_LABEL);
+        labels = new BatchLabels(batch, settings.keptLabels());
+        selection = settings.selection();
     }
 
     void sort() {
@@ -58,19 +55,22 @@ final class SampleGroups {
         groupEnds.clear();
         stepNanos = NANOS_PER_MILLI * (batch.event().measure().isOfSnapshots() ? 1 : Series.WINDOW_MILLIS);
         long firstStep = stepAt(batch.firstNanos());
-        boolean keepsLabels = keepsLabels();
-        if (!keepsLabels && firstStep == stepAt(batch.lastNanos())) {
+        boolean labelsDiffer = labels.numberKeptSets();
+        if (!labelsDiffer && selection == null && firstStep == stepAt(batch.lastNanos())) {
             for (int sample = 0; sample < count; sample++) samples[sample] = sample;
             groupEnds.addInt(count);
             return;
         }
         groupByKey.clear();
         numberByTimeAndLabels.clear();
+        selectedByLabels.clear();
+        boolean keepsThreads = labels.keepsThreads();
         long lastKey = -1;
         long group = 0;
+        int takenCount = 0;
         for (int sample = 0; sample < count; sample++) {
-            long key = (stepAt(batch.timeNanos(sample)) - firstStep) << LABEL_SET_BITS
-                    | (keepsLabels ? batch.labelSet(sample) : 0);
+            if (selection != null && !isSelected(sample, selection)) continue;
+            long key = (stepAt(batch.timeNanos(sample)) - firstStep) << LABEL_SET_BITS | labels.keptNumberOf(sample);
             if (keepsThreads)
                 key = numberOf(key, numberByTimeAndLabels) << Integer.SIZE
                         | Integer.toUnsignedLong(batch.thread(sample));
@@ -78,12 +78,12 @@ final class SampleGroups {
                 group = numberOf(key, groupByKey);
                 lastKey = key;
             }
-            groupAndSample[sample] = group << Integer.SIZE | sample;
+            groupAndSample[takenCount++] = group << Integer.SIZE | sample;
         }
-        Arrays.sort(groupAndSample, 0, count);
-        for (int i = 0; i < count; i++) {
+        Arrays.sort(groupAndSample, 0, takenCount);
+        for (int i = 0; i < takenCount; i++) {
             samples[i] = (int) groupAndSample[i];
-            if (i + 1 == count || (groupAndSample[i] ^ groupAndSample[i + 1]) >>> Integer.SIZE != 0)
+            if (i + 1 == takenCount || (groupAndSample[i] ^ groupAndSample[i + 1]) >>> Integer.SIZE != 0)
                 groupEnds.addInt(i + 1);
         }
     }
@@ -93,8 +93,18 @@ final class SampleGroups {
         return numbers.get(key);
     }
 
-    private boolean keepsLabels() {
-        return keepsUsersLabels || batch.header().getEvent().equals(EventType.DEOPT_EVENT);
+    /** A snapshot is counted whole, since one with no such labels still counts towards the mean. */
+    private boolean isSelected(int sample, SampleSelection wanted) {
+        return wanted.hasTime(unixMillisOf(sample))
+                && (batch.event().measure().isOfSnapshots()
+                        || selectedByLabels.computeIfAbsent(
+                                (long) batch.labelSet(sample) << Integer.SIZE
+                                        | Integer.toUnsignedLong(batch.thread(sample)),
+                                _ -> wanted.hasLabels(labels.all(batch.labelSet(sample), batch.thread(sample)))));
+    }
+
+    long unixMillisOf(int sample) {
+        return unixMillisAt(batch.timeNanos(sample));
     }
 
     private long stepAt(long timeNanos) {
@@ -169,29 +179,9 @@ final class SampleGroups {
         return series(batch.sampleCount() > 0 ? unixMillisAt(batch.firstNanos()) : kafkaTimeMillis, 0, 0);
     }
 
-    private static Map<String, String> withRecordedBy(Map<String, String> kept, Epoch epoch) {
-        for (Label label : epoch.getLabelsList()) {
-            if (!label.getName().equals(Labels.RECORDED_BY)) continue;
-            Map<String, String> all = new TreeMap<>(kept);
-            all.put(Labels.RECORDED_BY, label.getValue());
-            return all;
-        }
-        return kept;
-    }
-
     private Series series(long unixMillis, int labelSet, int thread) {
-        BatchHeader header = batch.header();
-        Epoch epoch = header.getEpoch();
-        Map<String, String> labels = Map.of();
-        if (keepsLabels()) {
-            labels = Labels.fromWire(epoch.getLabelsList());
-            if (labelSet > 0)
-                labels.putAll(Labels.fromWire(header.getLabelSets(labelSet - 1).getLabelsList()));
-            if (thread != 0) labels.put(ResolverSettings.THREAD_LABEL, Integer.toUnsignedString(thread));
-            labels.keySet().retainAll(keptLabels);
-        }
+        Epoch epoch = batch.header().getEpoch();
         EventType event = batch.event();
-        if (event.measure() == Measure.CPU_TIME) labels = withRecordedBy(labels, epoch);
         // The epoch is part of the number, so that a profile which is sent twice is two snapshots, and not a doubled
         // one.
         SnapshotId snapshot = event.measure().isOfSnapshots()
@@ -204,7 +194,7 @@ final class SampleGroups {
                 unixMillis - unixMillis % Series.WINDOW_MILLIS,
                 epoch.getService(),
                 epoch.getVersion(),
-                labels,
+                labels.kept(labelSet, thread),
                 event,
                 snapshot);
     }

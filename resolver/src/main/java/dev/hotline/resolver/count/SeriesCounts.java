@@ -10,6 +10,7 @@ import dev.hotline.model.Site;
 import dev.hotline.model.SiteTree;
 import dev.hotline.protocol.CountSink;
 import dev.hotline.resolver.frame.Sites;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,12 @@ final class SeriesCounts {
     /** By epoch, for an event of CPU time. */
     final Map<Long, Coverage> coverage = new LinkedHashMap<>();
 
+    final UsageCounts usage = new UsageCounts();
+    final ProvenanceLog provenance = new ProvenanceLog();
+
+    /** In a replay, each second of the window. */
+    private final List<Amount> seconds = new ArrayList<>(0);
+
     Amount counted = Amount.ZERO;
     Amount shed = Amount.ZERO;
     long sampleCount;
@@ -38,6 +45,7 @@ final class SeriesCounts {
         return counter.rowCount()
                 + (shed.samples() > 0 ? 1L : 0L)
                 + coverage.size()
+                + provenance.heldBytes() / COVERAGE_BYTES
                 + sampleCount / SAMPLES_PER_ROW
                 + stacks.flushedFootprint() / FRAMES_PER_ROW;
     }
@@ -45,8 +53,14 @@ final class SeriesCounts {
     long heldBytes() {
         return (sampleCount > 0 ? OWN_BYTES : 0)
                 + counter.heldBytes()
-                + (long) COVERAGE_BYTES * coverage.size()
+                + (long) COVERAGE_BYTES * (coverage.size() + usage.size())
+                + provenance.heldBytes()
                 + Integer.BYTES * stacks.footprint();
+    }
+
+    void addToSecond(int second, Amount amount) {
+        while (seconds.size() <= second) seconds.add(Amount.ZERO);
+        seconds.set(second, seconds.get(second).plus(amount));
     }
 
     /** Writes the counts and clears them. Returns how many sites they had. */
@@ -55,11 +69,15 @@ final class SeriesCounts {
         counter.forEach((siteId, counts) -> sink.line(new LineRow(series, sites.get(siteId), counts)));
         if (shed.samples() > 0) sink.line(new LineRow(series, Site.NOWHERE, Counts.ofShed(shed)));
         if (!coverage.isEmpty()) sink.coverage(series, List.copyOf(coverage.values()));
+        if (usage.size() > 0) sink.usage(series, usage.take());
+        if (provenance.heldBytes() > 0) sink.provenance(series, provenance.take());
+        if (!seconds.isEmpty()) sink.seconds(series, List.copyOf(seconds));
         if (stacks.footprint() > 0)
             sink.stacks(series, new Stacks(stacks.merge(tree, sites), sites, stacks.downSampled()));
         counter.clear();
         stacks.clear();
         coverage.clear();
+        seconds.clear();
         counted = Amount.ZERO;
         shed = Amount.ZERO;
         sampleCount = 0;

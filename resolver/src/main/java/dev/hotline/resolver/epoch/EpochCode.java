@@ -6,7 +6,9 @@ import dev.hotline.protocol.batch.Batch;
 import dev.hotline.protocol.wire.CodeRecord;
 import dev.hotline.resolver.count.Service;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import org.agrona.collections.IntArrayList;
 
 /** The targets of one epoch's code, and its records that wait until a batch names them. */
@@ -28,6 +30,9 @@ public abstract sealed class EpochCode permits AddressedCode, NumberedCode {
     final IntArrayList targetIds = new IntArrayList();
 
     final Deque<QueuedRecord> queue = new ArrayDeque<>(1);
+    /** Of the records that were applied since {@link #takeUnreportedOffsets}. */
+    List<Long> unreportedOffsets = new ArrayList<>();
+
     long appliedSequence;
     int appliedChanges;
 
@@ -95,11 +100,18 @@ public abstract sealed class EpochCode permits AddressedCode, NumberedCode {
     public final int applyThrough(long sequence, long offset) {
         int changeCount = 0;
         for (; appliedSequence < sequence && !queue.isEmpty() && queue.getFirst().offset <= offset; appliedSequence++) {
+            unreportedOffsets.add(queue.getFirst().offset);
             changeCount += queue.removeFirst().changeCount;
             applyNext();
         }
         appliedChanges += changeCount;
         return changeCount;
+    }
+
+    public final List<Long> takeUnreportedOffsets() {
+        List<Long> taken = unreportedOffsets;
+        unreportedOffsets = new ArrayList<>();
+        return taken;
     }
 
     public final boolean hasApplied(long sequence) {

@@ -38,6 +38,7 @@ public final class NumberedCode extends EpochCode {
             epoch.targetIds.addInt(service.targets().use(target).id);
         }
         epoch.appliedSequence = saved.getAppliedSequence();
+        epoch.unreportedOffsets.addAll(saved.getUnreportedOffsetsList());
         epoch.appliedChanges = epoch.targetIds.size();
         for (int i = 0; i < saved.getQueuedOffsetsCount(); i++) {
             epoch.queue.add(new QueuedRecord(saved.getQueuedOffsets(i), saved.getQueuedEntryCounts(i)));
@@ -48,7 +49,9 @@ public final class NumberedCode extends EpochCode {
     }
 
     public Checkpoint.Entries.Builder save() {
-        Checkpoint.Entries.Builder saved = Checkpoint.Entries.newBuilder().setAppliedSequence(appliedSequence);
+        Checkpoint.Entries.Builder saved = Checkpoint.Entries.newBuilder()
+                .setAppliedSequence(appliedSequence)
+                .addAllUnreportedOffsets(unreportedOffsets);
         for (QueuedRecord record : queue)
             saved.addQueuedOffsets(record.offset()).addQueuedEntryCounts(record.changeCount());
         ColumnWriter ids = new ColumnWriter(3 * targetIds.size() + 16);

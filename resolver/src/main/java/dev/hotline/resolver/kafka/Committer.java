@@ -11,7 +11,6 @@ import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -57,14 +56,14 @@ final class Committer implements AutoCloseable {
     /** The group's metadata fences a resolver that has lost the partitions without knowing it. */
     @SuppressWarnings("FutureReturnValueIgnored") // The commit fails if any send did.
     void commit(List<Flush> flushes, ConsumerGroupMetadata group) {
-        fitTimeoutTo(flushes.stream().mapToInt(flush -> flush.records.size()).sum());
+        fitTimeoutTo(flushes.stream().mapToInt(Flush::recordCount).sum());
         KafkaProducer<byte[], byte[]> transaction = connect();
         long startNanos = System.nanoTime();
         try {
             transaction.beginTransaction();
             Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
             for (Flush flush : flushes) {
-                for (ProducerRecord<byte[], byte[]> record : flush.records) transaction.send(record);
+                flush.forEachRecord(transaction::send);
                 offsets.put(flush.partition, flush.offset);
             }
             transaction.sendOffsetsToTransaction(offsets, group);

@@ -2,14 +2,11 @@ package dev.hotline.resolver.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hotline.model.Coverage;
 import dev.hotline.model.LineRow;
-import dev.hotline.model.MergedStacks;
 import dev.hotline.model.Reason;
 import dev.hotline.model.Series;
-import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.lines.LineRowWriter;
-import dev.hotline.protocol.stacks.StackTreeWriter;
+import dev.hotline.protocol.stacks.StackRecords;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
 import dev.hotline.resolver.PartitionResolver;
@@ -18,26 +15,31 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** One partition's records and offset, encoded before their transaction begins so that it stays short. */
+/** One partition's records and offset, to be sent in one transaction. */
 final class Flush {
     final TopicPartition partition;
     final OffsetAndMetadata offset;
-    final List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>();
+
     final List<Rejection> rejections;
     final Map<Reason, Long> unresolvedSamples = new EnumMap<>(Reason.class);
     final Map<String, Long> rowsByService = new HashMap<>();
     final long frameCount;
     long sampleCount;
     long shedSamples;
-    long rowCount;
-    /** To encode it and to commit it. */
+
+    /** To make it and to commit it. */
     long elapsedNanos;
 
+    /** Encoded only as they are sent, since a row's JSON takes several times the room of the row. */
+    private final List<LineRow> rows = new ArrayList<>();
+
+    private final List<ProducerRecord<byte[], byte[]>> otherRecords = new ArrayList<>();
     private final Cluster cluster;
     /** Kafka's client hashes a record's topic several times, and a string remembers its hash. */
     private final Map<Topic, String> names = new EnumMap<>(Topic.class);
@@ -55,25 +57,34 @@ final class Flush {
         partition = owner.partition;
         partitionCounts = owner.topics.partitionCounts();
         rejections = List.copyOf(rejected);
-        LineRowWriter rowWriter = new LineRowWriter();
-        frameCount = counts.flush(new CountSink() {
+
+        frameCount = counts.flush(new StackRecords() {
             @Override
             public void line(LineRow row) {
-                write(Topic.LINES, rowWriter.write(row));
+                rows.add(row);
                 tally(row);
             }
 
             @Override
-            public void stacks(Series series, MergedStacks stacks) {
-                StackTreeWriter.write(series, stacks, record -> write(Topic.STACKS, record));
-            }
-
-            @Override
-            public void coverage(Series series, List<Coverage> processes) {
-                StackTreeWriter.write(series, processes, record -> write(Topic.STACKS, record));
+            protected void write(Series series, byte[] record) {
+                otherRecords.add(recordOf(Topic.STACKS, record));
             }
         });
-        for (Rejection rejection : rejected) write(Topic.REJECTED, rejection.toJson());
+        for (Rejection rejection : rejected) otherRecords.add(recordOf(Topic.REJECTED, rejection.toJson()));
+    }
+
+    int recordCount() {
+        return rows.size() + otherRecords.size();
+    }
+
+    void forEachRecord(Consumer<ProducerRecord<byte[], byte[]>> send) {
+        LineRowWriter writer = new LineRowWriter();
+        for (LineRow row : rows) send.accept(recordOf(Topic.LINES, writer.write(row)));
+        otherRecords.forEach(send);
+    }
+
+    int rowCount() {
+        return rows.size();
     }
 
     boolean isCommittedAs(@Nullable OffsetAndMetadata committed) {
@@ -82,13 +93,13 @@ final class Flush {
                 && committed.metadata().equals(offset.metadata());
     }
 
-    private void write(Topic topic, byte[] value) {
+    private ProducerRecord<byte[], byte[]> recordOf(Topic topic, byte[] value) {
         int number = partition.partition() % requireNonNull(partitionCounts.get(topic));
-        records.add(new ProducerRecord<>(names.computeIfAbsent(topic, cluster::name), number, null, value));
+        return new ProducerRecord<>(names.computeIfAbsent(topic, cluster::name), number, null, value);
     }
 
     private void tally(LineRow row) {
-        rowCount++;
+
         rowsByService.merge(row.series().service(), 1L, Long::sum);
         sampleCount += row.counts().self();
         shedSamples += row.counts().shed().samples();

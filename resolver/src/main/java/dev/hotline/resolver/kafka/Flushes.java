@@ -16,7 +16,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Commits a worker's partitions. A partition keeps its encoded flush until that is known to be committed, so one that was
+ * Commits a worker's partitions. A partition keeps its flush until that is known to be committed, so one that was
  * refused, or whose transaction failed, is sent again and nothing has to be counted again.
  */
 final class Flushes implements AutoCloseable {
@@ -66,7 +66,7 @@ final class Flushes implements AutoCloseable {
         for (OwnedPartition state : sound) {
             if (!state.canFlush()) continue;
             long startNanos = common.clock().nowNanos();
-            recordCount += state.encodeFlush(common.cluster()).records.size();
+            recordCount += state.makeFlush(common.cluster()).recordCount();
             state.unsent().elapsedNanos = common.clock().nowNanos() - startNanos;
             ready.add(state);
             committed = true;
@@ -121,11 +121,11 @@ final class Flushes implements AutoCloseable {
         }
         long elapsedNanos = common.clock().nowNanos() - startNanos;
         long recordCount = partitions.stream()
-                .mapToLong(state -> 1L + state.unsent().records.size())
+                .mapToLong(state -> 1L + state.unsent().recordCount())
                 .sum();
         for (OwnedPartition state : partitions)
             state.unsent().elapsedNanos +=
-                    elapsedNanos / recordCount * (1L + state.unsent().records.size());
+                    elapsedNanos / recordCount * (1L + state.unsent().recordCount());
         report(partitions);
         partitions.clear();
         return true;

@@ -47,7 +47,7 @@ final class Load {
     /** Its time goes to the services by their rows. */
     void addFlush(int partition, Flush flush) {
         flush.rowsByService.forEach(
-                (service, rowCount) -> add(service, partition, flush.elapsedNanos / flush.rowCount * rowCount));
+                (service, rowCount) -> add(service, partition, flush.elapsedNanos / flush.rowCount() * rowCount));
     }
 
     /** Each partition's heaviest, in the last whole period. If that had none, in this one so far. */

@@ -12,6 +12,7 @@ import dev.hotline.resolver.Checkpoints;
 import dev.hotline.resolver.PartitionResolver;
 import dev.hotline.resolver.Resolver;
 import dev.hotline.resolver.Rounds;
+import dev.hotline.resolver.count.BatchPlace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
@@ -199,7 +200,11 @@ final class OwnedPartition implements AutoCloseable {
                     batches.round().getFirst();
             long startNanos = load.nowNanos();
             try {
-                if (!resolver.countBatch(batch.record().timestamp(), roundStartMillis, valueOf(batch.record()))) return;
+                if (!resolver.countBatch(
+                        new BatchPlace(number, batch.record().offset()),
+                        batch.record().timestamp(),
+                        roundStartMillis,
+                        valueOf(batch.record()))) return;
                 load.add(batch.service(), number, load.nowNanos() - startNanos);
             } catch (BadRecordException e) {
                 reject(batch.record(), e);
@@ -256,7 +261,7 @@ final class OwnedPartition implements AutoCloseable {
     }
 
     /** For a partition with no unsent flush. It keeps the result until it hears that it is {@link #committed}. */
-    Flush encodeFlush(Cluster cluster) {
+    Flush makeFlush(Cluster cluster) {
         reportedCodeOffset = Math.max(reportedCodeOffset, nextCodeOffset);
         unsent = new Flush(
                 cluster,

@@ -86,7 +86,7 @@ final class ResolverMetrics {
         samples.increment((double) flush.sampleCount);
         shedSamples.increment((double) flush.shedSamples);
         frames.increment((double) flush.frameCount);
-        rows.increment((double) flush.rowCount);
+        rows.increment((double) flush.rowCount());
         rejectedRecords.increment(flush.rejections.size());
         unresolvedSamples.forEach(
                 (reason, counter) -> counter.increment((double) flush.unresolvedSamples.getOrDefault(reason, 0L)));

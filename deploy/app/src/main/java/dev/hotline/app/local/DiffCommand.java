@@ -57,9 +57,9 @@ public final class DiffCommand implements Subcommand {
 
     @Option(
             names = "--by",
-            paramLabel = "function|line|file",
+            paramLabel = "VIEW",
             defaultValue = "function",
-            description = "What a row is. Default: ${DEFAULT-VALUE}.")
+            description = "What a row is: function, line, file, module, package or service. Default: ${DEFAULT-VALUE}.")
     Grouping by = Grouping.FUNCTION;
 
     @Option(
@@ -178,10 +178,11 @@ public final class DiffCommand implements Subcommand {
     private Side read(Path path, @Nullable String source, Console console) throws IOException {
         Builds.Texts given = source == null ? null : textsAt(source);
         Capture capture = reading.open(path, console);
-        Profile profile = new Profile();
+        Profile profile = new Profile(false, by.isOfGroups());
         Analysis.resolve(
                 capture,
-                Captures.serviceOf(capture),
+                // One name for both sides, so that their own code pairs.
+                "program",
                 reading.readSymbols(capture, console),
                 ResolverSettings.ALL_STACKS,
                 Instant.now(),

@@ -51,7 +51,7 @@ public final class ReportOptions {
             names = "--by",
             paramLabel = "VIEW",
             description =
-                    "What a row is: a line and column (line, the default), function, file, stack or bytecode. vm lists what --vm-profiles has kept.")
+                    "What a row is: a line and column (line, the default), function, file, module, package, service, stack or bytecode. vm lists what --vm-profiles has kept.")
     @Nullable
     View by;
 
@@ -77,7 +77,7 @@ public final class ReportOptions {
         boolean fits = switch (format) {
             case TABLE, TSV, JSON -> true;
             case CSV -> view() != View.VM;
-            case FOLDED -> view() == View.FUNCTION || view() == View.LINE || view() == View.STACK;
+            case FOLDED -> view() != View.FILE && view() != View.BYTECODE && view() != View.VM;
             case PPROF -> view() == View.LINE || view() == View.STACK;
         };
         if (!fits)
@@ -90,7 +90,7 @@ public final class ReportOptions {
     }
 
     public Profile newProfile() {
-        return new Profile(showsHidden);
+        return new Profile(showsHidden, view().grouping().isOfGroups());
     }
 
     public boolean needsExactStacks() {
@@ -131,7 +131,7 @@ public final class ReportOptions {
 
     private void printFolded(List<EventProfile> events, Console console) throws IOException {
         if (events.isEmpty()) return;
-        FoldedExport.write(events.getFirst(), view() != View.FUNCTION, console.out());
+        FoldedExport.write(events.getFirst(), view().grouping(), console.out());
         if (events.size() > 1) {
             console.warn("folded stacks have one event, and these are of "
                     + events.getFirst().name() + ". --event chooses among "

@@ -7,6 +7,7 @@ import dev.hotline.model.Coverage;
 import dev.hotline.model.LineRow;
 import dev.hotline.model.MergedStacks;
 import dev.hotline.model.Series;
+import dev.hotline.model.Usage;
 import dev.hotline.perf.capture.Capture;
 import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.wire.MethodProfile;
@@ -58,6 +59,11 @@ public final class ResultPage implements CountSink {
     }
 
     @Override
+    public void usage(Series series, List<Usage> busiest) {
+        counts.usage(series, busiest);
+    }
+
+    @Override
     public void vmProfile(MethodProfile snapshot) {
         other.vmProfile(snapshot);
         counts.vmProfile(snapshot);
@@ -75,7 +81,7 @@ public final class ResultPage implements CountSink {
         try (StopSignal stop = new StopSignal();
                 WebServer server = new WebServer(
                         access,
-                        new WebServer.Content(counts, sources, InstantSource.system(), List::of),
+                        new WebServer.Content(counts, /* replays= */ null, sources, InstantSource.system(), List::of),
                         _ -> {},
                         console::warn)) {
             String url = server.url() + "?service=" + URLEncoder.encode(service.name(), StandardCharsets.UTF_8)

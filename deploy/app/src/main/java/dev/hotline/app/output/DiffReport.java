@@ -22,6 +22,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.DoubleFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How each row's share and cost changed. The table has percentages, and the other formats shares from 0 to 1. */
@@ -48,13 +49,24 @@ public record DiffReport(EventProfile base, EventProfile now, List<Diff.Change> 
             "base_cores",
             "cores");
 
+    /** Only the rows of modules, packages and services have these. */
+    private static final List<String> GROUP_COLUMNS = List.of("name", "type");
+
+    private boolean isOfGroups() {
+        return !changes.isEmpty() && changes.getFirst().site().group() != null;
+    }
+
     public void print(Format format, long limit, Console console) throws IOException {
         Writer out = console.out();
+        List<String> columns = isOfGroups()
+                ? Stream.concat(COLUMNS.stream(), GROUP_COLUMNS.stream()).toList()
+                : COLUMNS;
         switch (format) {
             case TABLE -> printTable(limit, out);
             case TSV -> {
-                out.write(TsvReport.row(COLUMNS.stream()));
-                for (Diff.Change change : changes) out.write(TsvReport.row(cells(change).stream()));
+                out.write(TsvReport.row(columns.stream()));
+                for (Diff.Change change : changes)
+                    out.write(TsvReport.row(cells(change).stream().limit(columns.size())));
             }
             case JSON -> {
                 ObjectNode json = JsonNodeFactory.instance
@@ -71,7 +83,7 @@ public record DiffReport(EventProfile base, EventProfile now, List<Diff.Change> 
                 for (Diff.Change change : changes) {
                     ObjectNode row = rows.addObject();
                     List<@Nullable Object> cells = cells(change);
-                    for (int at = 0; at < COLUMNS.size(); at++) row.putPOJO(COLUMNS.get(at), cells.get(at));
+                    for (int at = 0; at < columns.size(); at++) row.putPOJO(columns.get(at), cells.get(at));
                 }
                 out.write(json + "\n");
             }
@@ -101,7 +113,9 @@ public record DiffReport(EventProfile base, EventProfile now, List<Diff.Change> 
                 baseOf(costs.weightOf(change)),
                 nowOf(costs.weightOf(change)),
                 baseOf(costs.coresOf(change)),
-                nowOf(costs.coresOf(change)));
+                nowOf(costs.coresOf(change)),
+                site.group() == null ? null : site.group().name(),
+                site.group() == null ? null : site.group().type().label());
     }
 
     private static @Nullable Number baseOf(Costs.@Nullable Change cost) {
@@ -142,7 +156,7 @@ public record DiffReport(EventProfile base, EventProfile now, List<Diff.Change> 
         if (weight != null) head.add(now.unit().equals(Measure.NANOSECONDS) ? "time" : "amount");
         if (cores != null) head.add("cores");
         Grid grid = new Grid(head.size());
-        head.addAll(List.of("", "function", "position"));
+        head.addAll(isOfGroups() ? List.of("", "name", "type") : List.of("", "function", "position"));
         grid.add(head);
         for (Diff.Change change : shown) {
             List<String> cells = new ArrayList<>(List.of(
@@ -228,6 +242,8 @@ public record DiffReport(EventProfile base, EventProfile now, List<Diff.Change> 
     }
 
     private static String function(Site site) {
+        if (site.group() != null)
+            return Text.keepEnd(Text.printable(site.group().name()), MAX_NAME_CHARS);
         SourceFunction function = site.position().function();
         if (site.reason() != null) return "(" + site.reason().label() + ")";
         return Text.keepStart(
@@ -236,6 +252,7 @@ public record DiffReport(EventProfile base, EventProfile now, List<Diff.Change> 
     }
 
     private static String place(Site site) {
+        if (site.group() != null) return site.group().type().label();
         Position at = site.position();
         return Text.keepEnd(
                 Text.printable(

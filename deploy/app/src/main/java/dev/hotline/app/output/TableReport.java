@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.hotline.model.Amount;
 import dev.hotline.model.Counts;
 import dev.hotline.model.EventType;
+import dev.hotline.model.Group;
 import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.Position;
@@ -20,6 +21,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -115,7 +117,11 @@ public final class TableReport {
         if (!event.type().isOfProcessor()) heads.addFirst("amount");
         Grid grid = new Grid(heads.size());
         heads.addAll(
-                view == View.FILE ? List.of("file") : List.of("position", "function", hasReasons ? "reason" : "tier"));
+                switch (view) {
+                    case FILE, MODULE, SERVICE -> List.of(view.name().toLowerCase(Locale.ROOT));
+                    case PACKAGE -> List.of("package", "type");
+                    default -> List.of("position", "function", hasReasons ? "reason" : "tier");
+                });
         grid.add(heads);
         for (Row row : shown) {
             Counts counts = row.counts();
@@ -125,7 +131,11 @@ public final class TableReport {
                     Text.share(summary.shareOf(counts.totalWeight()))));
             if (!event.type().isOfProcessor())
                 cells.addFirst(Text.amount(event.scale().weight(counts.chargedWeight()), event.unit()));
-            cells.addAll(view == View.FILE ? List.of(file(row.site())) : describe(row.site(), false));
+            Group group = row.site().group();
+            if (group == null)
+                cells.addAll(view == View.FILE ? List.of(file(row.site())) : describe(row.site(), false));
+            else cells.add(Text.keepEnd(Text.printable(group.name()), placeChars));
+            if (group != null && view == View.PACKAGE) cells.add(group.type().label());
             if (hasReasons) cells.set(cells.size() - 1, Text.printable(requireNonNullElse(row.deoptReason(), "")));
             grid.add(cells);
         }

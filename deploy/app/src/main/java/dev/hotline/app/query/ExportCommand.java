@@ -44,7 +44,7 @@ import picocli.CommandLine.Option;
             "  hotline export --service shop --format parquet --output shop.parquet"
         })
 public final class ExportCommand implements Subcommand {
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration PATIENCE = Duration.ofMinutes(5);
 
     enum ExportFormat {
         PPROF,
@@ -61,8 +61,11 @@ public final class ExportCommand implements Subcommand {
             description = "The address of the page. Default: ${DEFAULT-VALUE}.")
     URI server = URI.create("");
 
-    @Option(names = "--service", paramLabel = "NAME", required = true, description = "The service.")
-    String service = "";
+    @Option(
+            names = "--service",
+            paramLabel = "NAME",
+            description = "Only this service. Repeatable. Default: all, summed.")
+    List<String> services = new ArrayList<>();
 
     @Option(
             names = "--format",
@@ -75,7 +78,7 @@ public final class ExportCommand implements Subcommand {
             names = "--by",
             paramLabel = "VIEW",
             description =
-                    "For csv: line, the default, function, file, stack or bytecode. For folded: function, the default, or line.")
+                    "For csv: line, the default, function, file, module, package, service, stack or bytecode. For folded: function, the default, line, module, package or service.")
     @Nullable
     String by;
 
@@ -107,6 +110,11 @@ public final class ExportCommand implements Subcommand {
             split = ",",
             description = "Only counts with this label. All must hold.")
     List<String> labels = new ArrayList<>();
+
+    @Option(
+            names = "--replay",
+            description = "Resolve the samples again, so that any label and times to the second can be chosen.")
+    boolean replays;
 
     @Option(names = "--output", paramLabel = "FILE", description = "Write to this file, and not to standard output.")
     @Nullable
@@ -167,7 +175,8 @@ public final class ExportCommand implements Subcommand {
         BiConsumer<String, @Nullable String> add = (name, value) -> {
             if (value != null) parameters.add(name + "=" + URLEncoder.encode(value, UTF_8));
         };
-        add.accept("service", service);
+        services.forEach(service -> add.accept("service", service));
+        add.accept("replay", replays ? "true" : null);
         add.accept("format", format.name().toLowerCase(Locale.ROOT));
         add.accept("by", by);
         add.accept("from", from);

@@ -1,5 +1,7 @@
 package dev.hotline.app.query;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.hotline.app.cli.Converters;
 import dev.hotline.app.cli.FilterOptions;
 import dev.hotline.app.cli.KafkaOptions;
@@ -10,9 +12,11 @@ import dev.hotline.app.local.ReportOptions;
 import dev.hotline.app.output.Console;
 import dev.hotline.app.output.Progress;
 import dev.hotline.app.output.SourceText;
+import dev.hotline.model.SampleSelection;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
 import dev.hotline.store.profile.Profile;
+import dev.hotline.store.profile.Times;
 import dev.hotline.store.profile.export.View;
 import dev.hotline.store.profile.kafka.Backlog;
 import dev.hotline.store.profile.kafka.SinkReader;
@@ -33,7 +37,8 @@ import picocli.CommandLine.Option;
         footer = {
             "  hotline top --bootstrap localhost:9092",
             "  hotline top --bootstrap localhost:9092 --service shop --since 5m --follow",
-            "  hotline top --bootstrap localhost:9092 --service-version 1.4.2 --label host=web-1"
+            "  hotline top --bootstrap localhost:9092 --by package",
+            "  hotline top --bootstrap localhost:9092 --replay --since 90s --label pod=web-1"
         })
 public final class TopCommand implements Subcommand {
     private static final Duration FOLLOW_INTERVAL = Duration.ofSeconds(2);
@@ -62,15 +67,39 @@ public final class TopCommand implements Subcommand {
     @Option(names = "--follow", description = "Keep adding new counts, and print again whenever there are some.")
     boolean follow;
 
+    @Option(
+            names = "--replay",
+            description =
+                    "Resolve the samples in Kafka again, so that any label and times to the second can be chosen.")
+    boolean replays;
+
+    @Option(
+            names = "--from",
+            paramLabel = "TIME",
+            description =
+                    "With --replay, the first samples' time, as now-90s or 2026-03-01T14:00:05Z. Default: --since before --to.")
+    @Nullable
+    String from;
+
+    @Option(names = "--to", paramLabel = "TIME", description = "With --replay, the end of their time. Default: now.")
+    @Nullable
+    String to;
+
     @Override
     public void run(Console console) throws IOException, InterruptedException {
         report.check(console);
         if (follow && report.format == ReportOptions.ResultFormat.PPROF)
             throw new UsageException("--follow needs a format that is text.");
+        if (replays && follow) throw new UsageException("--replay does not go with --follow.");
+        if (!replays && (from != null || to != null)) throw new UsageException("--from and --to need --replay.");
         Cluster cluster = kafka.cluster();
         Instant start = Instant.now().minus(since);
         Profile profile = report.newProfile();
         if (event != null) profile.keepOnly(event);
+        if (replays) {
+            replay(profile, cluster, console);
+            return;
+        }
         List<Topic> topics = List.of(Topic.LINES, Topic.STACKS, Topic.VM_PROFILES);
         try (SinkReader reader = new SinkReader(cluster, start, topics, filter::accepts, console::warn)) {
             try (Progress progress = new Progress(console, "Reading", 0, null)) {
@@ -82,6 +111,27 @@ public final class TopCommand implements Subcommand {
                 Thread.sleep(FOLLOW_INTERVAL);
                 if (reader.readAvailable(profile, (_, _) -> {})) print(profile, console);
             }
+        }
+    }
+
+    private void replay(Profile profile, Cluster cluster, Console console) throws IOException {
+        Instant now = Instant.now();
+        Instant end = to == null ? now : timeOf("--to", to, now);
+        Instant start = from == null ? end.minus(since) : timeOf("--from", from, now);
+        if (!start.isBefore(end)) throw new UsageException("--from must be earlier than --to.");
+        new TopicReplay(new SampleSelection(filter.labels(), start.toEpochMilli(), end.toEpochMilli()), event)
+                .countInto(profile, cluster, filter, console);
+        print(profile, console);
+        if (profile.events().isEmpty())
+            console.say(requireNonNullElse(
+                    filter.whyNoServiceMatches(), "No samples that resolvers have counted match in that time."));
+    }
+
+    private static Instant timeOf(String flag, String text, Instant now) {
+        try {
+            return Times.parse(text, now);
+        } catch (IllegalArgumentException e) {
+            throw new UsageException(flag + " must be " + e.getMessage() + ".");
         }
     }
 

@@ -5,11 +5,14 @@ import dev.hotline.app.output.Console;
 import dev.hotline.gateway.Gateway;
 import dev.hotline.model.HostClock;
 import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.resolver.replay.KafkaReplayer;
 import dev.hotline.store.history.History;
 import dev.hotline.store.history.LateSymbols;
+import dev.hotline.store.history.Replays;
 import dev.hotline.store.history.kafka.Ingestion;
 import dev.hotline.store.profile.source.SourceRoots;
 import dev.hotline.store.symbols.kafka.KafkaTables;
+import dev.hotline.web.GrowthMeters;
 import dev.hotline.web.WebServer;
 import dev.hotline.web.listen.Access;
 import dev.hotline.web.listen.Health;
@@ -63,10 +66,15 @@ public final class Serving {
                         registry,
                         console::warn);
                 Readiness readiness = new Readiness(cluster);
+                Replays replays = new Replays(history, new KafkaReplayer(cluster.impatient(), symbols, console::warn));
                 WebServer server = new WebServer(
                         access,
                         new WebServer.Content(
-                                history.snapshots(new LateSymbols(symbols)), sources, clock, ingestion::notices),
+                                history.snapshots(new LateSymbols(symbols)),
+                                replays,
+                                sources,
+                                clock,
+                                ingestion::notices),
                         config -> {
                             gateway.mount(config);
                             new Health(
@@ -75,7 +83,8 @@ public final class Serving {
                                             registry::scrape)
                                     .mount(config);
                         },
-                        console::warn)) {
+                        console::warn);
+                GrowthMeters _ = new GrowthMeters(server, registry, console::warn)) {
             onReady.accept(server.url(), ingestion::stop);
             ingestion.run(symbols);
         }

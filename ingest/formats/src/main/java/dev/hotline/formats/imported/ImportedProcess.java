@@ -3,6 +3,7 @@ package dev.hotline.formats.imported;
 import static dev.hotline.formats.imported.MadeUpAddresses.NOWHERE;
 
 import dev.hotline.model.Limits;
+import dev.hotline.model.Usage;
 import dev.hotline.producer.CodeChanges;
 import dev.hotline.producer.Event;
 import dev.hotline.producer.Sample;
@@ -15,6 +16,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +29,8 @@ public final class ImportedProcess {
     private static final int HEAP_BYTES_PER_ENTRY = 80;
     private static final long MAX_VALUE = (1L << Limits.MAX_WEIGHT_BITS) - 1;
     private static final int MAX_VALUE_BITS = 56;
+    private static final Map<String, String> OUR_NAMES =
+            Map.of("threadname", Usage.THREAD_NAME, "traceid", Labels.TRACE_ID, "spanid", Labels.SPAN_ID);
 
     /**
      * Equal samples, with the weight of them all. The innermost frame comes first.
@@ -82,6 +86,15 @@ public final class ImportedProcess {
         // The two maps of a set of labels, and its place among the others.
         profile.countHeap(HEAP_BYTES_PER_FRAME);
         return all;
+    }
+
+    /** Other profilers spell these three as {@code thread.name}, {@code traceID} and so on. Their spelling stays too. */
+    private static Map<String, String> withOurNames(Map<String, String> labels) {
+        for (String name : List.copyOf(labels.keySet())) {
+            String ours = OUR_NAMES.get(name.toLowerCase(Locale.ROOT).replaceAll("[ ._-]", ""));
+            if (ours != null && labels.size() < Limits.MAX_LABELS) labels.putIfAbsent(ours, labels.get(name));
+        }
+        return labels;
     }
 
     public long addressOf(ImportedFrame frame) {
@@ -147,7 +160,7 @@ public final class ImportedProcess {
             throw new BadProfileException(
                     "it has " + entry.labels.size() + " labels; the limit is " + Limits.MAX_LABELS);
         long[] addresses = entry.addresses.length == 0 ? new long[] {NOWHERE} : entry.addresses;
-        Map<String, String> shared = labelSets.computeIfAbsent(entry.labels, this::clipped);
+        Map<String, String> shared = labelSets.computeIfAbsent(entry.labels, given -> withOurNames(clipped(given)));
         // What a long-running process has summed, such as its waiting, may outweigh one sample.
         long count = entry.count;
         long weight = entry.weight;

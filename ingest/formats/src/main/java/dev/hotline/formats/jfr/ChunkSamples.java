@@ -162,7 +162,7 @@ final class ChunkSamples {
 
     Sample sampleOf(Entry entry, Frames frames) {
         Sample sample = Sample.of(entry.event, entry.timeNanos, entry.weight, addressesOf(entry, frames))
-                .onThread(entry.thread.id);
+                .onThread(entry.thread.id, entry.thread.name);
         if (entry.stack.isCut) sample = sample.cut();
         Deoptimization at = entry.deoptimization;
         return at == null ? sample : sample.labelled(Map.of(Labels.DEOPT_REASON, at.reason));

@@ -12,9 +12,12 @@ import io.opentelemetry.proto.common.v1.KeyValue;
 import io.opentelemetry.proto.profiles.v1development.Function;
 import io.opentelemetry.proto.profiles.v1development.KeyValueAndUnit;
 import io.opentelemetry.proto.profiles.v1development.Line;
+import io.opentelemetry.proto.profiles.v1development.Link;
 import io.opentelemetry.proto.profiles.v1development.Location;
 import io.opentelemetry.proto.profiles.v1development.Mapping;
 import io.opentelemetry.proto.profiles.v1development.ProfilesDictionary;
+import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +37,18 @@ record Dictionary(ProfilesDictionary tables) {
 
     ValueType type(io.opentelemetry.proto.profiles.v1development.ValueType type) {
         return new ValueType(string(type.getTypeStrindex()), string(type.getUnitStrindex()));
+    }
+
+    /** The ids of a trace and a span, as labels. An id of zeros stands for none. */
+    Map<String, String> link(int index) {
+        Link link = at(index, tables.getLinkTableList(), Link.getDefaultInstance(), "link");
+        Map<String, String> ids = new HashMap<>();
+        Map.of(Labels.TRACE_ID, link.getTraceId(), Labels.SPAN_ID, link.getSpanId())
+                .forEach((name, id) -> {
+                    String hex = Labels.clip(HexFormat.of().formatHex(id.toByteArray()));
+                    if (hex.chars().anyMatch(digit -> digit != '0')) ids.put(name, hex);
+                });
+        return ids;
     }
 
     /** The innermost first. */

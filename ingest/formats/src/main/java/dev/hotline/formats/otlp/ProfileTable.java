@@ -79,6 +79,7 @@ final class ProfileTable implements SampleTable {
                 profile.getSamplesList().stream()
                         .map(sample -> List.of(
                                 sample.getStackIndex(),
+                                sample.getLinkIndex(),
                                 sample.getAttributeIndicesList(),
                                 sample.getTimestampsUnixNanoList(),
                                 sample.getValuesCount()))
@@ -137,6 +138,7 @@ final class ProfileTable implements SampleTable {
     private void forEachRowOf(int sampleAt, Map<String, String> labels, Consumer<Row> action) {
         Sample sample = profiles.getFirst().getSamples(sampleAt);
         labels.putAll(dictionary.attributes(sample.getAttributeIndicesList()));
+        if (sample.getLinkIndex() != 0) labels.putAll(dictionary.link(sample.getLinkIndex()));
         int thread = labels.getOrDefault("thread.id", "").matches("\\d{1,9}")
                 ? Integer.parseInt(labels.remove("thread.id"))
                 : 0;

@@ -195,6 +195,11 @@ public final class Sampler implements AutoCloseable {
             rings.empty();
             if (mappings.isEmpty() || startStepsByPid.containsKey(process.pid())) continue;
             listener.change(new ProcessChange.Rename(0, process.pid(), command));
+            for (int threadId : process.threadIds()) {
+                String name = process.read("task/" + threadId + "/comm").strip();
+                if (threadId != process.pid() && !name.isEmpty())
+                    listener.change(new ProcessChange.ThreadName(0, process.pid(), threadId, name));
+            }
             mappings.forEach(listener::change);
             mappings.forEach(python::notice);
         }

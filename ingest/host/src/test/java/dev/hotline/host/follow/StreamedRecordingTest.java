@@ -193,6 +193,8 @@ class StreamedRecordingTest {
         long timeNanos = change.timeNanos();
         int pid = standInFor(change.pid());
         return switch (change) {
+            case ProcessChange.ThreadStart old ->
+                new ProcessChange.ThreadStart(timeNanos, pid, old.threadId(), old.parentThreadId());
             case ProcessChange.Mapping old ->
                 new ProcessChange.Mapping(
                         timeNanos,

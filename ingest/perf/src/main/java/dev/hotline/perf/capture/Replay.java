@@ -78,15 +78,10 @@ final class Replay implements Output {
     public boolean wants(StackSample sample, Program program) {
         onSample.run();
         if (wantsAll) return true;
-        if (wantsThreadNames()) samplesByThread.merge(sample.threadId(), 1L, Long::sum);
+        if (!filter.threads().isEmpty()) samplesByThread.merge(sample.threadId(), 1L, Long::sum);
         return filter.allowsTime(sample.timeNanos() - recording.firstSampleNanos())
                 && filter.allowsProcess(program.pid(), program.command())
                 && filter.allowsThread(program.pid(), sample.threadId(), program.threadName(sample.threadId()));
-    }
-
-    @Override
-    public boolean wantsThreadNames() {
-        return !filter.threads().isEmpty();
     }
 
     @Override

@@ -80,6 +80,9 @@ public sealed interface ProcessChange {
 
     record ThreadName(long timeNanos, int pid, int threadId, String name) implements ProcessChange {}
 
+    /** A new thread, which has the name of the one that started it. */
+    record ThreadStart(long timeNanos, int pid, int threadId, int parentThreadId) implements ProcessChange {}
+
     /** Of one thread. Others may run on. */
     record Exit(long timeNanos, int pid) implements ProcessChange {}
 }

@@ -49,10 +49,11 @@ public final class ProcessRecords {
                         : new ProcessChange.ThreadName(timeNanos, pid, record.getInt(12), command);
             }
             case RecordType.FORK -> {
-                // Within one pid it is a thread; and perf lists the mappings of a process that it found running.
+                // perf lists the mappings and the threads of a process that it found running.
+                if (bit13 || timeNanos == 0) yield null;
                 int parentPid = record.getInt(12);
-                yield pid == parentPid || bit13 || timeNanos == 0
-                        ? null
+                yield pid == parentPid
+                        ? new ProcessChange.ThreadStart(timeNanos, pid, record.getInt(16), record.getInt(20))
                         : new ProcessChange.Fork(timeNanos, pid, parentPid);
             }
             case RecordType.EXIT -> new ProcessChange.Exit(timeNanos, pid);

@@ -3,6 +3,7 @@ package dev.hotline.perf.records;
 import dev.hotline.binaries.unwind.StackCopy;
 import dev.hotline.producer.Event;
 import dev.hotline.producer.ProfiledProcess;
+import dev.hotline.protocol.wire.Label;
 import dev.hotline.protocol.wire.SampleFlag;
 import dev.hotline.runtimes.CodeEntry;
 import dev.hotline.runtimes.cpython.PythonStack;
@@ -28,6 +29,7 @@ public final class StackSample {
     private @Nullable StackCopy stackCopy;
     private @Nullable PythonStack pythonStack;
     private List<CodeEntry> codeEntries = List.of();
+    private List<Label> labels = List.of();
 
     /** The sample keeps the array, which needs at least one address. */
     public StackSample(
@@ -74,6 +76,7 @@ public final class StackSample {
         StackSample other = new StackSample(pid, threadId, timeNanos, event, weight, newAddresses, newIsCut);
         other.depth = newDepth;
         other.codeEntries = codeEntries;
+        other.labels = labels;
         return other;
     }
 
@@ -93,6 +96,10 @@ public final class StackSample {
 
     public @Nullable PythonStack pythonStack() {
         return pythonStack;
+    }
+
+    public void setLabels(List<Label> newLabels) {
+        labels = newLabels;
     }
 
     public void setCodeEntries(List<CodeEntry> entries) {
@@ -180,6 +187,6 @@ public final class StackSample {
     public void sendTo(ProfiledProcess process, boolean isUnconfirmed) {
         int flags = (isCut ? SampleFlag.SAMPLE_FLAG_CUT_VALUE : 0)
                 | (isUnconfirmed ? SampleFlag.SAMPLE_FLAG_UNCONFIRMED_VALUE : 0);
-        process.sample(event, timeNanos, weight, threadId, flags, addresses, depth);
+        process.sample(event, timeNanos, weight, threadId, labels, flags, addresses, depth);
     }
 }

@@ -25,11 +25,6 @@ public interface Output {
         return true;
     }
 
-    /** Names are kept only on request, since a long-lived process may start threads without end. */
-    default boolean wantsThreadNames() {
-        return false;
-    }
-
     /** Asked once for each program, before its first sample has waited, since a live process may be gone after that. */
     ProcessLabels labelsOf(Program program);
 

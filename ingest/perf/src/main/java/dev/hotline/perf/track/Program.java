@@ -4,7 +4,6 @@ import dev.hotline.perf.records.ProcessChange;
 import dev.hotline.runtimes.names.JitRuntime;
 import java.util.List;
 import java.util.stream.Stream;
-import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of one program in one process, from its fork or exec until its next exec or its end. */
@@ -16,7 +15,7 @@ public final class Program {
     private final long startNanos;
     private final LiveCode code;
     private final LiveCode newestMappings;
-    private final Int2ObjectHashMap<String> threadNames = new Int2ObjectHashMap<>();
+    final ThreadNames threadNames;
     private String command;
     private @Nullable JitRuntime runtime;
     private int mappingsVersion;
@@ -29,6 +28,7 @@ public final class Program {
         this.ancestors = ancestors;
         this.startNanos = startNanos;
         this.command = command;
+        threadNames = new ThreadNames(command);
         this.code = code;
         this.newestMappings = newestMappings;
     }
@@ -77,15 +77,12 @@ public final class Program {
 
     public void rename(String newCommand) {
         command = newCommand;
+        threadNames.renameProcess(newCommand);
     }
 
     /** A thread that has not been named has the command's name. */
     public String threadName(int threadId) {
-        return threadNames.getOrDefault(threadId, command);
-    }
-
-    void nameThread(int threadId, String name) {
-        threadNames.put(threadId, name);
+        return threadNames.of(threadId).text();
     }
 
     /** The runtime whose binary it has mapped, if any. */

@@ -102,9 +102,10 @@ public final class Tracker implements AutoCloseable {
             case ProcessChange.Exec exec -> start(feed.execedAs(exec));
             case ProcessChange.Mapping mapping -> feed.add(mapping);
             case ProcessChange.Rename rename -> feed.program.rename(rename.command());
-            case ProcessChange.ThreadName thread -> {
-                if (shared.output().wantsThreadNames()) feed.program.nameThread(thread.threadId(), thread.name());
-            }
+            case ProcessChange.ThreadName thread ->
+                feed.program.threadNames.put(thread.threadId(), ThreadNames.Name.of(thread.name()));
+            case ProcessChange.ThreadStart thread ->
+                feed.program.threadNames.put(thread.threadId(), feed.program.threadNames.of(thread.parentThreadId()));
             case ProcessChange.JitDumpOpened _, ProcessChange.Exit _ -> {}
         }
         feed.files.notice(change);
@@ -130,6 +131,7 @@ public final class Tracker implements AutoCloseable {
         if (!unplacedKernel.isEmpty()) placeKernel();
         StackSample sample = taken.stackCopy() == null ? taken : unwound(taken);
         ProgramFeed feed = feedOf(sample.pid());
+        sample.setLabels(feed.program.threadNames.of(sample.threadId()).labels());
         try {
             if (!shared.output().wants(sample, feed.program) || !feed.add(sample)) return;
         } catch (RuntimeException fault) {

@@ -1,15 +1,19 @@
 package dev.hotline.protocol.stacks;
 
 import com.google.protobuf.InvalidProtocolBufferException;
+import dev.hotline.model.Amount;
 import dev.hotline.model.Coverage;
 import dev.hotline.model.EventType;
 import dev.hotline.model.FileMapping;
 import dev.hotline.model.MergedStacks;
+import dev.hotline.model.Provenance;
 import dev.hotline.model.Series;
 import dev.hotline.model.Site;
 import dev.hotline.model.SiteTree;
 import dev.hotline.model.SnapshotId;
+import dev.hotline.model.Usage;
 import dev.hotline.protocol.BadRecordException;
+import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.Position;
@@ -18,6 +22,8 @@ import dev.hotline.protocol.event.Measure;
 import dev.hotline.protocol.wire.StackTree;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** One record of {@code hotline.stacks}, read and checked. */
@@ -114,6 +120,36 @@ public final class StackTreeRecord implements MergedStacks {
                         tree.getUncounted(),
                         tree.getSecondary()),
                 tree.getSnapshot() == 0 ? null : new SnapshotId(tree.getSender(), tree.getSnapshot()));
+    }
+
+    /** Gives the sink whatever it has. */
+    public void writeTo(CountSink sink) {
+        Series series = series();
+        if (merged.nodeCount() > 0) sink.stacks(series, this);
+        if (tree.getSampledProcessesCount() > 0) sink.coverage(series, coverage());
+        if (tree.getUsageCount() > 0) sink.usage(series, usage());
+        if (tree.getProvenanceCount() > 0) sink.provenance(series, provenance());
+    }
+
+    private List<Usage> usage() {
+        return tree.getUsageList().stream()
+                .map(each ->
+                        new Usage(each.getLabel(), each.getValue(), new Amount(each.getSamples(), each.getWeight())))
+                .toList();
+    }
+
+    private List<Provenance> provenance() {
+        return tree.getProvenanceList().stream()
+                .map(each -> new Provenance(
+                        each.getPartition(),
+                        new UUID(each.getEpochIdHigh(), each.getEpochIdLow()),
+                        each.getOpenedMillis(),
+                        Labels.fromWire(each.getLabelsList()),
+                        Set.copyOf(each.getSampleLabelsList()),
+                        each.getSamples(),
+                        each.getBatchOffsetsList(),
+                        each.getCodeOffsetsList()))
+                .toList();
     }
 
     public List<Coverage> coverage() {

@@ -3,7 +3,6 @@ package dev.hotline.protocol.stacks;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.protobuf.ByteString;
-import dev.hotline.model.Coverage;
 import dev.hotline.model.EventType;
 import dev.hotline.model.Limits;
 import dev.hotline.model.MergedStacks;
@@ -16,14 +15,13 @@ import dev.hotline.protocol.code.SourceFunction;
 import dev.hotline.protocol.column.StringPool;
 import dev.hotline.protocol.wire.StackTree;
 import java.util.Arrays;
-import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Writes merged stacks as records of {@code hotline.stacks}, each of which stands alone and fits Kafka's limit. */
 public final class StackTreeWriter {
     /** A record is closed past this, and any one stack may take the rest. */
-    private static final int FULL_BYTES = 700_000;
+    static final int FULL_BYTES = 700_000;
 
     /** Leaves room for the series, and for the site that passes it. */
     private static final int LIMIT_BYTES = Limits.MAX_RECORD_BYTES - 150_000;
@@ -32,9 +30,6 @@ public final class StackTreeWriter {
     private static final int NODE_BYTES = 4;
     private static final int STACK_BYTES = 26;
     private static final int NOT_WRITTEN = -1;
-
-    /** So many fit even if each has five labels of the greatest length. */
-    private static final int PROCESSES_PER_RECORD = 200;
 
     private final Series series;
     private final MergedStacks stacks;
@@ -74,21 +69,7 @@ public final class StackTreeWriter {
         if (writer.boundBytes > 0) writer.closeRecord();
     }
 
-    public static void write(Series series, List<Coverage> processes, Consumer<byte[]> records) {
-        for (int start = 0; start < processes.size(); start += PROCESSES_PER_RECORD) {
-            StackTree.Builder record = withSeries(series, StackTree.newBuilder());
-            for (Coverage each : processes.subList(start, Math.min(processes.size(), start + PROCESSES_PER_RECORD))) {
-                record.addSampledProcesses(StackTree.SampledProcess.newBuilder()
-                        .addAllLabels(Labels.toWire(each.process()))
-                        .setFromMillis(each.fromMillis())
-                        .setToMillis(each.toMillis())
-                        .setPeriodNanos(each.periodNanos()));
-            }
-            records.accept(record.build().toByteArray());
-        }
-    }
-
-    private static StackTree.Builder withSeries(Series series, StackTree.Builder record) {
+    static StackTree.Builder withSeries(Series series, StackTree.Builder record) {
         EventType event = series.type();
         if (series.snapshot() != null)
             record.setSender(series.snapshot().sender())

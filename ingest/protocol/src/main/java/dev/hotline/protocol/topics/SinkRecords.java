@@ -21,9 +21,7 @@ public final class SinkRecords {
         } else if (topic == Topic.VM_PROFILES) {
             sink.vmProfile(readMethod(value));
         } else {
-            StackTreeRecord stacks = new StackTreeRecord(value);
-            if (stacks.tree().nodeCount() > 0) sink.stacks(stacks.series(), stacks);
-            if (!stacks.coverage().isEmpty()) sink.coverage(stacks.series(), stacks.coverage());
+            new StackTreeRecord(value).writeTo(sink);
         }
     }
 

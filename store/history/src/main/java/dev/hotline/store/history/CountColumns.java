@@ -7,6 +7,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.duckdb.DuckDBAppender;
 
 /** The columns that hold a row's {@link Counts}, in the order of the tables. */
 final class CountColumns {
@@ -25,14 +26,29 @@ final class CountColumns {
             "shed_weight");
 
     /** For where the totals show that they fit. What was shed is in no total, and stops at the largest number. */
-    static final String SUMS = sums("coalesce(try_cast(sum(%s) AS BIGINT), " + Long.MAX_VALUE + ")");
+    static final String SUMS = sums(sumOf("%s"));
 
     private static final String LARGE_SUMS = sums("sum(%s)::DOUBLE");
 
     private CountColumns() {}
 
+    static String sumOf(String column) {
+        return "coalesce(try_cast(sum(" + column + ") AS BIGINT), " + Long.MAX_VALUE + ")";
+    }
+
     private static String sums(String pattern) {
         return NAMES.stream().map(name -> pattern.replace("%s", name)).collect(Collectors.joining(", "));
+    }
+
+    static DuckDBAppender append(DuckDBAppender row, Counts counts) throws SQLException {
+        row.append(counts.self()).append(counts.charged()).append(counts.total());
+        row.append(counts.selfWeight()).append(counts.chargedWeight()).append(counts.totalWeight());
+        row.append(counts.unconfirmed().samples())
+                .append(counts.broken().samples())
+                .append(counts.shed().samples());
+        return row.append(counts.unconfirmed().weight())
+                .append(counts.broken().weight())
+                .append(counts.shed().weight());
     }
 
     /** Sums that are still to be scaled may pass a long. */

@@ -1,11 +1,13 @@
 package dev.hotline.store.history;
 
+import dev.hotline.model.Amount;
 import dev.hotline.model.Coverage;
 import dev.hotline.model.EventType;
 import dev.hotline.model.LineRow;
 import dev.hotline.model.MergedStacks;
 import dev.hotline.model.Series;
 import dev.hotline.model.SiteStacks;
+import dev.hotline.model.Usage;
 import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.wire.MethodProfile;
 import java.time.Instant;
@@ -19,11 +21,19 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** One capture's counts on the heap, which queries read as they would a history. Add them all before the first query. */
+/** One capture's or one replay's counts on the heap, which queries read as they would a history. Add them all before the first query. */
 public final class HeldCounts implements CountSink, Snapshots {
     private final Map<Series, HeldWindow> windows = new LinkedHashMap<>();
     private final Map<Series, Integer> seriesIds = new HashMap<>();
     private final List<MethodProfile> vmProfiles = new ArrayList<>();
+    private boolean hasSeconds;
+
+    /** For a replay, which counts nothing outside the time range that it is asked for. */
+    static HeldCounts toTheSecond() {
+        HeldCounts counts = new HeldCounts();
+        counts.hasSeconds = true;
+        return counts;
+    }
 
     @Override
     public void line(LineRow row) {
@@ -38,6 +48,29 @@ public final class HeldCounts implements CountSink, Snapshots {
     @Override
     public void coverage(Series series, List<Coverage> processes) {
         windowOf(series).coverage.addAll(processes);
+    }
+
+    @Override
+    public void usage(Series series, List<Usage> busiest) {
+        windowOf(series).usage.addAll(busiest);
+    }
+
+    @Override
+    public void seconds(Series series, List<Amount> amounts) {
+        for (int second = 0; second < amounts.size(); second++) {
+            if (amounts.get(second).samples() > 0)
+                windowOf(series)
+                        .seconds
+                        .merge(series.windowStartMillis() / 1000 + second, amounts.get(second), Amount::plus);
+        }
+    }
+
+    long heapBytes() {
+        return windows.values().stream().mapToLong(HeldWindow::heapBytes).sum();
+    }
+
+    Holdings.Range rangeOf(Selection selection) {
+        return new HeldRange(selection);
     }
 
     @Override
@@ -73,7 +106,7 @@ public final class HeldCounts implements CountSink, Snapshots {
 
         @Override
         public Range rangeOf(Selection selection) {
-            return new HeldRange(selection);
+            return HeldCounts.this.rangeOf(selection);
         }
 
         @Override
@@ -87,22 +120,27 @@ public final class HeldCounts implements CountSink, Snapshots {
         HeldRange(Selection selection) {
             this.selection = selection;
             inRange = windows.values().stream()
-                    .filter(window -> has(window.series.service(), window.minute(), toMinute()))
+                    .filter(window -> has(window.series.service(), window.minute(), Minutes.atOrAfter(selection.to())))
                     .toList();
         }
 
         private boolean has(String service, int minute, int toMinute) {
-            return service.equals(selection.service()) && minute >= fromMinute() && minute < toMinute;
+            return selection.hasService(service) && minute >= Minutes.at(selection.from()) && minute < toMinute;
         }
 
         @Override
-        public int fromMinute() {
-            return Minutes.at(selection.from());
+        public Instant from() {
+            return hasSeconds ? selection.from() : Minutes.startOf(Minutes.at(selection.from()));
         }
 
         @Override
-        public int toMinute() {
-            return Minutes.atOrAfter(selection.to());
+        public Instant to() {
+            return hasSeconds ? selection.to() : Minutes.startOf(Minutes.atOrAfter(selection.to()));
+        }
+
+        @Override
+        public boolean hasSeconds() {
+            return hasSeconds;
         }
 
         @Override

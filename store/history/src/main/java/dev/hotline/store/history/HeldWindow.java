@@ -1,15 +1,22 @@
 package dev.hotline.store.history;
 
+import dev.hotline.model.Amount;
 import dev.hotline.model.Coverage;
 import dev.hotline.model.LineRow;
 import dev.hotline.model.Series;
 import dev.hotline.model.SiteStacks;
+import dev.hotline.model.Usage;
 import dev.hotline.protocol.CountSink;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** What {@link HeldCounts} has of one series in one minute. */
 final class HeldWindow {
+    private static final int HEAP_BYTES_PER_ROW = 150;
+    private static final int HEAP_BYTES_PER_NODE = 40;
+
     final Series series;
     /** The same in all its minutes, and in all the snapshots of its sender. */
     final int seriesId;
@@ -17,6 +24,10 @@ final class HeldWindow {
     final List<LineRow> lines = new ArrayList<>();
     final List<SiteStacks> trees = new ArrayList<>();
     final List<Coverage> coverage = new ArrayList<>();
+    final List<Usage> usage = new ArrayList<>();
+
+    /** By Unix time, if it is from a replay. */
+    final Map<Long, Amount> seconds = new HashMap<>();
 
     HeldWindow(Series series, int seriesId) {
         this.series = series;
@@ -25,6 +36,14 @@ final class HeldWindow {
 
     int minute() {
         return Minutes.at(series.windowStartMillis());
+    }
+
+    long heapBytes() {
+        return (long) HEAP_BYTES_PER_ROW * (lines.size() + coverage.size() + usage.size() + seconds.size())
+                + HEAP_BYTES_PER_NODE
+                        * trees.stream()
+                                .mapToLong(stacks -> stacks.tree().nodeCount())
+                                .sum();
     }
 
     Seen seenAs(String name) {

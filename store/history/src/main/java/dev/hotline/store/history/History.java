@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Properties;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
@@ -19,7 +20,7 @@ public final class History implements AutoCloseable {
     public static final String FILE_NAME = "history.duckdb";
 
     private final Sql root;
-    private final SitePages sites = new SitePages();
+    private final SiteCache sites = new SiteCache();
     private final long openingId = Integer.toUnsignedLong(new SecureRandom().nextInt());
 
     private History(String location, long memoryBytes) throws IOException {
@@ -95,7 +96,11 @@ public final class History implements AutoCloseable {
 
     /** What was committed when the bookmark was taken. Where that is gone, it gives what there is now, with a notice. */
     public Snapshot snapshot(LateSymbols symbols, @Nullable Bookmark bookmark) {
-        return new Snapshot(notices -> new StoredHoldings(root, sites, symbols, openingId, bookmark, notices));
+        return new Snapshot(notices -> holdings(symbols, bookmark, notices));
+    }
+
+    StoredHoldings holdings(LateSymbols symbols, @Nullable Bookmark bookmark, Set<String> notices) {
+        return new StoredHoldings(root, sites, symbols, openingId, bookmark, notices);
     }
 
     public Snapshots snapshots(LateSymbols symbols) {

@@ -1,29 +1,30 @@
 package dev.hotline.store.history;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hotline.model.Amount;
 import dev.hotline.model.Counts;
 import dev.hotline.model.Coverage;
 import dev.hotline.model.EventType;
 import dev.hotline.model.LineRow;
 import dev.hotline.model.MergedStacks;
+import dev.hotline.model.Provenance;
 import dev.hotline.model.Series;
-import dev.hotline.model.Site;
 import dev.hotline.model.SiteTree;
 import dev.hotline.model.SnapshotId;
+import dev.hotline.model.Usage;
 import dev.hotline.model.Warning;
 import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.event.Measure;
 import dev.hotline.protocol.wire.MethodProfile;
 import java.sql.SQLException;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -36,38 +37,47 @@ import org.jspecify.annotations.Nullable;
  * a failure it can only be closed.
  */
 public final class HistoryWriter implements CountSink, AutoCloseable {
-    private static final int HEAP_BYTES_PER_SITE = 600;
-    private static final long MAX_OPEN_SITES = Runtime.getRuntime().maxMemory() / 6 / HEAP_BYTES_PER_SITE;
-    /** A book with few sites still costs memory. */
-    private static final int SITES_PER_BOOK = 4;
+    private static final int HEAP_BYTES_PER_SERIES = 1000;
+    private static final long MAX_KNOWN_SERIES = Runtime.getRuntime().maxMemory() / 32 / HEAP_BYTES_PER_SERIES;
 
     /** A partition of a topic, by Kafka's id for that. */
     public record Source(String topicId, int partition) {}
 
-    private record BookKey(String service, int day) {}
-
-    /** It is never read back: one that is forgotten, as by a restart, is followed by a new one. */
-    private record Book(int id, Map<Site, Integer> siteIds, Map<Series, Integer> seriesIds) {
-        long size() {
-            return (long) SITES_PER_BOOK + siteIds.size() + seriesIds.size();
-        }
-    }
+    /** Retention drops a day's series with the day. */
+    private record DailySeries(Series timeless, int day) {}
 
     /** What one series has in one minute of this batch. */
-    private static final class Window {
-        final Book book;
+    private final class Window {
         final int series;
         final int minute;
         final Series of;
+        final OutlineSums outlines = new OutlineSums((outline, site, counts) -> {
+            DuckDBAppender row =
+                    beginRow("minute_outlines").append(outline.code).append(site);
+            CountColumns.append(row, counts).append(snapshot()).endRow();
+        });
         Amount inLines = Amount.ZERO;
         Amount downSampled = Amount.ZERO;
         long longestPeriodNanos;
 
-        Window(Book book, int series, int minute, Series of) {
-            this.book = book;
+        Window(int series, int minute, Series of) {
             this.series = series;
             this.minute = minute;
             this.of = of;
+        }
+
+        int day() {
+            return Minutes.down(minute, Minutes.DAY);
+        }
+
+        /** With the three columns that most tables start with. */
+        DuckDBAppender beginRow(String table) throws SQLException {
+            return appenders
+                    .of(table)
+                    .beginRow()
+                    .append(minute)
+                    .append(begin().batch())
+                    .append(series);
         }
 
         /** What its lines and trees are stored under. */
@@ -80,11 +90,12 @@ public final class HistoryWriter implements CountSink, AutoCloseable {
 
     private final Sql sql;
     private final Consumer<Warning> warnings;
-    /** The one that was used longest ago first. */
-    private final SequencedMap<BookKey, Book> books = new LinkedHashMap<>(16, 0.75f, true);
+    /** The one that was used longest ago first. One that is forgotten, as by a restart, gets a new id. */
+    private final SequencedMap<DailySeries, Integer> seriesIds = new LinkedHashMap<>(16, 0.75f, true);
 
     private final Map<Series, Window> windows = new HashMap<>();
-    private final Map<String, DuckDBAppender> appenders = new HashMap<>();
+    private final Appenders appenders;
+    private final SiteCatalog sites;
     private final Set<String> warnedServices = new HashSet<>();
     /** As of the start of the open batch, if there is one. */
     private @Nullable State state;
@@ -95,6 +106,8 @@ public final class HistoryWriter implements CountSink, AutoCloseable {
     HistoryWriter(Sql sql, Consumer<Warning> warnings) {
         this.sql = sql;
         this.warnings = warnings;
+        appenders = new Appenders(sql);
+        sites = new SiteCatalog(appenders);
     }
 
     /** The next offset to read from each partition that was read before. */
@@ -110,22 +123,12 @@ public final class HistoryWriter implements CountSink, AutoCloseable {
             Window window = windowOf(row.series());
             if (window == null) return;
             Counts counts = row.counts();
-            int site = idOf(window.book, row.site());
-            DuckDBAppender lines = appender("minute_lines").beginRow();
-            lines.append(window.minute)
-                    .append(begin().batch())
-                    .append(window.series)
-                    .append(window.book.id)
-                    .append(site);
-            lines.append(counts.self()).append(counts.charged()).append(counts.total());
-            lines.append(counts.selfWeight()).append(counts.chargedWeight()).append(counts.totalWeight());
-            lines.append(counts.unconfirmed().samples())
-                    .append(counts.broken().samples())
-                    .append(counts.shed().samples());
-            lines.append(counts.unconfirmed().weight())
-                    .append(counts.broken().weight())
-                    .append(counts.shed().weight());
-            lines.append(window.snapshot()).endRow();
+            SiteCatalog.Entry site = sites.store(row.site(), window.day());
+            CountColumns.append(window.beginRow("minute_lines").append(site.id), counts)
+                    .append(window.snapshot())
+                    .endRow();
+            if (!window.outlines.hasRoomFor(counts)) window.outlines.write(sites, window.day());
+            window.outlines.add(site, row.site(), counts);
             Amount self = new Amount(counts.self(), counts.selfWeight());
             if (!window.inLines.hasRoomFor(self)) appendTotals(window);
             window.inLines = window.inLines.plus(self);
@@ -139,27 +142,19 @@ public final class HistoryWriter implements CountSink, AutoCloseable {
             Window window = windowOf(series);
             if (window == null) return;
             SiteTree tree = stacks.tree();
-            int[] storedFrames = new int[stacks.frameCount()];
-            Arrays.fill(storedFrames, -1);
+            SiteCatalog.@Nullable Entry[] entries = new SiteCatalog.Entry[stacks.frameCount()];
             for (int node = 0; node < tree.nodeCount(); node++) {
                 int frame = tree.frame(node);
-                if (storedFrames[frame] < 0)
-                    storedFrames[frame] =
-                            2 * idOf(window.book, stacks.siteOf(frame)) + (stacks.isInlined(frame) ? 1 : 0);
+                if (entries[frame] == null) entries[frame] = sites.store(stacks.siteOf(frame), window.day());
             }
+            window.outlines.add(tree, entries);
             Amount estimated = stacks.estimated();
             if (!window.downSampled.hasRoomFor(estimated)) appendTotals(window);
             window.downSampled = window.downSampled.plus(estimated);
-            byte[] stored = TreeBytes.write(tree, frame -> storedFrames[frame], estimated);
-            pendingRowCount += 8L
-                    * TreeRows.append(
-                            appender("minute_trees"),
-                            window.minute,
-                            begin().batch(),
-                            window.series,
-                            window.book.id,
-                            window.snapshot(),
-                            stored);
+            byte[] stored = TreeBytes.write(
+                    tree, entries.length, frame -> requireNonNull(entries[frame]).id, stacks::isInlined, estimated);
+            TreeRows.Key key = new TreeRows.Key(window.minute, begin().batch(), window.series, window.snapshot());
+            pendingRowCount += 8L * TreeRows.append(appenders.of("minute_trees"), key, stored);
         });
     }
 
@@ -169,8 +164,11 @@ public final class HistoryWriter implements CountSink, AutoCloseable {
             Window window = windowOf(series);
             if (window == null) return;
             for (Coverage each : processes) {
-                DuckDBAppender rows =
-                        appender("coverage").beginRow().append(window.minute).append(window.series);
+                DuckDBAppender rows = appenders
+                        .of("coverage")
+                        .beginRow()
+                        .append(window.minute)
+                        .append(window.series);
                 rows.append(LabelText.of(each.process()))
                         .append(each.fromMillis())
                         .append(each.toMillis())
@@ -183,11 +181,37 @@ public final class HistoryWriter implements CountSink, AutoCloseable {
     }
 
     @Override
+    public void usage(Series series, List<Usage> busiest) {
+        sql.attempt(() -> {
+            Window window = windowOf(series);
+            if (window == null) return;
+            for (Usage each : busiest) {
+                DuckDBAppender row =
+                        window.beginRow("minute_usage").append(each.label()).append(each.value());
+                row.append(each.amount().samples())
+                        .append(each.amount().weight())
+                        .endRow();
+            }
+            pendingRowCount += busiest.size();
+        });
+    }
+
+    @Override
+    public void provenance(Series series, List<Provenance> sources) {
+        sql.attempt(() -> {
+            Window window = windowOf(series);
+            if (window == null) return;
+            for (Provenance each : sources) ProvenanceRows.append(window.beginRow("provenance"), each);
+            pendingRowCount += sources.size();
+        });
+    }
+
+    @Override
     public void vmProfile(MethodProfile snapshot) {
         int minute = Minutes.at(snapshot.getUnixMillis());
         if (minute < begin().keptFrom()) return;
         sql.attempt(() -> {
-            DuckDBAppender profiles = appender("vm_profiles").beginRow();
+            DuckDBAppender profiles = appenders.of("vm_profiles").beginRow();
             profiles.append(minute).append(snapshot.getService()).append(snapshot.getVersion());
             profiles.append(LabelText.of(Labels.fromWire(snapshot.getLabelsList())))
                     .append(snapshot.getFile());
@@ -216,16 +240,12 @@ public final class HistoryWriter implements CountSink, AutoCloseable {
             }
             return null;
         }
-        int day = Minutes.down(minute, Minutes.DAY);
-        Book book = books.computeIfAbsent(
-                new BookKey(series.service(), day), _ -> new Book(nextId++, new HashMap<>(), new HashMap<>()));
-        Series timeless = series.timeless();
-        Integer id = book.seriesIds.get(timeless);
+        DailySeries key = new DailySeries(series.timeless(), Minutes.down(minute, Minutes.DAY));
+        Integer id = seriesIds.get(key);
         if (id == null) {
             id = nextId++;
-            book.seriesIds.put(timeless, id);
-            DuckDBAppender all =
-                    appender("series").beginRow().append(id).append(book.id).append(day);
+            seriesIds.put(key, id);
+            DuckDBAppender all = appenders.of("series").beginRow().append(id).append(key.day);
             all.append(series.service()).append(series.version()).append(LabelText.of(series.labels()));
             EventType event = series.type();
             all.append(event.name()).append(event.unit()).append(event.measure().label());
@@ -234,18 +254,14 @@ public final class HistoryWriter implements CountSink, AutoCloseable {
                     .append(series.sender())
                     .endRow();
         }
-        window = new Window(book, id, minute, series);
+        window = new Window(id, minute, series);
         windows.put(series, window);
         return window;
     }
 
     /** Totals add up, so a window may have several rows of them. */
     private void appendTotals(Window window) throws SQLException {
-        DuckDBAppender totals = appender("totals")
-                .beginRow()
-                .append(window.minute)
-                .append(begin().batch())
-                .append(window.series);
+        DuckDBAppender totals = window.beginRow("totals");
         totals.append(window.inLines.samples()).append(window.inLines.weight()).append(window.downSampled.samples());
         SnapshotId snapshot = window.of.snapshot();
         if (snapshot == null) totals.appendNull();
@@ -255,24 +271,6 @@ public final class HistoryWriter implements CountSink, AutoCloseable {
                 .endRow();
         window.inLines = Amount.ZERO;
         window.downSampled = Amount.ZERO;
-    }
-
-    private int idOf(Book book, Site site) throws SQLException {
-        Integer known = book.siteIds.get(site);
-        if (known != null) return known;
-        int id = book.siteIds.size();
-        book.siteIds.put(site, id);
-        SiteRows.append(appender("sites"), book.id, id, site);
-        return id;
-    }
-
-    private DuckDBAppender appender(String table) throws SQLException {
-        DuckDBAppender appender = appenders.get(table);
-        if (appender == null) {
-            appender = sql.appender(table);
-            appenders.put(table, appender);
-        }
-        return appender;
     }
 
     private State begin() {
@@ -294,12 +292,11 @@ public final class HistoryWriter implements CountSink, AutoCloseable {
     public void commit(Map<Source, Long> nextOffsets) {
         begin();
         sql.attempt(() -> {
-            for (Window window : windows.values()) appendTotals(window);
-            for (DuckDBAppender appender : appenders.values()) {
-                // Closing alone would keep silent about a failure.
-                appender.flush();
-                appender.close();
+            for (Window window : windows.values()) {
+                appendTotals(window);
+                window.outlines.write(sites, window.day());
             }
+            appenders.finish();
         });
         if (!nextOffsets.isEmpty()) {
             sql.run(
@@ -314,12 +311,9 @@ public final class HistoryWriter implements CountSink, AutoCloseable {
         sql.commit();
         state = null;
         pendingRowCount = 0;
-        appenders.clear();
         windows.clear();
-        long openSites = books.values().stream().mapToLong(Book::size).sum();
-        while (openSites > MAX_OPEN_SITES)
-            openSites -=
-                    Objects.requireNonNull(books.pollFirstEntry()).getValue().size();
+        sites.forgetIfFull();
+        while (seriesIds.size() > MAX_KNOWN_SERIES) seriesIds.pollFirstEntry();
     }
 
     @Override

@@ -1,8 +1,10 @@
 package dev.hotline.store.history;
 
 import dev.hotline.model.EventType;
+import dev.hotline.model.Usage;
 import dev.hotline.protocol.wire.MethodProfile;
 import dev.hotline.store.profile.EventProfile;
+import dev.hotline.store.profile.Grouping;
 import dev.hotline.store.profile.blend.Heading;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -14,11 +16,16 @@ import org.jspecify.annotations.Nullable;
 
 /** What a store of counts gives a {@link Snapshot}, which then works out the series that a selection means. */
 interface Holdings extends AutoCloseable {
-    /** One service's rows from one minute up to another. */
+    /** Some services' rows from one time up to another. */
     interface Range {
-        int fromMinute();
+        Instant from();
 
-        int toMinute();
+        Instant to();
+
+        /** Whether its counts are known by the second, and not only by the minute. */
+        default boolean hasSeconds() {
+            return false;
+        }
 
         List<StoredSeries> series();
 
@@ -36,11 +43,20 @@ interface Holdings extends AutoCloseable {
         @Nullable
         Duration sampledTime();
 
-        /** Unless {@code needsStacks}, it may lack the stacks that {@link EventProfile#lines} can do without. */
-        EventProfile profile(boolean needsStacks);
+        /** It may have more than that detail. */
+        EventProfile profile(Detail detail, boolean namesServices);
 
-        /** The samples and the weight of each step that has any, by the number of whole steps since 1970. */
-        Map<Integer, List<Number>> steps(int stepMinutes);
+        /** Its summary, and its rows of a grouping that {@link Grouping#isOfGroups}. */
+        EventProfile outline(Grouping by);
+
+        /** The same for each service. By position, each has at least its hottest row, whose charged count alone is known. */
+        Map<String, EventProfile> outlinesByService(Grouping by);
+
+        /** By the split's names, the samples and the weight of each step that has any, by the number of whole steps since 1970. */
+        Map<String, Map<Long, List<Number>>> steps(long stepSeconds, Split split);
+
+        /** As the view holds its numbers. */
+        List<Usage> usage();
 
         void writeParquet(Path file);
     }
@@ -50,7 +66,7 @@ interface Holdings extends AutoCloseable {
     /** By name. */
     List<Seen> services();
 
-    /** The selection's service and time range, which may have to be widened. */
+    /** The selection's services and time range, which may have to be widened. */
     Range rangeOf(Selection selection);
 
     @Override

@@ -16,6 +16,12 @@ final class LabelText {
         return JSON.valueToTree(new TreeMap<>(labels)).toString();
     }
 
+    /** What the text of any labels with this one contains. */
+    static String partOf(String name, String value) {
+        String alone = of(Map.of(name, value));
+        return alone.substring(1, alone.length() - 1);
+    }
+
     static Map<String, String> read(String text) {
         try {
             return JSON.readValue(text, new TypeReference<TreeMap<String, String>>() {});

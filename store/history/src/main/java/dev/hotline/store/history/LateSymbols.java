@@ -88,7 +88,8 @@ public final class LateSymbols {
         for (int at = table.positionAt(Objects.requireNonNull(site.offset()) + shift.getAsLong());
                 at != Table.NOT_INLINED;
                 at = table.inlinedInto(at)) {
-            chain.add(new Site(table.position(at), site.kind(), null, false, site.module(), null, null, null));
+            chain.add(new Site(table.position(at), site.kind(), null, false, site.module(), null, null, null)
+                    .in(site.group()));
         }
         return chain;
     }

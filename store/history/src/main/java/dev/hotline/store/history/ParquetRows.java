@@ -22,18 +22,22 @@ final class ParquetRows {
                 COPY (
                   SELECT to_timestamp(60 * minute::BIGINT) AS "window", window_seconds,
                     service, nullif(version, '') AS version, labels::JSON AS labels, event, unit,
-                    sites.* EXCLUDE (book, id) REPLACE (lower(replace(reason, '_', ' ')) AS reason),
+                    sites.* EXCLUDE (day, id) REPLACE (lower(replace(reason, '_', ' ')) AS reason),
                     %s, '%s' AS measure,
                     if(snapshots IS NULL, NULL, lpad(lower(hex(series.sender)), 16, '0')) AS sender,
                     if(%s, snapshots, NULL) AS sender_snapshots
                   FROM (%s) AS counts
-                  JOIN series ON series.id = counts.series JOIN sites ON sites.book = counts.book AND sites.id = counts.site
-                  LEFT JOIN (SELECT sender, count(DISTINCT %s) AS snapshots FROM %s GROUP BY sender) AS senders
-                    ON senders.sender = series.sender)
+                  JOIN series ON series.id = counts.series
+                  JOIN (SELECT DISTINCT ON (id) * FROM sites WHERE day >= %d AND id IN (SELECT site FROM (%s))) AS sites
+                    ON sites.id = counts.site
+                  LEFT JOIN (SELECT service AS of_service, sender, count(DISTINCT %s) AS snapshots FROM %s GROUP BY ALL) AS senders
+                    ON senders.sender = series.sender AND of_service = service)
                 TO '%s' (FORMAT parquet, COMPRESSION zstd, USE_TMP_FILE false)""".formatted(
                         String.join(", ", CountColumns.NAMES),
                         measure.label(),
                         measure == Measure.LEVEL,
+                        rows,
+                        Minutes.down(span.from(), Minutes.DAY),
                         rows,
                         StoredView.SNAPSHOT,
                         view.snapshotsTaken(),

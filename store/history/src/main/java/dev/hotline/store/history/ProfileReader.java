@@ -1,119 +1,148 @@
 package dev.hotline.store.history;
 
-import dev.hotline.model.Amount;
+import static java.util.Objects.requireNonNull;
+
+import dev.hotline.model.Counts;
+import dev.hotline.model.Group;
 import dev.hotline.model.Site;
 import dev.hotline.model.SiteStacks;
 import dev.hotline.model.SiteTree;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Sums;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.function.LongToIntFunction;
+import org.agrona.collections.LongArrayList;
+import org.jspecify.annotations.Nullable;
 
-/** Sums stored rows and trees into one profile. The sites of all their books get one numbering. */
+/** Sums a view's stored rows and trees into one profile. */
 final class ProfileReader {
     /** A site and a node are each held several times over, and two queries may run at once. */
     private static final long MAX_SITES = Runtime.getRuntime().maxMemory() / 4096;
 
     private static final int MAX_NODES = Math.clamp(Runtime.getRuntime().maxMemory() / 1024, 100_000, 4_000_000);
 
-    interface Books {
-        Site site(int book, int id);
-    }
+    // Of several services. Either takes some ten seconds, and past them a query is refused before it starts.
+    private static final long MAX_FLEET_TREE_BYTES = 400 << 20;
+    private static final long MAX_FLEET_ROWS = 40_000_000;
+
+    private record Line(int site, @Nullable String deoptReason, Counts counts) {}
 
     private final Sql sql;
-    private final Books books;
-    private final Function<List<Site>, Map<Site, List<Site>>> lateSymbols;
-    private final List<Site> sites = new ArrayList<>();
-    private final Map<Site, Integer> siteIds = new HashMap<>();
-    private final Map<Integer, BookIds> bookIds = new HashMap<>();
+    private final Span span;
+    private final StoredView view;
+    private final SiteCache cache;
+    private final boolean namesServices;
+    private final LongArrayList ids = new LongArrayList();
 
-    ProfileReader(Sql sql, Books books, Function<List<Site>, Map<Site, List<Site>>> lateSymbols) {
+    /** By service if the sites name theirs. */
+    private final Map<String, SiteNumbers> numbers = new HashMap<>();
+
+    /** By the sites' numbers. Empty unless the sites name them. */
+    private final List<Group> services = new ArrayList<>();
+
+    private final List<Site> sites = new ArrayList<>();
+
+    ProfileReader(Sql sql, Span span, StoredView view, SiteCache cache, boolean namesServices) {
         this.sql = sql;
-        this.books = books;
-        this.lateSymbols = lateSymbols;
+        this.span = span;
+        this.view = view;
+        this.cache = cache;
+        this.namesServices = namesServices;
     }
 
-    EventProfile read(StoredView view, Span span, boolean needsStacks) {
+    EventProfile read(Detail detail, Function<List<Site>, Map<Site, List<Site>>> lateSymbols) {
+        if (detail != Detail.LINES) checkSize("trees", MAX_FLEET_TREE_BYTES / TreeRows.PIECE_BYTES);
         Sums sums = new Sums();
-        for (StoredView.Slice slice : view.slices) addLines(sums, span, slice);
+        if (detail != Detail.LINES) addTrees(sums);
+        if (detail == Detail.STACKS && lateSymbols.apply(sites).isEmpty())
+            return new OutlineReader(sql, span, view, cache).withSummary(sums);
+        addLines(sums);
         Map<Site, List<Site>> chains = lateSymbols.apply(sites);
-        if (needsStacks
-                || !chains.isEmpty()
-                || sites.stream().anyMatch(site -> site.position().isFinerThanColumn())) {
-            TreeSum sum = new TreeSum(MAX_NODES);
-            for (StoredView.Slice slice : view.slices) addTrees(sum, span, slice);
-            sums.add(new SiteStacks(sum.tree(), sites, sum.estimated()));
-        } else {
-            for (StoredView.Slice slice : view.slices)
-                sums.add(new SiteStacks(new SiteTree(), List.of(), downSampledIn(view, slice)));
+        if (detail == Detail.LINES) {
+            if (!chains.isEmpty()
+                    || sites.stream().anyMatch(site -> site.position().isFinerThanColumn())) {
+                checkSize("trees", MAX_FLEET_TREE_BYTES / TreeRows.PIECE_BYTES);
+                addTrees(sums);
+            } else {
+                view.downSampledByService()
+                        .values()
+                        .forEach(amount -> sums.add(new SiteStacks(new SiteTree(), List.of(), amount)));
+            }
         }
         EventProfile profile = new EventProfile(view.heading, sums, false);
         profile.resolve(chains);
         return profile;
     }
 
-    private void addLines(Sums sums, Span span, StoredView.Slice slice) {
-        String rows = span.parts("lines").stream()
-                .map(part -> "FROM " + part + " AND " + slice.filter())
-                .collect(Collectors.joining(" UNION ALL "));
-        sql.forEach(
-                "SELECT book, site, " + CountColumns.sumsFor(slice.factor()) + " FROM (" + rows
-                        + ") GROUP BY book, site ORDER BY book, site",
-                row -> sums.add(
-                        sites.get(idsOf(row.getInt(1)).get(row.getInt(2))),
-                        slice.deoptReason(),
-                        CountColumns.read(row, 3, slice.factor())));
-    }
-
-    private void addTrees(TreeSum sum, Span span, StoredView.Slice slice) {
-        for (String part : span.parts("trees")) {
-            TreeRows.forEach(sql, part + " AND " + slice.filter(), (_, book, tree) -> {
-                BookIds ids = idsOf(book);
-                sum.add(tree, frame -> 2 * ids.get(frame >> 1) + (frame & 1), slice.factor());
-            });
-        }
-    }
-
-    /** Totals that lack the weight of their down-sampled part give it the mean. */
-    private Amount downSampledIn(StoredView view, StoredView.Slice slice) {
-        return sql.list(
-                        "SELECT sum(down_sampled)::DOUBLE, coalesce(nullif(sum(down_sampled_weight), 0), sum(down_sampled) / nullif(sum(samples), 0) * sum(weight))::DOUBLE FROM "
-                                + view.totals() + " AND " + slice.filter(),
-                        row -> slice.factor().times(row.getDouble(1), row.getDouble(2)))
+    private void checkSize(String table, long maxRows) {
+        if (view.serviceCount() < 2) return;
+        long rowCount = sql.list(
+                        "SELECT count(*) FROM " + span.rowsOf(table, "series", view.selectedSeries()),
+                        row -> row.getLong(1))
                 .getFirst();
+        if (rowCount > maxRows)
+            throw new QueryLimitException(String.format(
+                    Locale.ROOT,
+                    "These services have %.1f times as many %s as one query may read. Choose fewer services or a shorter time range."
+                            + " Their rows by service, module and package have no such limit.",
+                    Math.max(1.1, (double) rowCount / maxRows),
+                    table.equals("trees") ? "stacks" : table));
     }
 
-    private BookIds idsOf(int book) {
-        return bookIds.computeIfAbsent(book, BookIds::new);
+    private void addLines(Sums sums) {
+        checkSize("lines", MAX_FLEET_ROWS);
+        List<Line> lines = new ArrayList<>();
+        for (StoredView.Slice slice : view.slices) {
+            sql.forEach(
+                    "SELECT min(series), site, " + CountColumns.sumsFor(slice.factor()) + " FROM "
+                            + span.rowsOf("lines", "*", slice.filter()) + " GROUP BY site"
+                            + (namesServices ? ", series" : ""),
+                    row -> lines.add(new Line(
+                            numbersOf(row.getInt(1)).applyAsInt(row.getLong(2)),
+                            slice.deoptReason(),
+                            CountColumns.read(row, 3, slice.factor()))));
+        }
+        findSites();
+        lines.forEach(line -> sums.add(sites.get(line.site), line.deoptReason, line.counts));
     }
 
-    /** From one book's numbers to this profile's. */
-    private final class BookIds {
-        private final int book;
-        private int[] idsPlusOne = {};
-
-        BookIds(int book) {
-            this.book = book;
+    private void addTrees(Sums sums) {
+        TreeSum sum = new TreeSum(MAX_NODES);
+        for (StoredView.Slice slice : view.slices) {
+            for (String part : span.parts("trees"))
+                TreeRows.forEach(
+                        sql,
+                        part + " AND " + slice.filter(),
+                        (key, tree) -> sum.add(tree, numbersOf(key.series()), slice.factor()));
         }
+        findSites();
+        sums.add(new SiteStacks(sum.tree(), sites, sum.estimated()));
+    }
 
-        int get(int stored) {
-            if (stored >= idsPlusOne.length) idsPlusOne = Arrays.copyOf(idsPlusOne, 2 * stored + 1);
-            if (idsPlusOne[stored] == 0)
-                idsPlusOne[stored] = 1 + siteIds.computeIfAbsent(books.site(book, stored), this::add);
-            return idsPlusOne[stored] - 1;
-        }
-
-        private int add(Site site) {
-            if (sites.size() == MAX_SITES)
+    private LongToIntFunction numbersOf(int series) {
+        Group service = new Group(namesServices ? view.seriesOf(series).service() : "", Group.Type.SERVICE);
+        SiteNumbers own = numbers.computeIfAbsent(service.name(), _ -> new SiteNumbers(ids));
+        return id -> {
+            int number = own.numberOf(id);
+            if (number >= MAX_SITES)
                 throw new QueryLimitException(
                         "The selection has more than " + MAX_SITES + " positions, which is the limit with this heap.");
-            sites.add(site);
-            return sites.size() - 1;
+            if (namesServices && number == services.size()) services.add(service);
+            return number;
+        };
+    }
+
+    /** Of the ids that were numbered since the last call. */
+    private void findSites() {
+        Map<Long, Site> found = cache.get(sql, span, ids.subList(sites.size(), ids.size()));
+        for (int number = sites.size(); number < ids.size(); number++) {
+            Site site = requireNonNull(found.get(ids.getLong(number)));
+            sites.add(namesServices ? site.in(services.get(number)) : site);
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.hotline.store.history;
 
+import dev.hotline.model.Usage;
 import dev.hotline.protocol.event.Measure;
 import dev.hotline.store.profile.blend.Factor;
 import java.util.List;
@@ -14,6 +15,9 @@ final class RollUp {
     /** So that a day's flame graph reads a bounded number of nodes. */
     private static final int HOUR_NODES = 250_000;
 
+    /** Of each label in a series. More than a flush has, since pods come and go. */
+    private static final int HOUR_USAGE_VALUES = 10 * Usage.MAX_VALUES;
+
     /**
      * One series' hour that has rows to add.
      *
@@ -21,7 +25,7 @@ final class RollUp {
      *     A later one that has only its trees so far is pending too, since its rows come by another topic.
      * @param isHuge whether its sums could overflow. Its rows are then copied as they are.
      */
-    private record Pending(int hour, int series, int book, long snapshot, boolean isHuge) {}
+    private record Pending(int hour, int series, long snapshot, boolean isHuge) {}
 
     private RollUp() {}
 
@@ -29,7 +33,7 @@ final class RollUp {
     static void run(Sql sql, State state, int to) {
         List<Pending> pending = sql.list(
                 """
-                SELECT hour, series, book, unnest(if(measure = $4, latest, [0])), largest >= pow(2, 62)
+                SELECT hour, series, unnest(if(measure = $4, latest, [0])), largest >= pow(2, 62)
                 FROM series JOIN (
                   SELECT minute - minute % 60 AS hour, series,
                     list_distinct([max(snapshot) FILTER (samples > 0), max(snapshot)]) AS latest,
@@ -38,14 +42,18 @@ final class RollUp {
                     AND minute >= (SELECT min(minute - minute % 60) FROM totals WHERE batch > $2 OR minute >= $3)
                   GROUP BY ALL HAVING max(batch) > $2 OR max(minute) >= $3) ON id = series
                 ORDER BY hour, series""",
-                row -> new Pending(row.getInt(1), row.getInt(2), row.getInt(3), row.getLong(4), row.getBoolean(5)),
+                row -> new Pending(row.getInt(1), row.getInt(2), row.getLong(3), row.getBoolean(4)),
                 to,
                 state.rolledBatch(),
                 state.rolledTo(),
                 Measure.SINCE_START.label());
         pending.stream()
                 .collect(Collectors.groupingBy(Pending::hour, TreeMap::new, Collectors.toList()))
-                .forEach((hour, ofHour) -> addLines(sql, state, hour, ofHour));
+                .forEach((hour, ofHour) -> {
+                    addCounts(sql, state, hour, ofHour, "lines", "series, site");
+                    addCounts(sql, state, hour, ofHour, "outlines", "series, outline, site");
+                    addUsage(sql, state, hour);
+                });
         sql.attempt(() -> {
             try (Sql reader = sql.another(null);
                     DuckDBAppender trees = sql.appender("hour_trees")) {
@@ -56,7 +64,7 @@ final class RollUp {
         sql.run("UPDATE state SET rolled_batch = batch, rolled_to = ?", to);
     }
 
-    private static void addLines(Sql sql, State state, int hour, List<Pending> pending) {
+    private static void addCounts(Sql sql, State state, int hour, List<Pending> pending, String table, String keys) {
         String isHuge = Sql.isIn(
                 "series",
                 pending.stream().filter(Pending::isHuge).map(Pending::series).toList());
@@ -64,28 +72,44 @@ final class RollUp {
                 "snapshot",
                 Stream.concat(Stream.of(0L), pending.stream().map(Pending::snapshot))
                         .toList());
-        String insert = "INSERT INTO hour_lines SELECT " + hour + ", " + state.batch() + ", series, book, site, ";
-        String rest = ", snapshot FROM minute_lines WHERE " + notYetIn(hour, state) + " AND " + isWanted + " AND ";
-        sql.run(insert + CountColumns.SUMS + rest + "NOT (" + isHuge
-                + ") GROUP BY series, book, site, snapshot ORDER BY series, site");
+        String insert = "INSERT INTO hour_" + table + " SELECT " + hour + ", " + state.batch() + ", " + keys + ", ";
+        String rest =
+                ", snapshot FROM minute_" + table + " WHERE " + notYetIn(hour, state) + " AND " + isWanted + " AND ";
+        sql.run(insert + CountColumns.SUMS + rest + "NOT (" + isHuge + ") GROUP BY " + keys + ", snapshot ORDER BY "
+                + keys);
         sql.run(insert + String.join(", ", CountColumns.NAMES) + rest + isHuge);
     }
 
+    private static void addUsage(Sql sql, State state, int hour) {
+        sql.run("""
+                INSERT INTO hour_usage SELECT %d, %d, series, label, value, %s, %s FROM minute_usage WHERE %s
+                GROUP BY series, label, value
+                QUALIFY row_number() OVER (PARTITION BY series, label ORDER BY sum(weight) DESC, value) <= %d
+                ORDER BY series""".formatted(
+                        hour,
+                        state.batch(),
+                        CountColumns.sumOf("samples"),
+                        CountColumns.sumOf("weight"),
+                        notYetIn(hour, state),
+                        HOUR_USAGE_VALUES));
+    }
+
     private static void addTrees(Sql reader, DuckDBAppender trees, State state, Pending each) {
-        Consumer<byte[]> append = tree -> reader.attempt(
-                () -> TreeRows.append(trees, each.hour, state.batch(), each.series, each.book, each.snapshot, tree));
+        TreeRows.Key key = new TreeRows.Key(each.hour, state.batch(), each.series, each.snapshot);
+        Consumer<byte[]> append = tree -> reader.attempt(() -> TreeRows.append(trees, key, tree));
         TreeSum sum = new TreeSum(4 * HOUR_NODES);
+        SiteNumbers sites = new SiteNumbers();
         TreeRows.forEach(
                 reader,
                 "minute_trees WHERE series = " + each.series + " AND snapshot = " + each.snapshot + " AND "
                         + notYetIn(each.hour, state),
-                (_, _, tree) -> {
+                (_, tree) -> {
                     if (each.isHuge) append.accept(tree);
-                    else sum.add(tree, frame -> frame, Factor.ONE);
+                    else sum.add(tree, sites::numberOf, Factor.ONE);
                 });
         if (sum.tree().nodeCount() == 0) return;
         sum.thinTo(HOUR_NODES);
-        append.accept(TreeBytes.write(sum.tree(), frame -> frame, sum.estimated()));
+        append.accept(sites.write(sum.tree(), sum.estimated()));
     }
 
     private static String notYetIn(int hour, State state) {

@@ -10,7 +10,9 @@ import java.util.Objects;
 /** Makes the tables, and brings those of an earlier release up to date. */
 final class Schema {
     /** Each has a file, {@code schema-N.sql}, that leads to it from the one before. A released one never changes. */
-    private static final int VERSION = 2;
+    private static final int VERSION = 3;
+
+    private static final int FIRST_WITHOUT_BOOKS = 3;
 
     private Schema() {}
 
@@ -34,7 +36,10 @@ final class Schema {
             throw new HistoryException("its schema has version " + found + ", and this release reads up to version "
                     + migrations.size() + ". Use the release that wrote it, or a later one.");
         }
-        migrations.subList(found, migrations.size()).forEach(sql::run);
+        for (int version = found + 1; version <= migrations.size(); version++) {
+            sql.run(migrations.get(version - 1));
+            if (version == FIRST_WITHOUT_BOOKS) BookMigration.run(sql);
+        }
         sql.run("UPDATE schema_version SET version = ?", migrations.size());
         sql.commit();
     }

@@ -13,8 +13,8 @@ import dev.hotline.protocol.code.SourceFunction;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.duckdb.DuckDBAppender;
 import org.jspecify.annotations.Nullable;
 
@@ -35,11 +35,11 @@ final class SiteRows {
 
     private SiteRows() {}
 
-    static void append(DuckDBAppender sites, int book, int id, Site site) throws SQLException {
+    static void append(DuckDBAppender sites, int day, long id, Site site) throws SQLException {
         Position at = site.position();
         SourceFunction function = at.function();
         FileMapping mapping = site.mapping();
-        sites.beginRow().append(book).append(id);
+        sites.beginRow().append(day).append(id);
         sites.append(at.file()).append(at.line()).append(at.column()).append(at.bytecodeIndex());
         sites.append(function.name())
                 .append(function.file())
@@ -57,20 +57,19 @@ final class SiteRows {
         sites.endRow();
     }
 
-    /** The sites of a book from {@code fromId} up to {@code toId}, with one copy of each name. */
-    static List<Site> read(Sql sql, int book, int fromId, int toId) {
+    /** Gives each row's id and site, with one copy of each name. */
+    static void forEach(Sql sql, String tableAndFilter, BiConsumer<Long, Site> action, Object... parameters) {
         Map<String, Texts> distinct = new HashMap<>();
         // The driver calls back into Java for each text, so a site's come as one.
-        return sql.list(
+        sql.forEach(
                 """
                 SELECT json_array(file, function, function_file, kind, tier, module, build_id, reason)::VARCHAR,
                   line, "column", bytecode_index, function_line, function_column, hidden, inferred, uncertain,
-                  "offset", mapping_offset, mapping_size, end_line, end_column
-                FROM sites WHERE book = ? AND id >= ? AND id < ? ORDER BY id""",
-                row -> siteOf(row, distinct.computeIfAbsent(row.getString(1), SiteRows::parse)),
-                book,
-                fromId,
-                toId);
+                  "offset", mapping_offset, mapping_size, end_line, end_column, id
+                FROM\s""" + tableAndFilter,
+                row -> action.accept(
+                        row.getLong(15), siteOf(row, distinct.computeIfAbsent(row.getString(1), SiteRows::parse))),
+                parameters);
     }
 
     private static Texts parse(String json) {

@@ -44,7 +44,7 @@ public final class Snapshot implements AutoCloseable {
         return holdings.services();
     }
 
-    /** All that the selection's service has in its time range. */
+    /** All that the selection's services have in its time range. */
     public Choices choices(Selection selection) {
         List<StoredSeries> all = holdings.rangeOf(selection).series();
         SortedMap<String, SortedSet<String>> labels = new TreeMap<>();
@@ -64,18 +64,33 @@ public final class Snapshot implements AutoCloseable {
                     && !all.isEmpty()
                     && all.stream().noneMatch(series -> series.labels().containsKey(name)))
                 notices.add("No counts in the time range have the label " + name
-                        + ". Resolvers keep only the labels that `--keep-label` names.");
+                        + ". Resolvers keep only the labels that `--keep-label` names, and a replay has them all.");
         });
-        List<StoredSeries> matching = all.stream()
-                .filter(series -> selection.has(series.version().name(), series.labels()))
-                .toList();
+        List<StoredSeries> matching = matching(selection, all);
         EventType event = viewOf(selection, matching);
-        List<StoredSeries> selected = matching.stream()
-                .filter(series -> event != null && Views.takesIn(event, series.event()))
-                .toList();
+        List<StoredSeries> selected = takenIn(event, matching);
         Holdings.View view = range.view(requireNonNullElse(event, EventType.implied("", "")), selected);
         notices.addAll(view.heading().notes());
         return new Selected(selection, range, event, selected, view);
+    }
+
+    /** Those that {@link #select} would sum. */
+    List<StoredSeries> seriesOf(Selection selection) {
+        List<StoredSeries> matching =
+                matching(selection, holdings.rangeOf(selection).series());
+        return takenIn(viewOf(selection, matching), matching);
+    }
+
+    private static List<StoredSeries> matching(Selection selection, List<StoredSeries> all) {
+        return all.stream()
+                .filter(series -> selection.has(series.version().name(), series.labels()))
+                .toList();
+    }
+
+    private static List<StoredSeries> takenIn(@Nullable EventType view, List<StoredSeries> all) {
+        return all.stream()
+                .filter(series -> view != null && Views.takesIn(view, series.event()))
+                .toList();
     }
 
     /** Where counts of one name have changed their measure, as with an upgrade, it is that of the newest. */

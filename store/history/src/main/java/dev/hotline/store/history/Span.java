@@ -2,6 +2,7 @@ package dev.hotline.store.history;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** A time range in whole windows, and where its rows are. Those that were written after {@code state} are left out. */
 record Span(int from, int to, State state) {
@@ -18,8 +19,15 @@ record Span(int from, int to, State state) {
     }
 
     /** Each is {@code TABLE WHERE FILTER}, and together they have each row once. */
-    List<String> parts(String linesOrTrees) {
-        return parts("minute_" + linesOrTrees, "hour_" + linesOrTrees);
+    List<String> parts(String table) {
+        return parts("minute_" + table, "hour_" + table);
+    }
+
+    /** Those parts as one subquery. */
+    String rowsOf(String table, String columns, String filter) {
+        return parts(table).stream()
+                .map(part -> "SELECT " + columns + " FROM " + part + " AND " + filter)
+                .collect(Collectors.joining(" UNION ALL ", "(", ")"));
     }
 
     /** Whether all its rows are still there, now that the history has moved on to {@code latest}. */

@@ -55,6 +55,15 @@ final class Sql implements AutoCloseable {
                 + Arrays.stream(inOrder).mapToObj(Long::toString).collect(Collectors.joining(",", " IN (", ")"));
     }
 
+    /** A parameter that is a list. */
+    Object listOf(String type, Collection<?> values) {
+        try {
+            return connection.createArrayOf(type, values.toArray());
+        } catch (SQLException e) {
+            throw new HistoryException(e);
+        }
+    }
+
     void begin() {
         run("BEGIN");
         inTransaction = true;

@@ -2,8 +2,12 @@ package dev.hotline.store.history;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.hotline.model.EventType;
+import dev.hotline.model.SampleSelection;
+import dev.hotline.model.Site;
+import dev.hotline.model.Usage;
 import dev.hotline.protocol.wire.MethodProfile;
 import dev.hotline.store.profile.EventProfile;
+import dev.hotline.store.profile.Grouping;
 import dev.hotline.store.profile.blend.Heading;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -11,7 +15,9 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The database as it was at one moment. */
@@ -20,10 +26,8 @@ final class StoredHoldings implements Holdings {
             " These counts are the latest, and may differ from those beside them until you refresh.";
 
     private final Sql sql;
-    /** Sites are looked up while rows stream from the other connection. */
-    private final Sql siteSql;
 
-    private final SitePages sites;
+    private final SiteCache sites;
     private final LateSymbols symbols;
     private final Set<String> notices;
 
@@ -32,7 +36,7 @@ final class StoredHoldings implements Holdings {
 
     StoredHoldings(
             Sql root,
-            SitePages sites,
+            SiteCache sites,
             LateSymbols symbols,
             long openingId,
             @Nullable Bookmark bookmark,
@@ -43,7 +47,7 @@ final class StoredHoldings implements Holdings {
         this.sites = sites;
         this.symbols = symbols;
         sql = root.another(Snapshot.PATIENCE);
-        siteSql = root.another(Snapshot.PATIENCE);
+
         sql.begin();
     }
 
@@ -86,27 +90,32 @@ final class StoredHoldings implements Holdings {
         return new StoredRange(selection);
     }
 
+    /** For the series of a selection that has no labels. */
+    ProvenanceRows.Planned plan(SampleSelection samples, List<StoredSeries> selected) {
+        return ProvenanceRows.plan(sql, state(), samples, selected);
+    }
+
     private final class StoredRange implements Range {
-        private final String service;
+        private final Selection selection;
         private final Span span;
         private final boolean isWidened;
         private final List<StoredSeries> series;
 
         StoredRange(Selection selection) {
-            service = selection.service();
+            this.selection = selection;
             span = spanOf(selection);
             isWidened = span.from() != Minutes.at(selection.from()) || span.to() != Minutes.atOrAfter(selection.to());
-            series = StoredSeries.allOf(sql, service, span);
+            series = StoredSeries.allOf(sql, selection.services(), span);
         }
 
         @Override
-        public int fromMinute() {
-            return span.from();
+        public Instant from() {
+            return Minutes.startOf(span.from());
         }
 
         @Override
-        public int toMinute() {
-            return span.to();
+        public Instant to() {
+            return Minutes.startOf(span.to());
         }
 
         @Override
@@ -119,14 +128,14 @@ final class StoredHoldings implements Holdings {
             if (!selected.isEmpty() && isWidened)
                 notices.add("Before " + Minutes.startOf(span.state().minutesFrom())
                         + " the history has only whole hours, so the time range is widened.");
-            return new ViewOfSpan(span, new StoredView(sql, span, service, event, selected, series));
+            return new ViewOfSpan(span, new StoredView(sql, span, event, selected, series));
         }
 
         @Override
         public void forEachVmProfile(String file, int toMinute, Consumer<MethodProfile> action) {
             sql.forEach(
                     "SELECT arg_max(record, unix_millis) FROM " + span.part("vm_profiles", span.from(), toMinute)
-                            + " AND service = ? AND file = ? GROUP BY version, labels, method",
+                            + " AND list_contains(?::VARCHAR[], service) AND file = ? GROUP BY service, version, labels, method",
                     row -> {
                         try {
                             action.accept(MethodProfile.parseFrom(row.getBytes(1)));
@@ -134,7 +143,11 @@ final class StoredHoldings implements Holdings {
                             throw new HistoryException(e);
                         }
                     },
-                    service,
+                    sql.listOf(
+                            "VARCHAR",
+                            selection.services().isEmpty()
+                                    ? series.stream().map(StoredSeries::service).collect(Collectors.toSet())
+                                    : selection.services()),
                     file);
         }
     }
@@ -142,10 +155,12 @@ final class StoredHoldings implements Holdings {
     private final class ViewOfSpan implements View {
         private final Span span;
         private final StoredView view;
+        private final OutlineReader outlines;
 
         ViewOfSpan(Span span, StoredView view) {
             this.span = span;
             this.view = view;
+            outlines = new OutlineReader(sql, span, view, sites);
         }
 
         @Override
@@ -159,17 +174,43 @@ final class StoredHoldings implements Holdings {
         }
 
         @Override
-        public EventProfile profile(boolean needsStacks) {
-            return new ProfileReader(
-                            sql,
-                            (book, id) -> sites.get(siteSql, book, id),
-                            found -> symbols.chainsOf(found, notices::add))
-                    .read(view, span, needsStacks);
+        public EventProfile profile(Detail detail, boolean namesServices) {
+            return new ProfileReader(sql, span, view, sites, namesServices).read(detail, this::lateChainsOf);
+        }
+
+        private Map<Site, List<Site>> lateChainsOf(List<Site> found) {
+            return symbols.chainsOf(found, notices::add);
         }
 
         @Override
-        public Map<Integer, List<Number>> steps(int stepMinutes) {
-            return StoredSteps.of(sql, view, stepMinutes);
+        public EventProfile outline(Grouping by) {
+            return needsLines() ? profile(Detail.ALL, /* namesServices= */ true) : outlines.whole(by);
+        }
+
+        @Override
+        public Map<String, EventProfile> outlinesByService(Grouping by) {
+            Map<String, EventProfile> byService = outlines.byService(by);
+            if (needsLines()) byService.replaceAll((_, _) -> profile(Detail.ALL, /* namesServices= */ true));
+            return byService;
+        }
+
+        /** An outline has a binary as it was counted. One service's lines are few enough to read in its place. */
+        private boolean needsLines() {
+            if (!outlines.hasLateSymbols(this::lateChainsOf)) return false;
+            if (view.serviceCount() == 1) return true;
+            notices.add(
+                    "Some binaries got their symbols after their samples were counted, and here they have none. Choose their service to see their lines and packages.");
+            return false;
+        }
+
+        @Override
+        public Map<String, Map<Long, List<Number>>> steps(long stepSeconds, Split split) {
+            return StoredSteps.of(sql, view, TimeUnit.SECONDS.toMinutes(stepSeconds), split);
+        }
+
+        @Override
+        public List<Usage> usage() {
+            return view.heading.type().measure().isOfSnapshots() ? List.of() : view.usage();
         }
 
         @Override
@@ -180,8 +221,6 @@ final class StoredHoldings implements Holdings {
 
     @Override
     public void close() {
-        try (sql) {
-            siteSql.close();
-        }
+        sql.close();
     }
 }

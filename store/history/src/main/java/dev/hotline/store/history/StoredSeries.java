@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
@@ -21,6 +22,7 @@ import java.util.stream.Collectors;
  */
 record StoredSeries(
         int id,
+        String service,
         Seen version,
         Map<String, String> labels,
         EventType event,
@@ -30,17 +32,19 @@ record StoredSeries(
         long longestPeriodNanos) {
     private static final int MAX_COUNT = 200_000;
 
-    static List<StoredSeries> allOf(Sql sql, String service, Span span) {
+    static List<StoredSeries> allOf(Sql sql, Set<String> services, Span span) {
         Map<String, Map<String, String>> labels = new HashMap<>();
         List<StoredSeries> all = sql.list(
                 """
                 SELECT id, version, labels, event, unit, measure, uncounted, secondary, sender,
-                  min(minute), max(minute), sum(samples)::DOUBLE, sum(weight)::DOUBLE, max(longest_period)
+                  min(minute), max(minute), sum(samples)::DOUBLE, sum(weight)::DOUBLE, max(longest_period), service
                 FROM totals JOIN series ON id = series
-                WHERE service = $1 AND minute >= $2 AND minute < $3 AND day > $2 - 1440 AND day < $3 AND batch <= $5
+                WHERE (len($1::VARCHAR[]) = 0 OR list_contains($1::VARCHAR[], service))
+                  AND minute >= $2 AND minute < $3 AND day > $2 - 1440 AND day < $3 AND batch <= $5
                 GROUP BY ALL ORDER BY id LIMIT $4""",
                 row -> new StoredSeries(
                         row.getInt(1),
+                        row.getString(15),
                         new Seen(
                                 row.getString(2), Minutes.startOf(row.getInt(10)), Minutes.startOf(row.getInt(11) + 1)),
                         labels.computeIfAbsent(row.getString(3), LabelText::read),
@@ -54,14 +58,14 @@ record StoredSeries(
                         row.getDouble(12),
                         row.getDouble(13),
                         row.getLong(14)),
-                service,
+                sql.listOf("VARCHAR", services),
                 span.from(),
                 span.to(),
                 MAX_COUNT + 1,
                 span.state().batch());
         if (all.size() > MAX_COUNT)
             throw new QueryLimitException("The time range has more than " + MAX_COUNT
-                    + " combinations of day, version, event, sender and labels.");
+                    + " combinations of day, service, version, event, sender and labels.");
         return all;
     }
 
@@ -74,6 +78,7 @@ record StoredSeries(
                 .toList();
         return new StoredSeries(
                 windows.getFirst().seriesId,
+                series.service(),
                 windows.stream()
                         .map(window -> window.seenAs(series.version()))
                         .reduce(Seen::and)
@@ -96,6 +101,16 @@ record StoredSeries(
                 .values()
                 .stream()
                 .toList();
+    }
+
+    boolean meetsInTime(StoredSeries other) {
+        return version.first().isBefore(other.version.last())
+                && other.version.first().isBefore(version.last());
+    }
+
+    /** What is the same on every day, and in every replay, where ids are not. */
+    List<Object> identity() {
+        return List.of(service, version.name(), labels, event, sender);
     }
 
     static String filterOf(Collection<StoredSeries> all) {

@@ -2,11 +2,13 @@ package dev.hotline.store.history;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hotline.model.Amount;
 import dev.hotline.model.Blindspot;
 import dev.hotline.model.Coverage;
 import dev.hotline.model.EventType;
 import dev.hotline.model.Series;
 import dev.hotline.model.SnapshotId;
+import dev.hotline.model.Usage;
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.event.Measure;
 import dev.hotline.store.profile.SampledTime;
@@ -23,11 +25,13 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -49,30 +53,30 @@ final class StoredView {
 
     private record StoredPart(StoredSeries series, Part part) {}
 
-    private record Alike(Factor factor, @Nullable String deoptReason, EventType event, String recordedBy) {}
+    private record Alike(
+            Factor factor, @Nullable String deoptReason, EventType event, String recordedBy, String service) {}
+
+    private record SenderId(String service, long id) {}
 
     private final Sql sql;
     private final Span span;
-    private final String service;
     final EventType view;
     private final Map<Integer, StoredSeries> seriesById;
     private final String kinFilter;
 
-    /** Whether it has several samplers of CPU time, of which one may be left out of an hour. */
-    private final boolean isMixed;
+    /** Those that have several samplers of CPU time, of which one may be left out of an hour. */
+    private final Set<String> mixedServices = new HashSet<>();
 
     final Heading heading;
     final List<Slice> slices = new ArrayList<>();
 
     /**
      * @param selected the view's series that pass the selection's filters
-     * @param all every series of the service in the time range
+     * @param all every series of its services in the time range
      */
-    StoredView(
-            Sql sql, Span span, String service, EventType view, List<StoredSeries> selected, List<StoredSeries> all) {
+    StoredView(Sql sql, Span span, EventType view, List<StoredSeries> selected, List<StoredSeries> all) {
         this.sql = sql;
         this.span = span;
-        this.service = service;
         this.view = view;
         seriesById = selected.stream().collect(Collectors.toMap(StoredSeries::id, series -> series));
         Set<List<Object>> runs = selected.stream().map(StoredView::runOf).collect(Collectors.toSet());
@@ -81,17 +85,16 @@ final class StoredView {
                         .filter(series -> Views.takesIn(view, series.event()) && runs.contains(runOf(series)))
                         .toList())
                 : "false";
-        isMixed = view.measure() == Measure.CPU_TIME
-                && selected.stream().map(StoredView::samplerOf).distinct().count() > 1;
-        List<StoredPart> parts = isMixed
-                ? partsByHour()
-                : view.measure().isOfSnapshots()
-                        ? partsOfSnapshots(selected)
-                        : selected.stream()
-                                .map(series -> partOf(series, series.samples(), series.weight(), 0, 0, null))
-                                .toList();
-        Blend blend =
-                new Blend(view, parts.stream().map(StoredPart::part).toList(), isMixed ? coverage() : blindspots());
+        Map<String, Sampler> firstSamplers = new HashMap<>();
+        for (StoredSeries series : view.measure() == Measure.CPU_TIME ? selected : List.<StoredSeries>of()) {
+            if (!firstSamplers
+                    .computeIfAbsent(series.service(), _ -> samplerOf(series))
+                    .equals(samplerOf(series))) mixedServices.add(series.service());
+        }
+        List<StoredPart> parts = view.measure().isOfSnapshots() ? partsOfSnapshots(selected) : partsOfSums(selected);
+        Map<Overlaps.Cell, List<Coverage>> coverage = new HashMap<>(blindspots());
+        if (!mixedServices.isEmpty()) coverage.putAll(coverage());
+        Blend blend = new Blend(view, parts.stream().map(StoredPart::part).toList(), coverage);
         heading = blend.heading();
         Map<Alike, List<StoredPart>> groups = new LinkedHashMap<>();
         for (StoredPart each : parts) {
@@ -102,11 +105,32 @@ final class StoredView {
                                         factor,
                                         each.series.labels().get(Labels.DEOPT_REASON),
                                         each.series.event(),
-                                        each.part.recordedBy()),
+                                        each.part.recordedBy(),
+                                        isFilteredAlone(each.series) ? each.series.service() : ""),
                                 _ -> new ArrayList<>())
                         .add(each);
         }
         groups.forEach((alike, group) -> slices.add(new Slice(filterOf(group), alike.factor, alike.deoptReason)));
+    }
+
+    private boolean isMixed(StoredSeries series) {
+        return mixedServices.contains(series.service());
+    }
+
+    /** Whether its service has hours or snapshots of its own that are taken. */
+    private boolean isFilteredAlone(StoredSeries series) {
+        return isMixed(series) || view.measure() == Measure.SINCE_START;
+    }
+
+    private String seriesWhere(Predicate<StoredSeries> test) {
+        return StoredSeries.filterOf(seriesById.values().stream().filter(test).toList());
+    }
+
+    long serviceCount() {
+        return seriesById.values().stream()
+                .map(StoredSeries::service)
+                .distinct()
+                .count();
     }
 
     private static Sampler samplerOf(StoredSeries series) {
@@ -114,7 +138,7 @@ final class StoredView {
     }
 
     private static List<Object> runOf(StoredSeries series) {
-        return List.of(series.sender(), series.version().name());
+        return List.of(series.service(), series.sender(), series.version().name());
     }
 
     /** The rows of {@code totals} that show a selected sender's snapshots, whatever labels their samples have. */
@@ -134,7 +158,7 @@ final class StoredView {
     private String filterOf(List<StoredPart> group) {
         String filter =
                 StoredSeries.filterOf(group.stream().map(StoredPart::series).toList());
-        if (isMixed)
+        if (isMixed(group.getFirst().series))
             return filter + " AND "
                     + Sql.isIn(
                             "minute // 60",
@@ -152,7 +176,7 @@ final class StoredView {
         return new StoredPart(
                 series,
                 new Part(
-                        service,
+                        series.service(),
                         series.event(),
                         Sampler.recordedBy(series.labels()),
                         samples,
@@ -163,27 +187,42 @@ final class StoredView {
                         sender));
     }
 
-    private StoredSeries seriesOf(int id) {
+    StoredSeries seriesOf(int id) {
         return requireNonNull(seriesById.get(id));
+    }
+
+    private List<StoredPart> partsOfSums(List<StoredSeries> selected) {
+        List<StoredPart> parts = new ArrayList<>(mixedServices.isEmpty() ? List.of() : partsByHour());
+        for (StoredSeries series : selected) {
+            if (!isMixed(series)) parts.add(partOf(series, series.samples(), series.weight(), 0, 0, null));
+        }
+        return parts;
     }
 
     private List<StoredPart> partsByHour() {
         return sql.list(
                 "SELECT series, minute // 60, sum(samples)::DOUBLE, sum(weight)::DOUBLE FROM " + totals() + " AND "
-                        + selectedSeries() + " GROUP BY ALL ORDER BY ALL",
+                        + seriesWhere(this::isMixed) + " GROUP BY ALL ORDER BY ALL",
                 row -> partOf(seriesOf(row.getInt(1)), row.getDouble(3), row.getDouble(4), row.getLong(2), 0, null));
     }
 
     private List<StoredPart> partsOfSnapshots(List<StoredSeries> selected) {
-        Map<Long, Sender> senders = new HashMap<>();
+        Map<SenderId, Sender> senders = new HashMap<>();
         sql.forEach(
-                "SELECT sender, count(DISTINCT " + SNAPSHOT + "), max(" + SNAPSHOT + ") FROM " + snapshotsTaken()
-                        + " GROUP BY sender",
+                "SELECT sender, count(DISTINCT " + SNAPSHOT + "), max(" + SNAPSHOT + "), service FROM "
+                        + snapshotsTaken() + " GROUP BY service, sender",
                 row -> senders.put(
-                        row.getLong(1), new Sender(service, row.getLong(1), row.getLong(2), row.getLong(3))));
+                        new SenderId(row.getString(4), row.getLong(1)),
+                        new Sender(row.getString(4), row.getLong(1), row.getLong(2), row.getLong(3))));
         // Of a sum since the start these only show that the sender is there, since no snapshot has the number 0.
         List<StoredPart> parts = selected.stream()
-                .map(series -> partOf(series, series.samples(), series.weight(), 0, 0, senders.get(series.sender())))
+                .map(series -> partOf(
+                        series,
+                        series.samples(),
+                        series.weight(),
+                        0,
+                        0,
+                        senders.get(new SenderId(series.service(), series.sender()))))
                 .collect(Collectors.toCollection(ArrayList::new));
         if (view.measure() == Measure.LEVEL) return parts;
         sql.forEach(
@@ -202,13 +241,14 @@ final class StoredView {
                             row.getDouble(4),
                             0,
                             row.getLong(2),
-                            senders.get(series.sender())));
+                            senders.get(new SenderId(series.service(), series.sender()))));
                 });
         return parts;
     }
 
     private Map<Overlaps.Cell, List<Coverage>> coverage() {
-        String stored = span.part("coverage", span.from(), span.to()) + " AND " + selectedSeries();
+        String mixed = seriesWhere(this::isMixed);
+        String stored = span.part("coverage", span.from(), span.to()) + " AND " + mixed;
         long rowCount = sql.list(
                         "SELECT count(DISTINCT (minute, series, process)) FROM " + stored, row -> row.getLong(1))
                 .getFirst();
@@ -226,8 +266,8 @@ final class StoredView {
                                 row.getLong(5),
                                 0)));
         sql.forEach(
-                "SELECT series, minute FROM " + totals() + " AND " + selectedSeries()
-                        + " EXCEPT SELECT series, minute FROM " + stored,
+                "SELECT series, minute FROM " + totals() + " AND " + mixed + " EXCEPT SELECT series, minute FROM "
+                        + stored,
                 row -> listOf.apply(cellOf(row))
                         .add(Coverage.ofWindow(Minutes.startOf(row.getInt(2)).toEpochMilli())));
         return found;
@@ -239,7 +279,8 @@ final class StoredView {
         Map<Overlaps.Cell, List<Coverage>> found = new HashMap<>();
         sql.forEach(
                 "SELECT min(series), min(minute), min(process) FROM " + span.part("coverage", span.from(), span.to())
-                        + " AND " + selectedSeries() + " AND contains(process, '" + Blindspot.LABEL
+                        + " AND " + seriesWhere(series -> !isMixed(series)) + " AND contains(process, '"
+                        + Blindspot.LABEL
                         + "') GROUP BY split_part(process, '" + Blindspot.LABEL + "', -1)",
                 row -> found.computeIfAbsent(cellOf(row), _ -> new ArrayList<>())
                         .add(new Coverage(LabelText.read(row.getString(3)), 0, 0, 0)));
@@ -266,8 +307,39 @@ final class StoredView {
                 row -> new Coverage(Map.of(), row.getLong(1), row.getLong(2), 0)));
     }
 
+    /** The samples whose stacks are estimates. Totals that lack their weight give them the mean. */
+    Map<String, Amount> downSampledByService() {
+        Map<String, Amount> amounts = new HashMap<>();
+        for (Slice slice : slices) {
+            sql.forEach(
+                    """
+                    SELECT series, sum(down_sampled)::DOUBLE,
+                      coalesce(nullif(sum(down_sampled_weight), 0), sum(down_sampled) / nullif(sum(samples), 0) * sum(weight))::DOUBLE
+                    FROM %s AND %s GROUP BY series""".formatted(totals(), slice.filter),
+                    row -> amounts.merge(
+                            seriesOf(row.getInt(1)).service(),
+                            slice.factor.times(row.getDouble(2), row.getDouble(3)),
+                            Amount::plus));
+        }
+        return amounts;
+    }
+
+    List<Usage> usage() {
+        List<Usage> found = new ArrayList<>();
+        for (Slice slice : slices) {
+            sql.forEach(
+                    "SELECT label, value, sum(samples), sum(weight) FROM " + span.rowsOf("usage", "*", slice.filter)
+                            + " GROUP BY ALL",
+                    row -> found.add(new Usage(
+                            row.getString(1), row.getString(2), slice.factor.times((Number) row.getObject(3), (Number)
+                                    row.getObject(4)))));
+        }
+        return found;
+    }
+
     /** From a series and a minute. */
     private Overlaps.Cell cellOf(ResultSet row) throws SQLException {
-        return new Overlaps.Cell(service, samplerOf(seriesOf(row.getInt(1))), row.getInt(2) / Minutes.HOUR);
+        StoredSeries series = seriesOf(row.getInt(1));
+        return new Overlaps.Cell(series.service(), samplerOf(series), row.getInt(2) / Minutes.HOUR);
     }
 }

@@ -8,40 +8,77 @@ import dev.hotline.model.SiteTree;
 import dev.hotline.protocol.column.ColumnWriter;
 import dev.hotline.store.profile.blend.Factor;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.function.IntPredicate;
+import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
+import java.util.function.LongToIntFunction;
+import org.agrona.collections.LongArrayList;
 
 /**
- * A tree as the history stores it: these varints, compressed with zstd.
+ * A tree as the history stores it: a count of sites in 4 bytes, each one's id in 8, and then these varints, compressed with zstd.
  *
  * <pre>
  * node count | estimated samples | each node's distance to its parent | each one's frame | each one's samples | weights
- *   | the weight of the estimated samples, which older trees lack
+ *   | the weight of the estimated samples, which the trees of schema 1 lack
  * </pre>
  *
- * A frame is twice its site's number, plus 1 if it was inlined. Only a node with samples has a weight.
+ * A frame is twice its site's place in that list, plus 1 if it was inlined. Only a node with samples has a weight.
  */
 final class TreeBytes {
     private static final int ZSTD_LEVEL = 1;
 
     private TreeBytes() {}
 
-    static byte[] write(SiteTree tree, IntUnaryOperator storedFrameOf, Amount estimated) {
+    /** The tree's frames are numbered below {@code frameCount}. */
+    @SuppressWarnings("ByteBufferBackingArray") // It is allocated here.
+    static byte[] write(
+            SiteTree tree, int frameCount, IntToLongFunction siteIdOf, IntPredicate isInlined, Amount estimated) {
         int nodeCount = tree.nodeCount();
+        LongArrayList siteIds = new LongArrayList();
+        int[] storedFrames = new int[frameCount];
+        Arrays.fill(storedFrames, -1);
+        for (int node = 0; node < nodeCount; node++) {
+            int frame = tree.frame(node);
+            if (storedFrames[frame] >= 0) continue;
+            storedFrames[frame] = 2 * siteIds.size() + (isInlined.test(frame) ? 1 : 0);
+            siteIds.addLong(siteIdOf.applyAsLong(frame));
+        }
         ColumnWriter out = new ColumnWriter(6 * nodeCount);
         out.add(nodeCount);
         out.add(estimated.samples());
         for (int node = 0; node < nodeCount; node++) out.add(node - tree.parent(node));
-        for (int node = 0; node < nodeCount; node++) out.add(storedFrameOf.applyAsInt(tree.frame(node)));
+        for (int node = 0; node < nodeCount; node++) out.add(storedFrames[tree.frame(node)]);
         for (int node = 0; node < nodeCount; node++) out.add(tree.samples(node));
         for (int node = 0; node < nodeCount; node++) {
             if (tree.samples(node) != 0) out.add(tree.weight(node));
         }
         out.add(estimated.weight());
-        return Zstd.compress(out.toByteString().toByteArray(), ZSTD_LEVEL);
+        byte[] nodes = Zstd.compress(out.toByteString().toByteArray(), ZSTD_LEVEL);
+        ByteBuffer stored = ByteBuffer.allocate(Integer.BYTES + Long.BYTES * siteIds.size() + nodes.length);
+        stored.putInt(siteIds.size());
+        siteIds.forEachOrderedLong(stored::putLong);
+        return stored.put(nodes).array();
     }
 
-    /** Adds a stored tree to {@code sum}, and returns the part of it that has estimated stacks. */
-    static Amount addTo(SiteTree sum, byte[] stored, IntUnaryOperator frameOf, Factor factor) {
+    /**
+     * Adds a stored tree to {@code sum}, and returns the part of it that has estimated stacks. A frame there is twice its
+     * site's number, plus 1 if it was inlined.
+     */
+    static Amount addTo(SiteTree sum, byte[] stored, LongToIntFunction numberOfSite, Factor factor) {
+        ByteBuffer in = ByteBuffer.wrap(stored);
+        int[] numbers = new int[in.getInt()];
+        for (int site = 0; site < numbers.length; site++) numbers[site] = numberOfSite.applyAsInt(in.getLong());
+        return addNodesTo(
+                sum,
+                Arrays.copyOfRange(stored, in.position(), stored.length),
+                frame -> 2 * numbers[frame >> 1] + (frame & 1),
+                factor);
+    }
+
+    /** The same for the compressed part alone. */
+    static Amount addNodesTo(SiteTree sum, byte[] stored, IntUnaryOperator frameOf, Factor factor) {
         CodedInputStream in =
                 CodedInputStream.newInstance(Zstd.decompress(stored, (int) Zstd.getFrameContentSize(stored)));
         try {

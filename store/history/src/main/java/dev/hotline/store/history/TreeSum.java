@@ -7,7 +7,7 @@ import dev.hotline.store.profile.blend.Factor;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.SplittableRandom;
-import java.util.function.IntUnaryOperator;
+import java.util.function.LongToIntFunction;
 
 /**
  * Adds up stored trees, in bounded memory. Real stacks hardly repeat, so a large sum is thinned: neighbouring rare stacks
@@ -26,8 +26,8 @@ final class TreeSum {
         this.maxNodes = maxNodes;
     }
 
-    void add(byte[] stored, IntUnaryOperator frameOf, Factor factor) {
-        estimated = estimated.plus(TreeBytes.addTo(tree, stored, frameOf, factor));
+    void add(byte[] stored, LongToIntFunction numberOfSite, Factor factor) {
+        estimated = estimated.plus(TreeBytes.addTo(tree, stored, numberOfSite, factor));
         if (tree.nodeCount() > maxNodes) thinTo(maxNodes / 2);
     }
 

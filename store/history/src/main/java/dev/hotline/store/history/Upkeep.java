@@ -1,5 +1,6 @@
 package dev.hotline.store.history;
 
+import dev.hotline.model.Limits;
 import dev.hotline.model.Warning;
 import java.time.Duration;
 import java.time.Instant;
@@ -117,17 +118,20 @@ public final class Upkeep {
     }
 
     private static void drop(Sql sql, State before, int minutesFrom, int keptFrom) {
-        for (String table : List.of("minute_lines", "minute_trees"))
+        for (String table : List.of("minute_lines", "minute_trees", "minute_outlines", "minute_usage"))
             sql.run("DELETE FROM " + table + " WHERE minute < ?", minutesFrom);
-        for (String table : List.of("hour_lines", "hour_trees", "totals", "coverage", "vm_profiles"))
+        for (String table :
+                List.of("hour_lines", "hour_trees", "hour_outlines", "hour_usage", "totals", "coverage", "vm_profiles"))
             sql.run("DELETE FROM " + table + " WHERE minute < ?", keptFrom);
         sql.run("""
                 DELETE FROM vm_profiles WHERE minute >= $1 AND minute < $2 AND rowid NOT IN (
                   SELECT arg_max(rowid, unix_millis) FROM vm_profiles WHERE minute >= $1 AND minute < $2
                   GROUP BY minute // 60, service, version, labels, file, method)""", before.minutesFrom(), minutesFrom);
+        // An epoch's rows go together, once its last batch is older than the minutes.
+        sql.run("DELETE FROM provenance WHERE opened < ?", minutesFrom - Limits.EPOCH_LIMIT.toMinutes());
         int firstDay = Minutes.down(keptFrom, Minutes.DAY);
         if (firstDay > before.keptFrom()) {
-            sql.run("DELETE FROM sites WHERE book IN (SELECT book FROM series WHERE day < ?)", firstDay);
+            sql.run("DELETE FROM sites WHERE day < ?", firstDay);
             sql.run("DELETE FROM series WHERE day < ?", firstDay);
         }
         sql.run("UPDATE state SET minutes_from = ?, kept_from = ?", minutesFrom, keptFrom);

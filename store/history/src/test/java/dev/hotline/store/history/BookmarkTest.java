@@ -36,7 +36,7 @@ class BookmarkTest {
 
     private static List<Object> allOf(Snapshot snapshot, Selection selection) {
         Selected selected = snapshot.select(selection);
-        EventProfile profile = selected.profile();
+        EventProfile profile = selected.profile(Detail.ALL);
         return List.of(
                 snapshot.services(),
                 snapshot.choices(selection),

@@ -7,26 +7,37 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.hotline.model.Amount;
 import dev.hotline.model.Counts;
 import dev.hotline.model.EventType;
+import dev.hotline.model.Group;
 import dev.hotline.model.LineRow;
 import dev.hotline.model.Series;
 import dev.hotline.model.Site;
+import dev.hotline.model.Usage;
 import dev.hotline.protocol.Labels;
+import dev.hotline.protocol.code.Kind;
+import dev.hotline.protocol.code.Position;
+import dev.hotline.protocol.code.SourceFunction;
 import dev.hotline.protocol.wire.MethodProfile;
 import dev.hotline.store.profile.EventProfile;
+import dev.hotline.store.profile.Grouping;
+import dev.hotline.store.profile.Row;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -50,7 +61,7 @@ class HistoryTest {
         try (Snapshot snapshot = history.snapshot(NO_SYMBOLS)) {
             return Stream.of("s0", "s1")
                     .mapToLong(service -> snapshot.select(Selection.of(service, from, to))
-                            .profile()
+                            .profile(Detail.ALL)
                             .summary()
                             .all()
                             .samples())
@@ -86,7 +97,8 @@ class HistoryTest {
                             history,
                             samples,
                             new Selection(
-                                    "s" + random.nextInt(2),
+                                    List.of(Set.<String>of(), Set.of("s0"), Set.of("s1"), Set.of("s0", "s1"))
+                                            .get(random.nextInt(4)),
                                     minute(from).plusSeconds(7),
                                     minute(from + 1L + random.nextInt(now + 120)),
                                     null,
@@ -106,6 +118,54 @@ class HistoryTest {
         assertThat(warnings).isEmpty();
     }
 
+    /** Against a plain count of the samples. */
+    private static void checkOutlines(Selected selected, List<Samples.Sample> samples) {
+        for (Grouping by : List.of(Grouping.SERVICE, Grouping.MODULE, Grouping.PACKAGE)) {
+            Map<Site, List<Long>> expected = new HashMap<>();
+            for (Samples.Sample sample : samples) {
+                List<Site> keys = sample.frames().stream()
+                        .map(site -> by.keyOf(site.in(new Group(sample.series().service(), Group.Type.SERVICE))))
+                        .toList();
+                for (Site key : Set.copyOf(keys))
+                    expected.merge(
+                            key,
+                            List.of(key.equals(keys.getLast()) ? sample.weight() : 0, sample.weight()),
+                            (a, b) -> List.of(a.getFirst() + b.getFirst(), a.getLast() + b.getLast()));
+            }
+            assertThat(selected.profileForRows(by).rows(by).stream()
+                            .collect(Collectors.toMap(
+                                    Row::site,
+                                    row -> List.of(
+                                            row.counts().selfWeight(),
+                                            row.counts().totalWeight()))))
+                    .isEqualTo(expected);
+        }
+        Map<String, Long> byVersion = samples.stream()
+                .collect(Collectors.groupingBy(
+                        sample -> sample.series().version(), Collectors.summingLong(Samples.Sample::weight)));
+        assertThat(selected.usage().stream()
+                        .collect(Collectors.toMap(
+                                Usage::value, each -> each.amount().weight())))
+                .isEqualTo(byVersion);
+        assertThat(selected.timelineBy(Split.VERSION).entrySet().stream()
+                        .collect(Collectors.toMap(
+                                Map.Entry::getKey,
+                                steps -> steps.getValue().stream()
+                                        .mapToLong(step -> step.weight() == null
+                                                ? 0
+                                                : step.weight().longValue())
+                                        .sum())))
+                .isEqualTo(byVersion);
+    }
+
+    @Test
+    void idOfASiteNeverChanges() {
+        Site site = Site.resolved(
+                Position.at(new SourceFunction("f", "é.js", 1, 2), "é.js", 3, 4), Kind.OPTIMIZED, "C2", true);
+        // The first 8 bytes of the SHA-256 of the content that SiteIds describes, by Python's hashlib.
+        assertThat(new SiteIds().of(site)).isEqualTo(0x22b19f21cb70c72dL);
+    }
+
     private static void check(History history, Samples samples, Selection selection) {
         try (Snapshot snapshot = history.snapshot(NO_SYMBOLS)) {
             Selected selected = snapshot.select(selection);
@@ -117,18 +177,25 @@ class HistoryTest {
                                             snapshot.notices().isEmpty() && selected.heading() != null ? 60 : 3600),
                             selection.from());
             assertThat(selected.to()).isBetween(selection.to(), selection.to().plusSeconds(3600));
-            EventProfile expected = samples.profileOf(series -> series.service().equals(selection.service())
+            Predicate<Series> isWanted = series -> selection.hasService(series.service())
                     && series.windowStartMillis() >= selected.from().toEpochMilli()
                     && series.windowStartMillis() < selected.to().toEpochMilli()
                     && (selection.version() == null || series.version().equals("v1"))
                     && (selection.labels().isEmpty()
                             || series.labels()
                                     .getOrDefault("host", "")
-                                    .equals(selection.labels().get("host"))));
-            EventProfile found = selected.profile();
+                                    .equals(selection.labels().get("host")));
+            checkOutlines(
+                    selected,
+                    samples.all.stream()
+                            .filter(sample -> isWanted.test(sample.series()))
+                            .toList());
+            EventProfile expected = samples.profileOf(isWanted);
+            assertThat(selected.profile(Detail.STACKS).summary()).isEqualTo(expected.summary());
+            EventProfile found = selected.profile(Detail.ALL);
             assertThat(found.bytecodes()).isEqualTo(expected.bytecodes());
             assertThat(found.stacks().toList()).isEqualTo(expected.stacks().toList());
-            assertThat(selected.profileForLines().lines()).isEqualTo(expected.lines());
+            assertThat(selected.profile(Detail.LINES).lines()).isEqualTo(expected.lines());
             assertThat(selected.timeline().stream()
                             .filter(step -> step.weight() != null)
                             .mapToLong(step -> step.weight().longValue())
@@ -385,7 +452,7 @@ class HistoryTest {
                         .map(MethodProfile::getDeoptimizations)
                         .containsExactly(180);
                 assertThat(snapshot.select(new Selection(
-                                        "s", START, minute(55), null, null, null, null, Map.of("pid", "1")))
+                                        Set.of("s"), START, minute(55), null, null, null, null, Map.of("pid", "1")))
                                 .vmProfiles("A.java"))
                         .map(MethodProfile::getDeoptimizations)
                         .containsExactly(50);

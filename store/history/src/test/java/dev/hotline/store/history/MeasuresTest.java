@@ -35,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
@@ -99,13 +100,13 @@ class MeasuresTest {
         write(profile, series -> series.labels().entrySet().containsAll(labels.entrySet()));
         more.accept(profile);
         check.accept(profile.events().getFirst());
-        Selection all =
-                new Selection("s", START, Instant.ofEpochMilli(millisAt(MINUTES)), null, null, null, null, labels);
+        Selection all = new Selection(
+                Set.of("s"), START, Instant.ofEpochMilli(millisAt(MINUTES)), null, null, null, null, labels);
         HeldCounts held = new HeldCounts();
         write(held, _ -> true);
         more.accept(held);
         try (Snapshot snapshot = held.open(null)) {
-            check.accept(snapshot.select(all).profile());
+            check.accept(snapshot.select(all).profile(Detail.ALL));
             checkTimeline.accept(snapshot.select(all).timeline());
         }
 
@@ -122,7 +123,7 @@ class MeasuresTest {
                             .run(START.plus(Duration.ofDays(1)));
                 try (Snapshot snapshot = history.snapshot(NO_SYMBOLS)) {
                     Selected selected = snapshot.select(all);
-                    check.accept(selected.profile());
+                    check.accept(selected.profile(Detail.ALL));
                     checkTimeline.accept(selected.timeline());
                 }
             }
@@ -320,7 +321,7 @@ class MeasuresTest {
             try (Snapshot snapshot = history.snapshot(NO_SYMBOLS)) {
                 assertWeights(
                         snapshot.select(Selection.of("s", START, Instant.ofEpochMilli(millisAt(MINUTES))))
-                                .profile(),
+                                .profile(Detail.ALL),
                         function -> BigDecimal.valueOf(function == 0 ? 6 : 0));
             }
         }
@@ -486,7 +487,7 @@ class MeasuresTest {
             try (Snapshot snapshot = history.snapshot(NO_SYMBOLS)) {
                 Selected selected = snapshot.select(Selection.of("s", START, Instant.ofEpochMilli(millisAt(MINUTES)))
                         .withEvent("delay"));
-                assertWeights(selected.profile(), function -> BigDecimal.valueOf(function == 0 ? 80 : 0));
+                assertWeights(selected.profile(Detail.ALL), function -> BigDecimal.valueOf(function == 0 ? 80 : 0));
                 assertThat(snapshot.notices()).anyMatch(notice -> notice.contains("with the measure `time`"));
             }
         }

@@ -10,6 +10,7 @@ import dev.hotline.model.Series;
 import dev.hotline.model.Site;
 import dev.hotline.model.SiteStacks;
 import dev.hotline.model.SiteTree;
+import dev.hotline.model.Usage;
 import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.MappedModule;
@@ -46,8 +47,11 @@ final class Samples {
     Samples(long seed, int siteCount) {
         random = new Random(seed);
         for (int id = 0; id < siteCount; id++) {
-            SourceFunction function =
-                    new SourceFunction("f" + id / 3 + "'; --\0é😀", "a" + id % 2 + ".js", id / 3 + 1, null);
+            SourceFunction function = new SourceFunction(
+                    "f" + id / 3 + "'; --\0é😀",
+                    (id % 5 < 2 ? "node_modules/p" + id % 5 + "/a" : "a") + id % 2 + ".js",
+                    id / 3 + 1,
+                    null);
             sites.add(
                     id % 7 == 0
                             ? Site.inModule(
@@ -129,6 +133,7 @@ final class Samples {
         }
         rows.forEach((site, counts) -> sink.line(new LineRow(series, site, counts)));
         sink.stacks(series, new SiteStacks(tree, List.copyOf(ids.keySet()), Amount.ZERO));
+        sink.usage(series, List.of(new Usage("pod", series.version(), tree.sum())));
     }
 
     EventProfile profileOf(Predicate<Series> wanted) {

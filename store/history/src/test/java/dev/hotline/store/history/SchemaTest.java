@@ -50,7 +50,7 @@ class SchemaTest {
 
         assertThatThrownBy(() -> History.open(folder, 1 << 28))
                 .isInstanceOf(IOException.class)
-                .hasMessageContainingAll("history.duckdb", "version 3", "up to version 2");
+                .hasMessageContainingAll("history.duckdb", "version 4", "up to version 3");
     }
 
     @Test

@@ -31,9 +31,9 @@ class TreeSumTest {
                 for (int depth = random.nextInt(12); depth > 0; depth--) node = tree.child(node, random.nextInt(20));
                 tree.add(node, 1, hasOnePeriod ? 1000 : 1 + random.nextInt(200 * (1 + root)));
             }
-            byte[] stored = TreeBytes.write(tree, frame -> frame, Amount.ZERO);
-            exact.add(stored, frame -> frame, Factor.ONE);
-            thinned.add(stored, frame -> frame, Factor.ONE);
+            byte[] stored = TreeBytes.write(tree, 20, frame -> frame, _ -> false, Amount.ZERO);
+            exact.add(stored, id -> (int) id, Factor.ONE);
+            thinned.add(stored, id -> (int) id, Factor.ONE);
         }
 
         assertThat(exact.tree().nodeCount()).isGreaterThan(100_000);
@@ -56,7 +56,7 @@ class TreeSumTest {
         for (int node = 0; node < tree.nodeCount(); node++) {
             int root = node;
             while (tree.parent(root) != MergedStacks.NO_PARENT) root = tree.parent(root);
-            sums[tree.frame(root)] += ofWeight ? tree.weight(node) : tree.samples(node);
+            sums[tree.frame(root) / 2] += ofWeight ? tree.weight(node) : tree.samples(node);
         }
         return sums;
     }

@@ -14,6 +14,7 @@ import dev.hotline.store.profile.blend.Scale;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -30,6 +31,7 @@ public final class EventProfile {
     private final Heading heading;
     private final boolean showsHidden;
     private final Map<Sums.Key, Counts> lines;
+    private final Map<Grouping, List<Row>> statedRows = new EnumMap<>(Grouping.class);
     private StackProfile stacks;
 
     /** The sums now belong to this profile, which may change them. */
@@ -76,6 +78,21 @@ public final class EventProfile {
         });
         parts.forEach((key, counts) ->
                 lines.merge(key, sum(counts, fromStacks.getOrDefault(key.site(), Counts.ZERO)), Counts::plus));
+    }
+
+    /** For an outline, whose own sites serve only its summary. These become its rows of that grouping. */
+    public void state(Grouping grouping, Map<Site, Counts> countsByKey) {
+        List<Row> rows = new ArrayList<>();
+        countsByKey.forEach((key, counts) -> {
+            // Without the stacks, or before they have come, only this much of a total is known.
+            Counts bounded = counts.withTotal(
+                    Math.max(counts.total(), Math.max(counts.self(), counts.charged())),
+                    Math.max(counts.totalWeight(), Math.max(counts.selfWeight(), counts.chargedWeight())));
+            if (type().measure().isOfSnapshots() ? bounded.totalWeight() > 0 : bounded.total() > 0)
+                rows.add(new Row(key, null, bounded));
+        });
+        rows.sort(Row.HOTTEST_FIRST);
+        statedRows.put(grouping, rows);
     }
 
     public Heading heading() {
@@ -204,7 +221,8 @@ public final class EventProfile {
 
     /** The hottest first. A row has the kind and the tier of most of its weight, and its total comes from the stacks. */
     public List<Row> rows(Grouping grouping) {
-        return rows(_ -> true, grouping::keyOf);
+        List<Row> stated = statedRows.get(grouping);
+        return stated != null ? stated : rows(_ -> true, grouping::keyOf);
     }
 
     List<Row> rows(Predicate<Site> wanted, UnaryOperator<Site> keyOf) {
@@ -223,8 +241,9 @@ public final class EventProfile {
     /** Stacks that were down-sampled only estimate a total. It is held between that of the largest part and of them all. */
     private static Counts sum(List<Counts> parts, Counts fromStacks) {
         Counts sum = parts.stream().reduce(Counts.ZERO, EventProfile::plusOverlapping);
-        long total = Math.max(sum.charged(), Math.min(fromStacks.total(), sum.total()));
-        long totalWeight = Math.max(sum.chargedWeight(), Math.min(fromStacks.totalWeight(), sum.totalWeight()));
+        long total = Math.max(Math.max(sum.self(), sum.charged()), Math.min(fromStacks.total(), sum.total()));
+        long totalWeight = Math.max(
+                Math.max(sum.selfWeight(), sum.chargedWeight()), Math.min(fromStacks.totalWeight(), sum.totalWeight()));
         for (Counts part : parts) {
             total = Math.max(total, part.total());
             totalWeight = Math.max(totalWeight, part.totalWeight());
@@ -239,6 +258,8 @@ public final class EventProfile {
     }
 
     private static Row sum(Site key, List<Row> lines, Counts fromStacks) {
+        if (key.group() != null)
+            return new Row(key, null, sum(lines.stream().map(Row::counts).toList(), fromStacks));
         Map<Site, Counts> byTier = new HashMap<>();
         boolean uncertain = false;
         boolean inferred = false;
@@ -283,8 +304,23 @@ public final class EventProfile {
         return stacks.byLine(site -> showsHidden || isKept.test(site));
     }
 
+    /** As a flame graph shows them. Neighbouring frames of one module or package are one, and a service is the root of its functions. */
+    StackProfile shownStacks(Grouping grouping) {
+        if (grouping == Grouping.SERVICE)
+            return shownStacks(site -> tieredKeyOf(site, Grouping.FUNCTION).in(site.group()))
+                    .beneathGroups();
+        return grouping.isOfGroups()
+                ? stacks.replace(frame -> List.of(new Stack.Frame(grouping.keyOf(frame.site()), false)))
+                        .withoutRepeats()
+                : shownStacks(site -> tieredKeyOf(site, grouping));
+    }
+
+    private static Site tieredKeyOf(Site site, Grouping grouping) {
+        return grouping.keyOf(site).withCode(site.kind(), site.tier());
+    }
+
     /** With each site's key in its place. The keys come first, since they leave fewer nodes to fold. */
-    StackProfile shownStacks(UnaryOperator<Site> keyOf) {
+    private StackProfile shownStacks(UnaryOperator<Site> keyOf) {
         return stacks.replace(frame -> {
                     Site key = keyOf.apply(frame.site());
                     Position at = key.position();

@@ -30,7 +30,7 @@ public final class Flame {
 
     /** Past {@code maxNodes}, the narrowest are left out. Their parents keep their width. */
     public Flame(EventProfile event, Grouping grouping, int maxNodes) {
-        StackProfile stacks = event.shownStacks(site -> grouping.keyOf(site).withCode(site.kind(), site.tier()));
+        StackProfile stacks = event.shownStacks(grouping);
         SiteTree tree = stacks.tree();
 
         long[] widths = new long[tree.nodeCount()];

@@ -156,7 +156,15 @@ final class Moves {
             line += distance(from.line(), to.line());
         }
         return new Place(
-                to, file, line, column, follow(modules, place.module()), place.kind(), place.tier(), place.reason());
+                to,
+                file,
+                line,
+                column,
+                follow(modules, place.module()),
+                place.kind(),
+                place.tier(),
+                place.reason(),
+                place.group());
     }
 
     private static @Nullable String follow(Map<String, String> paths, @Nullable String path) {

@@ -1,5 +1,6 @@
 package dev.hotline.store.profile;
 
+import dev.hotline.model.Group;
 import dev.hotline.model.Reason;
 import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Kind;
@@ -16,9 +17,10 @@ record Place(
         @Nullable String module,
         @Nullable Kind kind,
         @Nullable String tier,
-        @Nullable Reason reason) {
+        @Nullable Reason reason,
+        @Nullable Group group) {
     Place at(@Nullable Integer otherLine, @Nullable Integer otherColumn) {
-        return new Place(function, file, otherLine, otherColumn, module, kind, tier, reason);
+        return new Place(function, file, otherLine, otherColumn, module, kind, tier, reason, group);
     }
 
     /** For the row of a function or a file. Its line is left out, since that may have been edited. */
@@ -28,7 +30,7 @@ record Place(
 
     /** What all the lines of its function have in common. */
     static Place ofFunction(Site site) {
-        return ofWhole(Grouping.FUNCTION.keyOf(site));
+        return ofWhole(site.group() != null ? site : Grouping.FUNCTION.keyOf(site));
     }
 
     static Place of(Site site) {
@@ -42,6 +44,7 @@ record Place(
                 at.file() == null ? site.module() : null,
                 byKind ? site.kind() : null,
                 byKind ? site.tier() : null,
-                site.reason());
+                site.reason(),
+                site.group());
     }
 }

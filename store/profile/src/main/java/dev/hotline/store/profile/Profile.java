@@ -4,6 +4,7 @@ import dev.hotline.model.Amount;
 import dev.hotline.model.Counts;
 import dev.hotline.model.Coverage;
 import dev.hotline.model.EventType;
+import dev.hotline.model.Group;
 import dev.hotline.model.LineRow;
 import dev.hotline.model.MergedStacks;
 import dev.hotline.model.Series;
@@ -42,7 +43,7 @@ public final class Profile implements CountSink {
             SnapshotId snapshot = series.snapshot();
             Measure measure = series.type().measure();
             return new Key(
-                    snapshot != null || measure == Measure.CPU_TIME ? series.service() : "",
+                    series.service(),
                     series.type(),
                     measure == Measure.CPU_TIME ? Sampler.recordedBy(series.labels()) : "",
                     measure == Measure.CPU_TIME ? series.windowStartMillis() / HOUR_MILLIS : 0,
@@ -70,6 +71,7 @@ public final class Profile implements CountSink {
     private final Set<String> services = new TreeSet<>();
     private final VmProfiles vmProfiles = new VmProfiles();
     private final boolean showsHidden;
+    private final boolean namesServices;
     private final LongSummaryStatistics windowStartsMillis = new LongSummaryStatistics();
     private @Nullable String wantedEvent;
     private @Nullable List<EventProfile> views;
@@ -80,11 +82,15 @@ public final class Profile implements CountSink {
     private List<Pile> lastPiles = List.of();
 
     public Profile() {
-        this(false);
+        this(false, false);
     }
 
-    /** Unless {@code showsHidden}, a VM's hidden frames are in no stack, and have a row only for their own samples. */
-    public Profile(boolean showsHidden) {
+    /**
+     * @param showsHidden if not, a VM's hidden frames are in no stack, and have a row only for their own samples
+     * @param namesServices whether each site names its service, as {@link Grouping#isOfGroups} needs
+     */
+    public Profile(boolean showsHidden, boolean namesServices) {
+        this.namesServices = namesServices;
         this.showsHidden = showsHidden;
     }
 
@@ -189,8 +195,12 @@ public final class Profile implements CountSink {
         Sums sum = new Sums();
         for (Map.Entry<Pile, Part> part : blended.parts.entrySet()) {
             Factor factor = blended.blend.factorOf(part.getValue());
-            if (blended.parts.size() == 1 && Factor.ONE.equals(factor)) sum = part.getKey().sums;
-            else if (factor != null) sum.add(part.getKey().sums, factor);
+            if (factor == null) continue;
+            Sums own = namesServices
+                    ? part.getKey().sums.in(new Group(part.getValue().service(), Group.Type.SERVICE))
+                    : part.getKey().sums;
+            if (blended.parts.size() == 1 && Factor.ONE.equals(factor)) sum = own;
+            else sum.add(own, factor);
         }
         return new EventProfile(blended.blend.heading(), sum, showsHidden);
     }

@@ -35,6 +35,8 @@ public record Row(Site site, @Nullable String deoptReason, Counts counts) {
             order = NUMBER.compare(first.function().line(), second.function().line());
         if (order == 0)
             order = NUMBER.compare(first.function().column(), second.function().column());
+        if (order == 0 && a.group() != null && b.group() != null)
+            order = a.group().name().compareTo(b.group().name());
         return order != 0 || a.equals(b) ? order : a.toString().compareTo(b.toString());
     };
 

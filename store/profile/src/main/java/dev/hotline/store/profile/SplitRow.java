@@ -14,6 +14,10 @@ import java.util.stream.Collectors;
 public record SplitRow(Row all, List<Row> tiers, List<Row> deoptimizations) {
     /** The hottest first. */
     public static List<SplitRow> allOf(EventProfile event, Grouping grouping) {
+        if (grouping.isOfGroups())
+            return event.rows(grouping).stream()
+                    .map(row -> new SplitRow(row, List.of(), List.of()))
+                    .toList();
         Map<Site, List<Row>> tiers =
                 event.rows(_ -> true, site -> grouping.keyOf(site).withCode(site.kind(), site.tier())).stream()
                         .collect(Collectors.groupingBy(row -> grouping.keyOf(row.site())));

@@ -1,5 +1,7 @@
 package dev.hotline.store.profile;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hotline.model.Amount;
 import dev.hotline.model.Counts;
 import dev.hotline.model.MergedStacks;
@@ -126,6 +128,48 @@ final class StackProfile {
             mergedNodes[node] = own;
             if (own != MergedStacks.NO_PARENT && tree.samples(node) > 0)
                 merged.tree.add(own, tree.samples(node), tree.weight(node));
+        }
+        return merged;
+    }
+
+    /** A frame that is the same as its caller is left out. */
+    StackProfile withoutRepeats() {
+        return rebuilt((merged, parent, frame) -> {
+            int id = merged.idOf(frame);
+            return parent != MergedStacks.NO_PARENT && merged.tree.frame(parent) == id
+                    ? parent
+                    : merged.tree.child(parent, id);
+        });
+    }
+
+    /** Each stack gets its sites' group as its outermost frame, and they lose it. */
+    StackProfile beneathGroups() {
+        return rebuilt((merged, parent, frame) -> merged.tree.child(
+                parent != MergedStacks.NO_PARENT
+                        ? parent
+                        : merged.tree.child(
+                                parent,
+                                merged.idOf(new Stack.Frame(
+                                        requireNonNull(frame.site().group()).key(), false))),
+                merged.idOf(new Stack.Frame(frame.site().in(null), frame.inlined()))));
+    }
+
+    private interface Rebuilder {
+        /** Returns the node in {@code merged} that takes this frame's place. */
+        int nodeOf(StackProfile merged, int parent, Stack.Frame frame);
+    }
+
+    private StackProfile rebuilt(Rebuilder rebuilder) {
+        StackProfile merged = new StackProfile();
+        merged.estimated = estimated;
+        int[] mergedNodes = new int[tree.nodeCount()];
+        for (int node = 0; node < mergedNodes.length; node++) {
+            int parent = tree.parent(node);
+            mergedNodes[node] = rebuilder.nodeOf(
+                    merged,
+                    parent == MergedStacks.NO_PARENT ? parent : mergedNodes[parent],
+                    frames.get(tree.frame(node)));
+            merged.tree.add(mergedNodes[node], tree.samples(node), tree.weight(node));
         }
         return merged;
     }

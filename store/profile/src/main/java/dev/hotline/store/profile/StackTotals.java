@@ -1,17 +1,20 @@
 package dev.hotline.store.profile;
 
+import dev.hotline.model.Amount;
 import dev.hotline.model.Counts;
 import dev.hotline.model.MergedStacks;
 import dev.hotline.model.Site;
 import dev.hotline.model.SiteTree;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Sums a tree's samples by key, each once for a key however often that is in its stack, in time linear in the nodes. */
-final class StackTotals {
+public final class StackTotals {
     static final int NO_KEY = -1;
 
     private final SiteTree tree;
@@ -34,13 +37,23 @@ final class StackTotals {
 
     /** {@code keyOfNode} gives a result of {@link #keyOfFrame}, or {@link #NO_KEY}. A key with no samples is left out. */
     Map<Site, Counts> sum(IntUnaryOperator keyOfNode) {
-        long[] samples = new long[keyIds.size()];
-        long[] weights = new long[keyIds.size()];
-        int[] timesOnPath = new int[keyIds.size()];
+        List<Amount> amounts = byKey(tree, tree.preOrder(), keyIds.size(), keyOfNode);
+        Map<Site, Counts> totals = new HashMap<>();
+        keyIds.forEach((key, id) -> {
+            Amount amount = amounts.get(id);
+            if (amount.samples() > 0) totals.put(key, Counts.ZERO.withTotal(amount.samples(), amount.weight()));
+        });
+        return totals;
+    }
+
+    /** For keys that are numbered from 0. {@code order} is the tree's pre-order. */
+    public static List<Amount> byKey(SiteTree tree, int[] order, int keyCount, IntUnaryOperator keyOfNode) {
+        long[] samples = new long[keyCount];
+        long[] weights = new long[keyCount];
+        int[] timesOnPath = new int[keyCount];
         long samplesSoFar = 0;
         long weightSoFar = 0;
         int innermost = MergedStacks.NO_PARENT;
-        int[] order = tree.preOrder();
         // A key gets what is passed between entering its outermost node and leaving it.
         for (int place = 0; place <= order.length; place++) {
             int parent = place == order.length ? MergedStacks.NO_PARENT : tree.parent(order[place]);
@@ -60,10 +73,8 @@ final class StackTotals {
             samplesSoFar += tree.samples(innermost);
             weightSoFar += tree.weight(innermost);
         }
-        Map<Site, Counts> totals = new HashMap<>();
-        keyIds.forEach((key, id) -> {
-            if (samples[id] > 0) totals.put(key, Counts.ZERO.withTotal(samples[id], weights[id]));
-        });
-        return totals;
+        return IntStream.range(0, keyCount)
+                .mapToObj(key -> new Amount(samples[key], weights[key]))
+                .toList();
     }
 }

@@ -4,6 +4,7 @@ import dev.hotline.model.Amount;
 import dev.hotline.model.Counts;
 import dev.hotline.model.Reason;
 import dev.hotline.model.Site;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How far a view can be trusted. Samples are judged by their innermost frame, and a share is that of their weight.
@@ -77,6 +79,21 @@ public record Summary(
                 SampledRuntime.allIn(lines));
     }
 
+    /** All that {@link #of} asks of a site, and the build that its symbols would be of. Where two have the same, either can stand for both. */
+    public static List<@Nullable Object> traitsOf(Site site) {
+        return Arrays.<@Nullable Object>asList(
+                site.reason(),
+                site.module(),
+                site.buildId(),
+                site.position().line() == null,
+                site.position().inferred(),
+                site.uncertain(),
+                SampledRuntime.of(site),
+                SampledRuntime.isBytecodeHandler(site),
+                SampledRuntime.isJvmSource(site),
+                SampledRuntime.mayLackFramePointers(site));
+    }
+
     private static Amount sum(List<Row> lines, Count count, Predicate<Site> isMeant) {
         Amount sum = Amount.ZERO;
         for (Row line : lines) {
@@ -106,6 +123,11 @@ public record Summary(
 
     public double shareOf(Amount part) {
         return shareOf(part.weight());
+    }
+
+    /** The share whose frame has a line, or null if there are no samples. */
+    public @Nullable Double shareWithLine() {
+        return all.weight() == 0 ? null : (Double) Math.max(0, 1 - shareOf(allUnresolved()) - shareOf(withoutLine));
     }
 
     public boolean stacksDownSampled() {

@@ -1,10 +1,12 @@
 package dev.hotline.store.profile;
 
 import dev.hotline.model.Counts;
+import dev.hotline.model.Group;
 import dev.hotline.model.MergedStacks;
 import dev.hotline.model.Site;
 import dev.hotline.store.profile.blend.Factor;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +23,16 @@ public final class Sums {
 
     public void add(MergedStacks tree) {
         stacks.add(tree);
+    }
+
+    /** The same counts, with sites that name that service. */
+    Sums in(Group service) {
+        Sums named = new Sums();
+        lines.forEach((key, counts) -> named.add(key.site.in(service), key.deoptReason, counts));
+        named.stacks.add(
+                stacks.replace(frame -> List.of(new Stack.Frame(frame.site().in(service), frame.inlined()))),
+                Factor.ONE);
+        return named;
     }
 
     void add(Sums other, Factor factor) {

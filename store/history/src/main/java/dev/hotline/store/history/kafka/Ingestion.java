@@ -41,7 +41,7 @@ public final class Ingestion implements AutoCloseable {
     /** Counts are dropped only after this long, so that an operator can take back a mistaken retention. */
     private static final Duration DROP_NOTICE = Duration.ofMinutes(1);
 
-    private static final int COMMIT_ROWS = 250_000;
+    public static final int COMMIT_ROWS = 250_000;
     /** While it catches up, so that a roll-up stays short and the size stays near its limit. */
     private static final int UPKEEP_ROWS = 10_000_000;
     /** More than a few seconds' work. */

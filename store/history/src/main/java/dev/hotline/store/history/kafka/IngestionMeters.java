@@ -3,7 +3,9 @@ package dev.hotline.store.history.kafka;
 import dev.hotline.model.Coverage;
 import dev.hotline.model.LineRow;
 import dev.hotline.model.MergedStacks;
+import dev.hotline.model.Provenance;
 import dev.hotline.model.Series;
+import dev.hotline.model.Usage;
 import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.wire.MethodProfile;
 import dev.hotline.store.history.metrics.CpuMeters;
@@ -46,6 +48,16 @@ final class IngestionMeters implements CountSink {
     @Override
     public void coverage(Series series, List<Coverage> processes) {
         history.coverage(series, processes);
+    }
+
+    @Override
+    public void usage(Series series, List<Usage> busiest) {
+        history.usage(series, busiest);
+    }
+
+    @Override
+    public void provenance(Series series, List<Provenance> sources) {
+        history.provenance(series, sources);
     }
 
     @Override

@@ -42,6 +42,10 @@ public final class CpuMeters {
                     Limits.clip(Objects.toString(at.function().name(), ""), MAX_LABEL_CHARS));
         }
 
+        Tags tags() {
+            return Tags.of("position", position, "function", function);
+        }
+
         private static String endOf(String path) {
             return path.length() <= MAX_LABEL_CHARS
                     ? path
@@ -62,6 +66,11 @@ public final class CpuMeters {
         this.clock = clock;
         others = new Meters(new Service(OTHER, ""));
         oldestMillis = clock.millis() - MAX_AGE.toMillis();
+    }
+
+    /** How every metric names a line. */
+    public static Tags tagsOf(Position at) {
+        return Line.of(at).tags();
     }
 
     /** It shows at the next {@link #commit}. Only events that sample CPU time count. */
@@ -127,7 +136,7 @@ public final class CpuMeters {
                             line,
                             _ -> Counter.builder("hotline.line.cpu.seconds")
                                     .description("CPU time that is charged to a line")
-                                    .tags(tags.and("position", line.position, "function", line.function))
+                                    .tags(tags.and(line.tags()))
                                     .register(registry))
                     .increment(seconds);
         }

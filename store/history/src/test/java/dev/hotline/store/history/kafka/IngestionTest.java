@@ -13,6 +13,7 @@ import dev.hotline.model.Site;
 import dev.hotline.protocol.lines.LineRowWriter;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
+import dev.hotline.store.history.Detail;
 import dev.hotline.store.history.History;
 import dev.hotline.store.history.HistoryWriter;
 import dev.hotline.store.history.LateSymbols;
@@ -129,7 +130,7 @@ class IngestionTest {
     private static long samplesIn(History history) {
         try (Snapshot snapshot = history.snapshot(new LateSymbols(new TablesAtHand(List.of())))) {
             return snapshot.select(Selection.of("shop", NOW, NOW.plusSeconds(60)))
-                    .profile()
+                    .profile(Detail.ALL)
                     .summary()
                     .all()
                     .samples();

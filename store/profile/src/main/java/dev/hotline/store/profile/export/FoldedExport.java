@@ -19,9 +19,10 @@ import java.util.Map;
 public final class FoldedExport {
     private FoldedExport() {}
 
-    /** {@code withLines} adds each frame's place, as in {@code parse (app.js:12:5)}. */
-    public static void write(EventProfile event, boolean withLines, Writer out) throws IOException {
-        Flame flame = new Flame(event, withLines ? Grouping.LINE : Grouping.FUNCTION, Integer.MAX_VALUE);
+    /** By line, each frame has its place, as in {@code parse (app.js:12:5)}. */
+    public static void write(EventProfile event, Grouping by, Writer out) throws IOException {
+        boolean withLines = by == Grouping.LINE;
+        Flame flame = new Flame(event, by, Integer.MAX_VALUE);
         // The graph keeps tiers apart, and here they read alike.
         Map<String, Integer> nameIds = new LinkedHashMap<>();
         int[] frameNames = flame.frames().stream()

@@ -9,6 +9,7 @@ final class FrameNames {
     private FrameNames() {}
 
     static String of(Site site) {
+        if (site.group() != null) return site.group().name();
         SourceFunction function = site.position().function();
         if (function.name() != null) return function.name();
         if (site.module() != null && function.line() == null) return "[" + fileName(site.module()) + "]";

@@ -1,5 +1,7 @@
 package dev.hotline.store.profile.export;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hotline.model.Counts;
 import dev.hotline.model.Site;
 import dev.hotline.model.SiteField;
@@ -8,9 +10,12 @@ import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Row;
 import dev.hotline.store.profile.Stack;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -76,9 +81,29 @@ public final class Records {
     private static final List<Column> OF_STACKS = List.of(
             new Column("stack", Item::stack), new Column("depth", Item::depth), new Column("inlined", Item::inlined));
 
+    private static final Set<String> OF_SITES_ALONE = Stream.concat(
+                    SiteField.ALL.stream().map(SiteField::label), Stream.of("deopt_reason"))
+            .collect(Collectors.toSet());
+
     private Records() {}
 
     public static List<Column> columns(View view) {
+        if (view.grouping().isOfGroups()) {
+            List<Column> columns = new ArrayList<>(columns(View.LINE));
+            columns.removeIf(column -> OF_SITES_ALONE.contains(column.name));
+            columns.addAll(
+                    1,
+                    List.of(
+                            new Column(
+                                    "name",
+                                    item -> requireNonNull(item.site.group()).name()),
+                            new Column(
+                                    "type",
+                                    item -> requireNonNull(item.site.group())
+                                            .type()
+                                            .label())));
+            return columns;
+        }
         return Stream.of(OF_ROWS, view == View.STACK ? OF_STACKS : List.<Column>of(), List.of(MEASURE))
                 .flatMap(List::stream)
                 .toList();

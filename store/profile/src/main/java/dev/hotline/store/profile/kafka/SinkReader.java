@@ -2,9 +2,6 @@ package dev.hotline.store.profile.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hotline.model.Coverage;
-import dev.hotline.model.LineRow;
-import dev.hotline.model.MergedStacks;
 import dev.hotline.model.Series;
 import dev.hotline.model.Warning;
 import dev.hotline.protocol.BadRecordException;
@@ -44,11 +41,11 @@ public final class SinkReader implements AutoCloseable {
      * @param isCounted a resolver wrote it, with only the labels that it keeps; a JVM's own profile has them all
      */
     public record Origin(String service, String version, Map<String, String> labels, boolean isCounted) {
-        private static Origin of(Series series) {
+        static Origin of(Series series) {
             return new Origin(series.service(), series.version(), series.labels(), true);
         }
 
-        private static Origin of(MethodProfile method) {
+        static Origin of(MethodProfile method) {
             return new Origin(method.getService(), method.getVersion(), Labels.fromWire(method.getLabelsList()), false);
         }
     }
@@ -84,7 +81,7 @@ public final class SinkReader implements AutoCloseable {
         consumer.resume(partitions);
         long allOffsets = offsetsLeft(ends);
         long skippedCount = 0;
-        Filter filter = new Filter(sink);
+        FilteredSink filter = new FilteredSink(sink, wanted);
         for (long left = allOffsets; left > 0; left = offsetsLeft(ends)) {
             progress.accept(allOffsets - left, allOffsets);
             ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
@@ -140,43 +137,6 @@ public final class SinkReader implements AutoCloseable {
             else consumer.pause(List.of(end.getKey()));
         }
         return left;
-    }
-
-    /** Passes on what is wanted. */
-    private final class Filter implements CountSink {
-        private final CountSink sink;
-        boolean passedAny;
-
-        Filter(CountSink sink) {
-            this.sink = sink;
-        }
-
-        private boolean passes(Origin origin) {
-            boolean passes = wanted.test(origin);
-            passedAny |= passes;
-            return passes;
-        }
-
-        @Override
-        public void line(LineRow row) {
-            if (passes(Origin.of(row.series()))) sink.line(row);
-            else sink.filteredOut(row);
-        }
-
-        @Override
-        public void stacks(Series series, MergedStacks stacks) {
-            if (passes(Origin.of(series))) sink.stacks(series, stacks);
-        }
-
-        @Override
-        public void coverage(Series series, List<Coverage> processes) {
-            if (passes(Origin.of(series))) sink.coverage(series, processes);
-        }
-
-        @Override
-        public void vmProfile(MethodProfile method) {
-            if (passes(Origin.of(method))) sink.vmProfile(method);
-        }
     }
 
     @Override

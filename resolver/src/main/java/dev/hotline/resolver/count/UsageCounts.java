@@ -1,0 +1,87 @@
+package dev.hotline.resolver.count;
+
+import dev.hotline.model.Amount;
+import dev.hotline.model.Usage;
+import dev.hotline.protocol.batch.Batch;
+import dev.hotline.protocol.wire.Label;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.agrona.collections.Int2ObjectHashMap;
+
+/** One series' samples by each of {@link Usage#LABELS}. Past their cap, the values with the least are dropped. */
+final class UsageCounts {
+    /** While it counts it holds more than it writes, so that a value which starts late can still get among the busiest. */
+    private static final int MAX_HELD_VALUES = 4 * Usage.MAX_VALUES;
+
+    private final Map<String, Map<String, Amount>> byLabel = new TreeMap<>();
+
+    /** Adds the samples from {@code start} up to {@code end}, which have that {@code amount}. */
+    void add(Batch batch, int[] samples, int start, int end, Amount amount) {
+        Map<String, Amount> ownByLabel = new HashMap<>();
+        if (batch.header().getLabelSetsCount() > 0) addOwnLabels(batch, samples, start, end, ownByLabel);
+        for (Label label : batch.header().getEpoch().getLabelsList()) {
+            Amount own = ownByLabel.getOrDefault(label.getName(), Amount.ZERO);
+            add(label, new Amount(amount.samples() - own.samples(), amount.weight() - own.weight()));
+            // A name that is given twice counts once.
+            ownByLabel.put(label.getName(), amount);
+        }
+    }
+
+    private void addOwnLabels(Batch batch, int[] samples, int start, int end, Map<String, Amount> ownByLabel) {
+        Int2ObjectHashMap<long[]> sumsBySet = new Int2ObjectHashMap<>();
+        for (int at = start; at < end; at++) {
+            long[] sums = sumsBySet.computeIfAbsent(batch.labelSet(samples[at]), _ -> new long[2]);
+            sums[0] += batch.count(samples[at]);
+            sums[1] += batch.weight(samples[at]);
+        }
+        sumsBySet.remove(0);
+        sumsBySet.forEachInt((set, sums) -> {
+            Amount amount = new Amount(sums[0], sums[1]);
+            for (Label label : batch.header().getLabelSets(set - 1).getLabelsList()) {
+                if (add(label, amount)) ownByLabel.merge(label.getName(), amount, Amount::plus);
+            }
+        });
+    }
+
+    /** Returns whether it is one of the labels that are counted. */
+    private boolean add(Label label, Amount amount) {
+        if (!Usage.LABELS.contains(label.getName())) return false;
+        if (label.getValue().isEmpty() || amount.samples() <= 0) return true;
+        Map<String, Amount> values = byLabel.computeIfAbsent(label.getName(), _ -> new HashMap<>());
+        values.merge(label.getValue(), amount, Amount::saturatingPlus);
+        if (values.size() > MAX_HELD_VALUES) keepBusiest(values);
+        return true;
+    }
+
+    private static void keepBusiest(Map<String, Amount> values) {
+        values.entrySet().stream()
+                .sorted(Comparator.comparingLong((Map.Entry<String, Amount> value) ->
+                                -value.getValue().weight())
+                        .thenComparing(Map.Entry::getKey))
+                .skip(Usage.MAX_VALUES)
+                .map(Map.Entry::getKey)
+                .toList()
+                .forEach(values::remove);
+    }
+
+    int size() {
+        int size = 0;
+        for (Map<String, Amount> values : byLabel.values()) size += values.size();
+        return size;
+    }
+
+    /** Leaves it empty. */
+    List<Usage> take() {
+        List<Usage> busiest = new ArrayList<>();
+        byLabel.forEach((label, values) -> {
+            if (values.size() > Usage.MAX_VALUES) keepBusiest(values);
+            values.forEach((value, amount) -> busiest.add(new Usage(label, value, amount)));
+        });
+        byLabel.clear();
+        return busiest;
+    }
+}

@@ -1,0 +1,34 @@
+package dev.hotline.store.history;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.hotline.model.Site;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The sites by their ids, for all readers. A site never changes, so they are kept between queries. */
+final class SiteCache {
+    private static final int HEAP_BYTES_PER_SITE = 300;
+
+    private final Cache<Long, Site> sites = Caffeine.newBuilder()
+            .maximumSize(Runtime.getRuntime().maxMemory() / 8 / HEAP_BYTES_PER_SITE)
+            .executor(Runnable::run)
+            .build();
+
+    /** For ids that rows of the span have. */
+    Map<Long, Site> get(Sql sql, Span span, List<Long> ids) {
+        Map<Long, Site> found = sites.getAll(ids, missing -> {
+            Map<Long, Site> read = new HashMap<>();
+            SiteRows.forEach(
+                    sql,
+                    "sites WHERE day >= ? AND id IN (SELECT unnest(?::BIGINT[]))",
+                    read::put,
+                    Minutes.down(span.from(), Minutes.DAY),
+                    sql.listOf("BIGINT", missing));
+            return read;
+        });
+        if (!found.keySet().containsAll(ids)) throw new HistoryException("a row names a site that the history lacks.");
+        return found;
+    }
+}
