@@ -159,7 +159,7 @@ class RecordFuzzTest {
             partition.flush(written);
         }
         assertThat(STORE.privateBytes()).isZero();
-        Profile profile = new Profile();
+        Profile profile = new Profile(/* showsHidden= */ false, /* namesServices= */ true);
         for (byte[] row : written.rows) SinkRecords.read(Topic.LINES, row, profile);
         for (byte[] tree : written.trees) SinkRecords.read(Topic.STACKS, tree, profile);
         return written;
@@ -230,7 +230,7 @@ class RecordFuzzTest {
     }
 
     private static void show(Topic topic, byte[] record) throws IOException {
-        Profile profile = new Profile();
+        Profile profile = new Profile(/* showsHidden= */ false, /* namesServices= */ true);
         try {
             SinkRecords.read(topic, record, profile);
         } catch (BadRecordException refused) {

@@ -128,6 +128,48 @@ class AgentTest {
     }
 
     @Test
+    void replayPicksAThreadByItsNameWhetherItWasNamedBeforeTheAgentOrInheritedOneAfter() throws Exception {
+        Files.writeString(shop.file("threads.c"), """
+                #define _GNU_SOURCE
+                #include <pthread.h>
+                #include <stdio.h>
+                static void *early(void *none) { for (;;); }
+                static void *late(void *none) { for (;;); }
+                int main(void) {
+                  pthread_t thread;
+                  pthread_create(&thread, NULL, early, NULL);
+                  pthread_setname_np(thread, "first one");
+                  fputs("ready\\n", stderr);
+                  fgetc(fopen("go", "r"));
+                  pthread_setname_np(pthread_self(), "second");
+                  pthread_create(&thread, NULL, late, NULL);
+                  pthread_join(thread, NULL);
+                }
+                """);
+        shop.run("gcc -g -pthread threads.c -o threads && mkfifo go");
+        Child program = shell("exec ./threads");
+        program.awaitMessage("ready");
+        agent("--pid", program.pid());
+        shop.run("echo > go");
+
+        Map.of("first one", "early", "second", "late")
+                .forEach((thread, function) -> await().atMost(Child.PATIENCE)
+                        .pollInterval(Duration.ofSeconds(1))
+                        .untilAsserted(() -> assertThat(Run.of(
+                                                "top",
+                                                "--bootstrap",
+                                                broker.bootstrap(),
+                                                "--replay",
+                                                "--label",
+                                                "thread_name=" + thread,
+                                                "--format",
+                                                "folded")
+                                        .out())
+                                .contains(";" + function + " ")
+                                .doesNotContain(function.equals("late") ? ";early" : ";late")));
+    }
+
+    @Test
     void containersFilesAreFoundUnderItsOwnRootAndPid() throws Exception {
         // The host has another program at the container's path.
         shop.run(

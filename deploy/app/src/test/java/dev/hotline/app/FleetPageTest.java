@@ -49,7 +49,7 @@ class FleetPageTest {
     void overviewLeadsFromTheSlowerVersionToItsPodItsThreadAndItsLine() {
         site.open("");
         assertThat(page.locator(".overview .service")).hasText(new String[] {"cart", "ads", "login", "mail", "search"});
-        assertThat(page.locator(".overview tbody tr").nth(1)).containsText("70.0%serve/srv/ads.js:2:5");
+        assertThat(page.locator(".overview tbody tr").nth(1)).containsText("60.0%serve/srv/ads.js:2:5");
         assertThat(page.locator("#timeline")).containsText("Tallest bar: 2.5 cores");
         assertThat(page.locator(".finding:not(:empty)")).hasText("v1 → v2+40.00 pointsreprice/srv/cart.js:21:5");
 
@@ -66,7 +66,10 @@ class FleetPageTest {
         assertThat(page.locator("tbody tr").first()).containsText("19 s 95.0%/srv/cart.js:21:5");
         assertThat(page.locator("#notices")).isEmpty();
 
-        for (int chip = 0; chip < 2; chip++) page.locator(".chip").first().click();
+        for (int left = 1; left >= 0; left--) {
+            page.locator(".chip").first().click();
+            assertThat(page.locator(".chip")).hasCount(left);
+        }
         assertThat(page.locator("footer")).containsText("5,000 samples");
         assertThat(page).not().hasURL(Pattern.compile("replay"));
     }
@@ -79,7 +82,7 @@ class FleetPageTest {
         }
         site.open("");
         site.follow("Packages");
-        assertThat(page.locator("tbody tr").first()).containsText("54 s 27.0%left-padnpm package");
+        assertThat(page.locator("tbody tr").first()).containsText("72 s 36.0%left-padnpm package");
         assertThat(rowsOf("Services"))
                 .hasText(new String[] {"33.3%cart", "16.7%ads", "16.7%login", "16.7%mail", "16.7%search"});
         assertThat(rowsOf("Callers").first()).hasText("33.3%serve/srv/cart.js:3:5");
@@ -95,7 +98,7 @@ class FleetPageTest {
         assertThat(page.locator("footer")).containsText("20 samples");
         assertThat(page.locator(".flame canvas")).isVisible();
         site.follow("Lines");
-        assertThat(page.locator("tbody tr").nth(1)).containsText("60 ms 30.0%" + PlantedFleet.LIBRARY_FILE);
+        assertThat(page.locator("tbody tr").nth(1)).containsText("80 ms 40.0%" + PlantedFleet.LIBRARY_FILE);
     }
 
     @Test

@@ -113,7 +113,7 @@ class FleetTest {
     void topAndExportSumSomeServicesAlikeByEveryGroup() throws IOException {
         Map<String, Map<List<String>, Long>> expected = Map.of(
                 "service", Map.of(List.of("ads"), 3000L, List.of("cart"), 8000L),
-                "package", Map.of(List.of("ads"), 2100L, List.of("cart"), 6200L, List.of("left-pad"), 2700L),
+                "package", Map.of(List.of("ads"), 1800L, List.of("cart"), 5600L, List.of("left-pad"), 3600L),
                 "module", Map.of(List.of("(no module)"), 11_000L));
         for (String by : expected.keySet()) {
             Object[] flags = {"--service", "ads", "--service", "cart", "--by", by};
@@ -123,11 +123,11 @@ class FleetTest {
         assertThat(Run.of("top", "--bootstrap", bootstrap, "--service", "ads", "--format", "folded", "--by", "package")
                         .out()
                         .lines())
-                .containsExactlyInAnyOrder("ads 2100", "ads;left-pad 900");
+                .containsExactlyInAnyOrder("ads 1800", "ads;left-pad 1200");
         assertThat(Run.of("top", "--bootstrap", bootstrap, "--service", "ads", "--format", "folded", "--by", "service")
                         .out()
                         .lines())
-                .containsExactlyInAnyOrder("ads;serve 2100", "ads;serve;pad 900");
+                .containsExactlyInAnyOrder("ads;serve 1800", "ads;serve;pad 1200");
     }
 
     @Test
@@ -139,7 +139,7 @@ class FleetTest {
         assertThat(services.get(0).get("new_version").toString())
                 .isEqualTo("{\"version\":\"v2\",\"base_version\":\"v1\"}");
         assertThat(services.get(1).get("cores").isNull()).isTrue();
-        assertThat(services.get(1).at("/hottest/share").asDouble()).isEqualTo(0.7);
+        assertThat(services.get(1).at("/hottest/share").asDouble()).isEqualTo(0.6);
     }
 
     /** The recording is sent by two processes in epochs of under a second, each of which goes to any of four partitions. */

@@ -31,7 +31,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Live
 class KeysPageTest {
     private static final String SHOP = "service=" + URLEncoder.encode(PlantedShop.SERVICE, UTF_8) + "&version=new";
-    private static final List<String> TABS = List.of("Flame graph", "Lines", "Functions", "Files", "Source", "Diff");
+    private static final List<String> TABS =
+            List.of("Overview", "Flame graph", "Lines", "Functions", "Files", "Source", "Diff", "Packages", "Who");
     private static final Map<String, String> BROWSERS_NAMES =
             Map.of("←", "ArrowLeft", "→", "ArrowRight", "↑", "ArrowUp", "↓", "ArrowDown", "Esc", "Escape");
 
@@ -90,7 +91,7 @@ class KeysPageTest {
         List<String> inManual = manualsRows().stream()
                 .filter(row -> row.startsWith("| " + part + " |"))
                 .flatMap(row -> Pattern.compile("`(.+?)`")
-                        .matcher(row.replace("`1` to `6`", "`1` `2` `3` `4` `5` `6`"))
+                        .matcher(row.replace("`0` to `8`", "`0` `1` `2` `3` `4` `5` `6` `7` `8`"))
                         .results())
                 .map(match -> match.group(1))
                 .toList();
@@ -116,9 +117,12 @@ class KeysPageTest {
     @Test
     void keysForEverywhereWorkInEveryView() throws IOException {
         site.open(SHOP + "&base_version=old&view=diff");
-        Locator keysTarget = page.locator("main [tabindex='0']").first();
-        for (int index = 0; index < TABS.size(); index++) {
-            press(String.valueOf(index + 1));
+        Locator keysTarget = page.locator("main [tabindex='0'], main:not(:has([tabindex='0']))")
+                .first();
+        // The overview comes last, since it leaves the service.
+        for (int step = 1; step <= TABS.size(); step++) {
+            int index = step % TABS.size();
+            press(String.valueOf(index));
             assertShows(TABS.get(index));
             assertThat(keysTarget).isFocused();
 
@@ -131,7 +135,7 @@ class KeysPageTest {
             assertThat(page.locator("#keys")).isHidden();
 
             Locator search = page.locator("input[type=search]");
-            if (!TABS.get(index).equals("Diff") || search.count() > 0) {
+            if (!Set.of("Diff", "Who", "Overview").contains(TABS.get(index)) || search.count() > 0) {
                 press("/");
                 assertThat(search).isFocused();
             }

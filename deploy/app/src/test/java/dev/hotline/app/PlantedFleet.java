@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Five services of three pods. Each spends most of its time in a file of its own, and 30% in one library. Version v2 of
+ * Five services of three pods. Each spends most of its time in a file of its own, and 40% in one library. Version v2 of
  * {@code cart} has a new hot line, which runs on one thread of one pod.
  */
 final class PlantedFleet {
@@ -67,7 +67,7 @@ final class PlantedFleet {
                 nanos -> startNanos + nanos)) {
             for (int i = 0; i < 1000; i++) {
                 long timeNanos = 60_000_000L * i;
-                Sample sample = i % 10 < 3
+                Sample sample = i % 10 < 4
                         ? Sample.of(CPU, timeNanos, PERIOD_NANOS, 0x2000, 0x1010)
                         : Sample.of(CPU, timeNanos, PERIOD_NANOS, 0x1000);
                 if (service.equals("mail") && podNumber == 1 && i < 20)

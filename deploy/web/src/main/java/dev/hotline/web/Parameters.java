@@ -189,7 +189,7 @@ final class Parameters {
     /** For when all are read, so that a misspelt filter does not pass for one that held. */
     void refuseOthers() {
         for (String name : given.keySet()) {
-            if (!known.contains(name))
+            if (!name.isEmpty() && !known.contains(name))
                 throw new BadQueryException(name, "this route has only " + String.join(", ", known) + ".");
         }
     }

@@ -29,6 +29,7 @@ final class Imports {
     private final List<String> types;
     private final List<long[]> rows = new ArrayList<>();
     private final List<String> comments = new ArrayList<>();
+    private final Map<String, String> labels = new LinkedHashMap<>();
     private String periodType = "/";
     private long period;
     private long durationNanos;
@@ -56,6 +57,12 @@ final class Imports {
 
     Imports comment(String text) {
         comments.add(text);
+        return this;
+    }
+
+    /** On each row, in pprof only. */
+    Imports labelled(String name, String value) {
+        labels.put(name, value);
         return this;
     }
 
@@ -87,6 +94,9 @@ final class Imports {
                 profile.addValueTypesBuilder().setNameString(nameOf(type)).setUnitString(unitOf(type)));
         rows.forEach(row -> profile.addSamplesBuilder()
                 .addAllValues(LongStream.of(row).boxed().toList()));
+        for (Pprof.Sample.Builder sample : profile.getSamplesBuilderList())
+            labels.forEach((name, value) ->
+                    sample.addLabelsBuilder().setNameString(string(name)).setValueString(string(value)));
         comments.forEach(comment -> profile.addCommentStrings(string(comment)));
         strings.forEach(text -> profile.addStrings(ByteString.copyFromUtf8(text)));
         return profile.build();

@@ -6,6 +6,7 @@ import static dev.hotline.formats.imported.Imports.eventsOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.protobuf.ByteString;
 import dev.hotline.formats.imported.Imports.Format;
 import io.opentelemetry.proto.common.v1.ArrayValue;
 import io.opentelemetry.proto.profiles.v1development.Profile;
@@ -76,6 +77,40 @@ class SampleTablesTest {
                 .addAllTimestampsUnixNano(List.of(1L, 2L));
 
         assertThat(eventsOf(Imports.read(otlp))).containsExactly("cpu: 2 for 2 samples, amount");
+    }
+
+    @Test
+    void linkGivesItsIdsAsLabelsUnlessTheyAreZeros() throws IOException {
+        String trace = "4bf92f3577b34da6a3ce929d0e0e4736";
+        ProfilesData.Builder otlp =
+                new Imports("cpu/nanoseconds").row(1).row(2).row(3).otlp();
+        otlp.getDictionaryBuilder().addLinkTableBuilder();
+        for (String span : List.of("00f067aa0ba902b7", "0000000000000000"))
+            otlp.getDictionaryBuilder()
+                    .addLinkTableBuilder()
+                    .setTraceId(ByteString.fromHex(trace))
+                    .setSpanId(ByteString.fromHex(span));
+        for (int sample = 0; sample < 3; sample++)
+            otlp.getResourceProfilesBuilder(0)
+                    .getScopeProfilesBuilder(0)
+                    .getProfilesBuilder(0)
+                    .getSamplesBuilder(sample)
+                    .setLinkIndex(sample);
+
+        assertThat(entriesOf(Imports.read(otlp)).stream().map(ImportedProcess.Entry::labels))
+                .containsExactly(
+                        Map.of(), Map.of("trace_id", trace, "span_id", "00f067aa0ba902b7"), Map.of("trace_id", trace));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"traceID, trace_id", "trace id, trace_id", "span-id, span_id", "thread.name, thread_name"})
+    void otherSpellingsOfALabelGetOursToo(String given, String ours) throws IOException {
+        ImportedProfile profile =
+                new Imports("cpu/nanoseconds").row(1).labelled(given, "abc").read(Format.PPROF);
+
+        assertThat(entriesOf(profile).getFirst().labels())
+                .containsEntry(ours, "abc")
+                .hasSize(2);
     }
 
     static IntStream seeds() {
