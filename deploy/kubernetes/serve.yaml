@@ -22,7 +22,8 @@ spec:
             - { name: HOTLINE_JAVA_OPTS, value: -Xmx4g }
             - { name: HOTLINE_HTTP_TOKEN, valueFrom: { secretKeyRef: { name: hotline-http, key: token } } }
           ports: [{ name: http, containerPort: 8470 }]
-          startupProbe: { httpGet: { path: /healthz, port: http }, periodSeconds: 5, failureThreshold: 120 }
+          # An upgrade may rewrite the whole history before the port opens, and starts over if it is killed.
+          startupProbe: { httpGet: { path: /healthz, port: http }, periodSeconds: 5, failureThreshold: 8640 }
           livenessProbe: { httpGet: { path: /healthz, port: http }, timeoutSeconds: 10, failureThreshold: 6 }
           readinessProbe: { httpGet: { path: /readyz, port: http }, timeoutSeconds: 5 }
           securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: [ALL] } }

@@ -34,6 +34,10 @@ test("a URL is short and legible, and drops what it does not know", () => {
   );
 });
 
+test("a trace's link opens its flame graph, also with no service", () => {
+  assert.equal(formatState(parseState("?trace_id=ab")), "?view=flame&label=trace_id%3Dab");
+});
+
 test("another view keeps the selection, and another service only the range", () => {
   const state = parseState("?service=a&view=lines&from=now-1d&version=2&search=x&label=k=v");
   assert.equal(formatState(inView(state, "diff")), "?service=a&view=diff&from=now-1d&version=2&label=k%3Dv");

@@ -129,7 +129,9 @@ async function load(state, view, isCurrent) {
   }
   const query = selectionQuery(state);
   const steps = reader.get("timeline", { ...query, by: state.service === null ? "service" : "version" });
-  const [timeline] = await Promise.allSettled([replay === null ? steps : watchReplay(query, steps)]);
+  /** @type {<T>(answer: Promise<T>) => Promise<T>} */
+  const watched = (answer) => (replay === null ? answer : watchReplay(query, answer));
+  const [timeline] = await Promise.allSettled([watched(steps)]);
   if (!isCurrent()) return { status: "loading" };
   const selection = timeline.status === "fulfilled" ? timeline.value.selection : null;
   drawPicker(state, services, labels.status === "fulfilled" ? labels.value : null, selection?.event ?? null);
@@ -139,7 +141,7 @@ async function load(state, view, isCurrent) {
   if (timeline.status === "rejected") throw timeline.reason;
 
   const { event } = timeline.value.selection;
-  const loaded = { ...(await view.load({ state, reader, services, canReplay, labels: labels.value })), event };
+  const loaded = { ...(await watched(view.load({ state, reader, services, canReplay, labels: labels.value }))), event };
   const allNotices = [...new Set([labels.value.notices, timeline.value.notices, loaded.notices].flat())];
   if (loaded.summary.samples > 0) return { status: "ready", notices: allNotices, loaded };
   const mayFill = replay === null && Date.parse(timeline.value.selection.to) >= nowMillis;

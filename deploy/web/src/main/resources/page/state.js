@@ -58,7 +58,9 @@ export function parseState(search) {
     ...Object.fromEntries(SINGLES.map((name) => [name, parameters.get(name)])),
     from: withoutUnixMillis(parameters.get("from")),
     to: withoutUnixMillis(parameters.get("to")),
-    view: VIEWS.find((view) => view === parameters.get("view")) ?? (parameters.has("service") ? "flame" : "overview"),
+    view:
+      VIEWS.find((view) => view === parameters.get("view")) ??
+      (["service", ...TRACE_LABELS].some((name) => parameters.has(name)) ? "flame" : "overview"),
     label: [
       ...parameters.getAll("label"),
       ...TRACE_LABELS.flatMap((name) => parameters.getAll(name).map((id) => `${name}=${id}`)),

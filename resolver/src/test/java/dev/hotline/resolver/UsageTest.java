@@ -78,6 +78,21 @@ class UsageTest implements CountSink {
     }
 
     @Test
+    void batchOfShedSamplesAloneIsReportedForAReplay() throws Exception {
+        resolver.addCode(0, 0, Wire.bytes(Wire.entries(1, 1, "f")));
+        count(
+                4,
+                SampleBatch.newBuilder()
+                        .setFormat(2)
+                        .setHeader(Wire.batchIn(1, 1, 1, 0).getHeaderBuilder().setShedSamples(7)));
+        resolver.flush(this);
+
+        assertThat(provenance)
+                .extracting(Provenance::batchOffsets, Provenance::samples)
+                .containsExactly(tuple(List.of(4L), 0L));
+    }
+
+    @Test
     void codeThatAnEmptyBatchAppliedIsReportedByTheNextAlsoAfterACheckpoint() throws Exception {
         resolver.addCode(10, 0, Wire.bytes(Wire.entries(1, 1, "f")));
         resolver.addCode(20, 0, Wire.bytes(Wire.entries(1, 2, "g")));

@@ -253,7 +253,7 @@ class CompatibilityTest {
     @Test
     void oldHistoryOpensWhole(@TempDir Path folder) throws IOException {
         Files.write(folder.resolve(History.FILE_NAME), unpacked("history.duckdb"));
-        try (History history = History.open(folder, 256 << 20);
+        try (History history = History.open(folder, 256 << 20, _ -> {});
                 Snapshot snapshot = history.snapshot(new LateSymbols(new TablesAtHand(List.of())))) {
             assertThat(snapshot.services()).extracting(Seen::name).containsExactly("folded", "jvm", "native", "routes");
             for (Seen service : snapshot.services()) {
@@ -306,7 +306,7 @@ class CompatibilityTest {
         }
         Files.write(folder.resolve(History.FILE_NAME), unpacked("go-history.duckdb"));
         List<EventProfile> fromHistory = new ArrayList<>();
-        try (History history = History.open(folder, 256 << 20);
+        try (History history = History.open(folder, 256 << 20, _ -> {});
                 Snapshot snapshot = history.snapshot(new LateSymbols(new TablesAtHand(List.of())))) {
             Seen go = snapshot.services().getFirst();
             Selection all = Selection.of(go.name(), go.first(), go.last());

@@ -207,28 +207,60 @@ class FleetTest {
         assertThat(exported("--replay", "--service", "routes")).isEqualTo(exported("--service", "routes"));
     }
 
-    @Test
-    void repeatedPostIsReplayedOnceAndItsTraceIsFoundByOurName() throws Exception {
+    /** One sample of 500, and with a label's name another of 70 that has it. */
+    private static byte[] pprofOf(String event, String unit, int second, String... label) {
         Pprof.Profile.Builder pprof = Pprof.Profile.newBuilder()
-                .addAllStrings(Stream.of("", "cpu", "nanoseconds", "work", "traceID", "a'b\"c")
+                .addAllStrings(Stream.concat(Stream.of("", event, unit, "work", "a'b\"c"), Stream.of(label))
                         .map(ByteString::copyFromUtf8)
                         .toList())
-                .setStartUnixNanos(FLEET.start.toEpochMilli() * 1_000_000)
-                .setDurationNanos(1000)
+                .setStartUnixNanos(FLEET.start.plusSeconds(second).toEpochMilli() * 1_000_000)
+                .setDurationNanos(event.equals("goroutine") ? 0 : 1000)
                 .addValueTypes(Pprof.ValueType.newBuilder().setNameString(1).setUnitString(2))
                 .addFunctions(Pprof.Function.newBuilder().setId(1).setNameString(3))
                 .addLocations(Pprof.Location.newBuilder()
                         .setId(1)
                         .addLines(Pprof.Line.newBuilder().setFunctionId(1)));
         pprof.addSamplesBuilder().addLocationIds(1).addValues(500);
-        pprof.addSamplesBuilder()
-                .addLocationIds(1)
-                .addValues(70)
-                .addLabelsBuilder()
-                .setNameString(4)
-                .setValueString(5);
+        if (label.length > 0)
+            pprof.addSamplesBuilder()
+                    .addLocationIds(1)
+                    .addValues(70)
+                    .addLabelsBuilder()
+                    .setNameString(5)
+                    .setValueString(4);
+        return pprof.build().toByteArray();
+    }
+
+    private static void awaitReplayedWeight(String query, long weight) {
+        await().atMost(Child.PATIENCE)
+                .untilAsserted(() -> assertThat(api.get("top?replay=true&" + query)
+                                .at("/summary/weight")
+                                .asLong())
+                        .isEqualTo(weight));
+    }
+
+    @Test
+    void levelOfALabelIsTheMeanOfAllSnapshotsAlsoOfThoseThatLackIt() throws Exception {
+        api.post("api/ingest?service=level", pprofOf("goroutine", "count", 1));
+        api.post("api/ingest?service=level", pprofOf("goroutine", "count", 2, "handler"));
+        awaitReplayedWeight("service=level", 535);
+
+        awaitReplayedWeight("service=level&label=handler=a'b%22c", 35);
+    }
+
+    @Test
+    void traceThatOnlyAnotherEventHasIsFoundThere() throws Exception {
+        api.post("api/ingest?service=waiting", pprofOf("cpu", "nanoseconds", 1));
+        api.post("api/ingest?service=waiting", pprofOf("wall", "nanoseconds", 1, "trace_id"));
+        awaitReplayedWeight("service=waiting&event=cpu", 500);
+
+        awaitReplayedWeight("service=waiting&label=trace_id=a'b%22c", 70);
+    }
+
+    @Test
+    void repeatedPostIsReplayedOnceAndItsTraceIsFoundByOurName() throws Exception {
         for (int attempt = 0; attempt < 2; attempt++)
-            assertThat(api.post("api/ingest?service=posted", pprof.build().toByteArray())
+            assertThat(api.post("api/ingest?service=posted", pprofOf("cpu", "nanoseconds", 0, "traceID"))
                             .statusCode())
                     .isEqualTo(200);
         awaitReplayable("posted", 1);

@@ -61,7 +61,7 @@ final class FleetFigures {
     }
 
     static long heapBytesFor(Fleet fleet) {
-        return (fleet.kind() == FleetKind.UNIFORM ? 2200L : 6144L) << 20;
+        return (fleet.kind() == FleetKind.UNIFORM ? 3072L : 6144L) << 20;
     }
 
     /** By the manual: 2.5 times the live tables. */

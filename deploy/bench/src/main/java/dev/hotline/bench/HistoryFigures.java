@@ -124,7 +124,7 @@ final class HistoryFigures {
     }
 
     private static long usedBytes(Path folder, Retention retention, Instant now) throws IOException {
-        try (History history = History.open(folder, MEMORY_BYTES)) {
+        try (History history = History.open(folder, MEMORY_BYTES, _ -> {})) {
             Upkeep upkeep = history.upkeep(retention, Benchmarks::warn);
             upkeep.run(now);
             return upkeep.usedBytes().orElseThrow();
@@ -132,7 +132,7 @@ final class HistoryFigures {
     }
 
     private void write(Path folder, int fromMinute, int toMinute, int serviceCount) throws IOException {
-        try (History history = History.open(folder, MEMORY_BYTES);
+        try (History history = History.open(folder, MEMORY_BYTES, _ -> {});
                 HistoryWriter writer = history.writer(Benchmarks::warn)) {
             for (int minute = fromMinute; minute < toMinute; minute++) {
                 flush(minute, serviceCount, writer, () -> {

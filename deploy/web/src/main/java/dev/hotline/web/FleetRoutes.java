@@ -111,7 +111,8 @@ final class FleetRoutes {
                     selected.timelineBy(Split.SERVICE).entrySet()) {
                 EventProfile own = outlines.get(trend.getKey());
                 if (own == null) continue;
-                NewVersion change = NewVersion.among(versions.getOrDefault(trend.getKey(), List.of()), selected.from());
+                NewVersion change =
+                        NewVersion.among(versions.getOrDefault(trend.getKey(), List.of()), selected, trend.getKey());
                 services.add(withCounts(partOf(trend), own)
                         .put(
                                 "cores",

@@ -34,6 +34,7 @@ public final class GrowthMeters implements AutoCloseable {
     private final WebServer server;
     private final WebServer.Content content;
     private final MultiGauge gauge;
+    private final Consumer<Warning> warnings;
     private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().name("hotline-growth").daemon().factory());
 
@@ -42,23 +43,22 @@ public final class GrowthMeters implements AutoCloseable {
 
     public GrowthMeters(WebServer server, MeterRegistry registry, Consumer<Warning> warnings) {
         this.server = server;
+        this.warnings = warnings;
         content = server.content;
         gauge = MultiGauge.builder("hotline.version.growth.share")
                 .description("By how much of a service's CPU time a line grew with its new version, beyond noise")
                 .register(registry);
         var _ = thread.scheduleWithFixedDelay(
-                () -> {
-                    try {
-                        update();
-                    } catch (RuntimeException e) {
-                        if (!thread.isShutdown())
-                            warnings.accept(Warning.of(
-                                    Warning.Kind.OUTAGE, "new versions could not be compared: " + e.getMessage()));
-                    }
-                },
-                PAUSE.toSeconds(),
-                PAUSE.toSeconds(),
-                TimeUnit.SECONDS);
+                () -> attempt("new versions", this::update), PAUSE.toSeconds(), PAUSE.toSeconds(), TimeUnit.SECONDS);
+    }
+
+    private void attempt(String what, Runnable comparing) {
+        try {
+            comparing.run();
+        } catch (RuntimeException e) {
+            if (!thread.isShutdown())
+                warnings.accept(Warning.of(Warning.Kind.OUTAGE, what + " could not be compared: " + e.getMessage()));
+        }
     }
 
     synchronized void update() {
@@ -68,7 +68,7 @@ public final class GrowthMeters implements AutoCloseable {
         server.inTurn(history -> {
             Selected selected = history.select(fleet);
             selected.versionsByService().forEach((service, versions) -> {
-                NewVersion found = NewVersion.among(versions, selected.from());
+                NewVersion found = NewVersion.among(versions, selected, service);
                 if (found != null) changed.put(service, found);
             });
         });
@@ -78,14 +78,15 @@ public final class GrowthMeters implements AutoCloseable {
         }
         for (String service :
                 byService.keySet().stream().limit(SERVICES_PER_ROUND).toList()) {
-            // First, so that one which cannot be compared does not keep the others from their turn.
-            byService.putLast(service, requireNonNull(byService.get(service)));
+            byService.putLast(service, Optional.empty());
             NewVersion version = requireNonNull(changed.get(service));
             Selection own = Selection.of(service, fleet.from(), fleet.to()).withEvent(Views.ALL_CPU.name());
-            server.inTurn(history -> byService.put(
-                    service,
-                    Optional.ofNullable(version.growthIn(own, history, content.sources()))
-                            .map(growth -> rowOf(service, version, growth))));
+            attempt(
+                    "the versions of " + service,
+                    () -> server.inTurn(history -> byService.put(
+                            service,
+                            Optional.ofNullable(version.growthIn(own, history, content.sources()))
+                                    .map(growth -> rowOf(service, version, growth)))));
         }
         gauge.register(
                 byService.values().stream()

@@ -11,7 +11,6 @@ import dev.hotline.store.profile.Diff;
 import dev.hotline.store.profile.Grouping;
 import dev.hotline.store.profile.Row;
 import dev.hotline.store.profile.source.SourceRoots;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,8 +25,10 @@ record NewVersion(String version, String baseVersion) {
     record Growth(Comparison diff, Diff.Change change, Site line) {}
 
     /** {@code versions} has the oldest first. Null if there is none, as where two have run side by side all along. */
-    static @Nullable NewVersion among(List<Seen> versions, Instant from) {
-        if (versions.size() < 2 || !versions.getLast().first().isAfter(from)) return null;
+    static @Nullable NewVersion among(List<Seen> versions, Selected selected, String service) {
+        if (versions.size() < 2
+                || !versions.getLast().first().isAfter(selected.from())
+                || selected.hadTheDayBefore(service, versions.getLast().name())) return null;
         // A canary that has come and gone is no base.
         Seen base = versions.subList(0, versions.size() - 1).reversed().stream()
                 .max(Comparator.comparing(Seen::last))
@@ -69,10 +70,11 @@ record NewVersion(String version, String baseVersion) {
     static Route route(SourceRoots roots) {
         return parameters -> {
             Selection selection = parameters.selection();
-            if (selection.onlyService() == null) throw new BadQueryException("service", "give exactly one.");
+            String service = selection.onlyService();
+            if (service == null) throw new BadQueryException("service", "give exactly one.");
             return history -> {
                 Selected selected = history.select(selection);
-                NewVersion found = among(selected.versions(), selected.from());
+                NewVersion found = among(selected.versions(), selected, service);
                 Growth growth = found == null ? null : found.growthIn(selection, history, roots);
                 return Json.object()
                         .<ObjectNode>set("selection", Json.of(selected))

@@ -26,7 +26,7 @@ final class Parameters {
     private final Map<String, List<String>> given;
     private final Instant now;
     private final @Nullable Bookmark bookmark;
-    private boolean replays;
+    private @Nullable Selection replayed;
     private final Set<String> known = new LinkedHashSet<>();
 
     Parameters(Map<String, List<String>> given, Instant now) {
@@ -116,8 +116,8 @@ final class Parameters {
 
     Selection selection() {
         Selection range = range();
-        replays = "true".equals(matching("replay", "true|false", "true or false"));
-        return new Selection(
+        boolean replays = "true".equals(matching("replay", "true|false", "true or false"));
+        Selection selection = new Selection(
                 range.services(),
                 range.from(),
                 range.to(),
@@ -126,11 +126,14 @@ final class Parameters {
                 measure("measure"),
                 text("version"),
                 labels("label"));
+        replayed = replays ? selection : null;
+        return selection;
     }
 
-    /** Whether the {@link #selection} is to be resolved again. */
-    boolean replays() {
-        return replays;
+    /** The {@link #selection}, if it is to be resolved again. */
+    @Nullable
+    Selection replayed() {
+        return replayed;
     }
 
     private @Nullable Measure measure(String name) {

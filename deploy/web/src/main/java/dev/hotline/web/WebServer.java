@@ -197,8 +197,18 @@ public final class WebServer implements AutoCloseable {
 
     private void run(Parameters parameters, Context context, Answer answer) throws IOException, InterruptedException {
         parameters.refuseOthers();
-        Snapshots source = parameters.replays() ? replays() : content.history();
-        Semaphore turns = parameters.replays() ? replayQueries : queries;
+        Selection replayed = parameters.replayed();
+        if (replayed == null) {
+            run(content.history(), queries, parameters, context, answer);
+            return;
+        }
+        try (Replays.Ticket ticket = replays().ticketFor(replayed)) {
+            run(ticket, replayQueries, parameters, context, answer);
+        }
+    }
+
+    private void run(Snapshots source, Semaphore turns, Parameters parameters, Context context, Answer answer)
+            throws IOException, InterruptedException {
         if (!turns.tryAcquire(MAX_WAIT.toSeconds(), TimeUnit.SECONDS)) {
             fail(
                     context.header("Retry-After", Long.toString(MAX_WAIT.toSeconds())),

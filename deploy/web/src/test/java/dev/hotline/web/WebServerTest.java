@@ -182,6 +182,20 @@ class WebServerTest {
             clock.set(now.plusSeconds(3600));
             meters.update();
             assertThat(registry.getMeters()).isEmpty();
+
+            // It was there before, so it was only idle in the first minute.
+            counts.line(new LineRow(
+                    new Series(
+                            now.minusSeconds(7200).toEpochMilli(),
+                            NAME,
+                            "v1",
+                            Map.of(),
+                            EventType.implied("cpu", "nanoseconds")),
+                    Site.NOWHERE,
+                    new Counts(1, 1, 1, 1, 1, 1)));
+            clock.set(now);
+            meters.update();
+            assertThat(registry.getMeters()).isEmpty();
         }
     }
 

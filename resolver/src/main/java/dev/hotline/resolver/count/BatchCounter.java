@@ -2,6 +2,7 @@ package dev.hotline.resolver.count;
 
 import dev.hotline.model.Amount;
 import dev.hotline.model.Coverage;
+import dev.hotline.model.SampleSelection;
 import dev.hotline.model.Series;
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.batch.Batch;
@@ -20,13 +21,14 @@ public final class BatchCounter {
     private final SampleGroups groups;
     private final LineCounter lines;
     private final long stackBudget;
-    private final boolean isReplay;
+    /** Null unless it is a replay. */
+    private final @Nullable SampleSelection selection;
 
     public BatchCounter(Batch batch, ResolverSettings settings) {
         this.batch = batch;
         frames = new BatchFrames(batch);
         groups = new SampleGroups(batch, settings);
-        isReplay = settings.selection() != null;
+        selection = settings.selection();
         lines = new LineCounter(batch, frames);
         stackBudget = settings.stackBudget();
     }
@@ -49,18 +51,13 @@ public final class BatchCounter {
             @Nullable BatchPlace place,
             long kafkaTimeMillis,
             Pending pending) {
-        if (batch.header().getShedSamples() > 0) {
-            SeriesCounts counts = service.countsOf(groups.seriesOfShed(kafkaTimeMillis), Amount.ZERO);
-            pending.add(counts, -1);
-            counts.shed = counts.shed.saturatingPlus(
-                    new Amount(batch.header().getShedSamples(), batch.header().getShedWeight()));
-            pending.add(counts, 1);
-        }
+        long openedMillis = code == null ? kafkaTimeMillis : code.opening.kafkaTimeMillis();
+        if (batch.header().getShedSamples() > 0) countShed(service, place, kafkaTimeMillis, openedMillis, pending);
         if (batch.sampleCount() == 0) return;
         lines.prepare(service.sites());
         groups.sort();
         int[] samples = groups.samples();
-        Set<String> sampleLabels = place == null ? Set.of() : ProvenanceLog.sampleLabelsOf(batch.header());
+        Set<String> sampleLabels = place == null ? Set.of() : ProvenanceLog.sampleLabelsOf(batch);
         List<Long> codeOffsets = code == null ? List.of() : code.takeUnreportedOffsets();
         for (int group = 0, start = 0; group < groups.groupCount(); start = groups.end(group++)) {
             int end = groups.end(group);
@@ -77,11 +74,11 @@ public final class BatchCounter {
                 counts.provenance.add(
                         batch.header().getEpoch(),
                         place,
-                        code == null ? kafkaTimeMillis : code.opening.kafkaTimeMillis(),
+                        openedMillis,
                         group == 0 ? codeOffsets : List.of(),
                         sampleLabels,
                         amount.samples());
-            for (int at = start; isReplay && at < end; at++)
+            for (int at = start; selection != null && at < end; at++)
                 counts.addToSecond(
                         (int) ((groups.unixMillisOf(samples[at]) - series.windowStartMillis()) / 1000),
                         new Amount(batch.count(samples[at]), batch.weight(samples[at])));
@@ -93,5 +90,22 @@ public final class BatchCounter {
             }
             pending.add(counts, 1);
         }
+    }
+
+    /** Shed samples have no times of their own, so they count where the batch begins, or else when it arrived. */
+    private void countShed(
+            Service service, @Nullable BatchPlace place, long kafkaTimeMillis, long openedMillis, Pending pending) {
+        boolean isEmpty = batch.sampleCount() == 0;
+        // A replay knows only that an empty batch arrived in one of its minutes.
+        long arrivedMillis = selection == null ? kafkaTimeMillis : selection.fromMillis();
+        long unixMillis = isEmpty ? arrivedMillis : groups.firstUnixMillis();
+        if (selection != null && !selection.hasTime(unixMillis)) return;
+        SeriesCounts counts = service.countsOf(groups.seriesOfProcess(unixMillis), Amount.ZERO);
+        pending.add(counts, -1);
+        counts.shed = counts.shed.saturatingPlus(
+                new Amount(batch.header().getShedSamples(), batch.header().getShedWeight()));
+        if (isEmpty && place != null)
+            counts.provenance.add(batch.header().getEpoch(), place, openedMillis, List.of(), Set.of(), 0);
+        pending.add(counts, 1);
     }
 }

@@ -2,6 +2,7 @@ package dev.hotline.resolver.count;
 
 import dev.hotline.model.Provenance;
 import dev.hotline.protocol.Labels;
+import dev.hotline.protocol.batch.Batch;
 import dev.hotline.protocol.wire.BatchHeader;
 import dev.hotline.protocol.wire.Epoch;
 import dev.hotline.protocol.wire.Label;
@@ -39,10 +40,11 @@ final class ProvenanceLog {
     private final Map<UUID, OfEpoch> epochs = new LinkedHashMap<>();
     private long heldBytes;
 
-    /** The names of the labels that a batch's samples have. */
-    static Set<String> sampleLabelsOf(BatchHeader header) {
+    /** The names of the labels that a batch's samples have. A snapshot that lacks a label still counts towards the mean, so a replay may pass over none. */
+    static Set<String> sampleLabelsOf(Batch batch) {
+        if (batch.event().measure().isOfSnapshots()) return Set.of(Provenance.ANY_LABEL);
         Set<String> names = new HashSet<>();
-        for (BatchHeader.LabelSet set : header.getLabelSetsList()) {
+        for (BatchHeader.LabelSet set : batch.header().getLabelSetsList()) {
             for (Label label : set.getLabelsList()) names.add(label.getName());
             if (names.size() > MAX_SAMPLE_LABELS) return Set.of(Provenance.ANY_LABEL);
         }

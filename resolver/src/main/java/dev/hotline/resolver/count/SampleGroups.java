@@ -174,9 +174,13 @@ final class SampleGroups {
         return series(unixMillisAt(batch.timeNanos(sample)), batch.labelSet(sample), batch.thread(sample));
     }
 
-    /** Shed samples have no times of their own, so they count where the batch begins, or else when it arrived. */
-    Series seriesOfShed(long kafkaTimeMillis) {
-        return series(batch.sampleCount() > 0 ? unixMillisAt(batch.firstNanos()) : kafkaTimeMillis, 0, 0);
+    long firstUnixMillis() {
+        return unixMillisAt(batch.firstNanos());
+    }
+
+    /** With no labels of a sample's. */
+    Series seriesOfProcess(long unixMillis) {
+        return series(unixMillis, 0, 0);
     }
 
     private Series series(long unixMillis, int labelSet, int thread) {

@@ -8,15 +8,18 @@ import dev.hotline.protocol.topics.Cluster;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the records at given offsets. It is in no group, so it commits nothing and moves no resolver. */
 final class ChosenRecords implements AutoCloseable {
@@ -50,20 +53,39 @@ final class ChosenRecords implements AutoCloseable {
                         "none"));
     }
 
-    /** @throws ReplayException if Kafka has dropped the first of them */
+    /** Throws if Kafka has dropped the first of them. */
     void checkKept(TopicPartition partition, NavigableSet<Long> offsets) {
-        if (offsets.isEmpty()
-                || offsets.first()
-                        >= requireNonNull(
-                                consumer.beginningOffsets(List.of(partition)).get(partition))) return;
-        OffsetAndTimestamp oldest =
-                consumer.offsetsForTimes(Map.of(partition, 0L)).get(partition);
-        throw new ReplayException("A replay goes back only as far as Kafka's retention, and " + partition
-                + (oldest == null
-                        ? " is empty."
-                        : " starts at "
-                                + Instant.ofEpochMilli(oldest.timestamp()).truncatedTo(ChronoUnit.SECONDS) + ".")
-                + " Choose a later time range.");
+        if (!offsets.isEmpty()
+                && offsets.first()
+                        < requireNonNull(
+                                consumer.beginningOffsets(List.of(partition)).get(partition)))
+            throw tooOld(partition.toString(), oldestIn(List.of(partition)));
+    }
+
+    void checkKeptFrom(String topic, Instant from) {
+        List<TopicPartition> partitions = consumer.partitionsFor(topic).stream()
+                .map(each -> new TopicPartition(topic, each.partition()))
+                .toList();
+        if (consumer.beginningOffsets(partitions).values().stream().allMatch(offset -> offset == 0)) return;
+        Instant oldest = oldestIn(partitions);
+        if (oldest == null || from.isBefore(oldest)) throw tooOld(topic, oldest);
+    }
+
+    /** Null if they are empty. */
+    private @Nullable Instant oldestIn(List<TopicPartition> partitions) {
+        return consumer
+                .offsetsForTimes(partitions.stream().collect(Collectors.toMap(each -> each, _ -> 0L)))
+                .values()
+                .stream()
+                .filter(Objects::nonNull)
+                .map(oldest -> Instant.ofEpochMilli(oldest.timestamp()).truncatedTo(ChronoUnit.SECONDS))
+                .min(Comparator.naturalOrder())
+                .orElse(null);
+    }
+
+    private static ReplayException tooOld(String place, @Nullable Instant oldest) {
+        return new ReplayException("A replay goes back only as far as Kafka's retention, and " + place
+                + (oldest == null ? " is empty." : " starts at " + oldest + ".") + " Choose a later time range.");
     }
 
     /** In order. One that is not there is passed over, as is one that the action finds bad. */

@@ -12,6 +12,7 @@ import dev.hotline.protocol.topics.Topic;
 import dev.hotline.protocol.wire.Epoch;
 import dev.hotline.resolver.PartitionResolver;
 import dev.hotline.resolver.Resolver;
+import dev.hotline.resolver.settings.Accounts;
 import dev.hotline.resolver.settings.Quotas;
 import dev.hotline.resolver.settings.ResolverSettings;
 import dev.hotline.store.code.StoreFullException;
@@ -19,10 +20,12 @@ import dev.hotline.store.code.TableStore;
 import dev.hotline.store.symbols.Symbols;
 import dev.hotline.store.symbols.TableSource;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InterruptException;
@@ -32,7 +35,7 @@ public final class KafkaReplayer implements Replayer {
     private static final Duration MAX_TIME = Duration.ofMinutes(2);
     private static final Duration SYMBOLS_PAUSE = Duration.ofMillis(5);
 
-    /** For its tables, and as much again for its counts. */
+    /** For its code, and as much again for its counts. */
     private static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 8;
 
     private static final int HEAP_BYTES_PER_ROW = 250;
@@ -51,10 +54,28 @@ public final class KafkaReplayer implements Replayer {
     @Override
     public long run(ReplayPlan plan, CountSink sink, Runnable onRecord) {
         if (plan.recordCount() == 0) return 0;
-        try (TableStore store = TableStore.inHeap(MAX_BYTES)) {
-            return new Run(plan, store, onRecord).countInto(sink);
-        } catch (StoreFullException _) {
-            throw tooLarge("code");
+        return fromKafka(() -> {
+            try (TableStore store = TableStore.inHeap(MAX_BYTES)) {
+                return new Run(plan, store, onRecord).countInto(sink);
+            } catch (StoreFullException _) {
+                throw tooLarge("code");
+            }
+        });
+    }
+
+    /** Throws a {@link ReplayException} if Kafka has dropped samples, and now has none as old as that. It needs no plan. */
+    public void checkKeptFrom(Instant from) {
+        fromKafka(() -> {
+            try (ChosenRecords records = new ChosenRecords(cluster, () -> {})) {
+                records.checkKeptFrom(cluster.name(Topic.SAMPLES), from);
+                return from;
+            }
+        });
+    }
+
+    private <T> T fromKafka(Supplier<T> reading) {
+        try {
+            return reading.get();
         } catch (InterruptException _) {
             throw cancelled();
         } catch (AuthorizationException e) {
@@ -77,6 +98,7 @@ public final class KafkaReplayer implements Replayer {
     private final class Run {
         private final ReplayPlan plan;
         private final Resolver resolver;
+        private final Accounts accounts = new Accounts(Quotas.NONE);
         private final Runnable onRecord;
         private final long startNanos = System.nanoTime();
         private long flushedBytes;
@@ -92,7 +114,8 @@ public final class KafkaReplayer implements Replayer {
                             plan.selection().labels().keySet(),
                             ResolverSettings.ALL_STACKS,
                             Quotas.NONE,
-                            plan.selection()));
+                            plan.selection()),
+                    accounts);
         }
 
         long countInto(CountSink sink) {
@@ -141,6 +164,7 @@ public final class KafkaReplayer implements Replayer {
         }
 
         private void checkLimits() {
+            if (accounts.codeBytes() > MAX_BYTES) throw tooLarge("code");
             if (Thread.currentThread().isInterrupted()) throw cancelled();
             if (System.nanoTime() - startNanos > MAX_TIME.toNanos())
                 throw new ReplayException(

@@ -46,6 +46,13 @@ public final class Accounts {
         return account;
     }
 
+    /** Of all services. */
+    public synchronized long codeBytes() {
+        return byService.values().stream()
+                .mapToLong(account -> account.codeBytes.get())
+                .sum();
+    }
+
     private static String hostOf(Epoch epoch) {
         return Labels.fromWire(epoch.getLabelsList()).getOrDefault(HOST_LABEL, "");
     }

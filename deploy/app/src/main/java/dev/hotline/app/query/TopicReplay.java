@@ -31,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A replay with no history: what resolvers have committed to Kafka shows where the samples lie, and how many there are. */
 final class TopicReplay implements CountSink {
+    private static final long MAX_NOTES = Runtime.getRuntime().maxMemory() / 4 / 300;
+
     private final ReplayPlan plan;
     private final @Nullable String event;
 
@@ -46,28 +48,28 @@ final class TopicReplay implements CountSink {
     }
 
     void countInto(Profile profile, Cluster cluster, FilterOptions filter, Console console) throws IOException {
+        Instant from = Instant.ofEpochMilli(plan.selection().fromMillis());
         // The epochs of the first samples have opened up to this long before them.
-        Instant start = Instant.ofEpochMilli(plan.selection().fromMillis())
-                .minus(Limits.EPOCH_LIMIT)
-                .minus(Limits.MAX_AHEAD);
-        try (SinkReader reader = new SinkReader(
+        Instant start = from.minus(Limits.EPOCH_LIMIT).minus(Limits.MAX_AHEAD);
+        try (KafkaTables symbols = new KafkaTables(cluster, console::warn);
+                SinkReader reader = new SinkReader(
                         cluster,
                         start,
                         List.of(Topic.LINES, Topic.STACKS),
                         filter::acceptsWhateverItsLabels,
                         console::warn);
                 Progress progress = new Progress(console, "Reading", 0, null)) {
+            KafkaReplayer replayer = new KafkaReplayer(cluster, symbols, console::warn);
+            replayer.checkKeptFrom(from);
             reader.readAvailable(this, progress::set);
             withCode.forEach(plan::addCode);
-            try (KafkaTables symbols = new KafkaTables(cluster, console::warn)) {
-                symbols.catchUp();
-                AtomicLong readCount = new AtomicLong();
-                long wholeCount = plan.recordCount();
-                long foundSamples = new KafkaReplayer(cluster, symbols, console::warn)
-                        .run(plan, withLabels(profile), () -> progress.set(readCount.incrementAndGet(), wholeCount));
-                String shortfall = plan.shortfall(countedSamples, tracedSamples, foundSamples);
-                if (shortfall != null) console.warn(shortfall);
-            }
+            symbols.catchUp();
+            AtomicLong readCount = new AtomicLong();
+            long wholeCount = plan.recordCount();
+            long foundSamples = replayer.run(
+                    plan, withLabels(profile), () -> progress.set(readCount.incrementAndGet(), wholeCount));
+            String shortfall = plan.shortfall(countedSamples, tracedSamples, foundSamples);
+            if (shortfall != null) console.warn(shortfall);
         } catch (ReplayException e) {
             throw new IOException(e.getMessage(), e);
         }
@@ -93,6 +95,9 @@ final class TopicReplay implements CountSink {
 
     @Override
     public void provenance(Series series, List<Provenance> sources) {
+        if (withCode.size() > MAX_NOTES)
+            throw new ReplayException(
+                    "The processes' notes of where their code lies would take over a quarter of the heap, which is the limit. Choose a service, or use `export --replay`.");
         for (Provenance source : sources) {
             if (!source.codeOffsets().isEmpty())
                 withCode.add(new Provenance(

@@ -48,7 +48,7 @@ public final class Serving {
             throws IOException, InterruptedException {
         InstantSource clock = InstantSource.system();
         SourceRoots sources = new SourceRoots(options.web.sourceRoots);
-        try (History history = History.open(folder, options.memoryBytes);
+        try (History history = History.open(folder, options.memoryBytes, console::say);
                 KafkaTables symbols = new KafkaTables(cluster.impatient(), console::warn);
                 Ingestion ingestion = new Ingestion(
                         cluster.impatient(),

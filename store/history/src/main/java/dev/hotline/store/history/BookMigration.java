@@ -8,11 +8,13 @@ import dev.hotline.model.SiteTree;
 import dev.hotline.store.profile.Grouping;
 import dev.hotline.store.profile.blend.Factor;
 import java.sql.SQLException;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.duckdb.DuckDBAppender;
 import org.jspecify.annotations.Nullable;
@@ -36,19 +38,21 @@ final class BookMigration {
     }
 
     /** In the open transaction. */
-    static void run(Sql sql) {
-        sql.attempt(new BookMigration(sql)::moveAll);
+    static void run(Sql sql, Consumer<String> progress) {
+        sql.attempt(() -> new BookMigration(sql).moveAll(progress));
         for (String table :
                 List.of("book_sites", "book_minute_lines", "book_hour_lines", "book_minute_trees", "book_hour_trees"))
             sql.run("DROP TABLE " + table);
         sql.run("ALTER TABLE series DROP COLUMN book");
     }
 
-    private void moveAll() throws SQLException {
+    private void moveAll(Consumer<String> progress) throws SQLException {
         sql.forEach(
                 "SELECT id, book, day FROM series",
                 row -> booksBySeries.put(row.getInt(1), new Book(row.getInt(2), row.getInt(3))));
         for (int day : sql.list("SELECT DISTINCT day FROM series ORDER BY day", row -> row.getInt(1))) {
+            progress.accept("Upgrading the history of " + LocalDate.ofEpochDay(day / Minutes.DAY)
+                    + ". If this is stopped, nothing has changed, and it starts over.");
             sql.run("""
                     CREATE TABLE renumbered (book INTEGER, number INTEGER, id BIGINT,
                       of_summary BIGINT, of_module BIGINT, of_package BIGINT, of_position BIGINT)""");

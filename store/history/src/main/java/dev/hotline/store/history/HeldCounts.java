@@ -10,6 +10,7 @@ import dev.hotline.model.SiteStacks;
 import dev.hotline.model.Usage;
 import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.wire.MethodProfile;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -151,6 +152,12 @@ public final class HeldCounts implements CountSink, Snapshots {
                     .stream()
                     .map(StoredSeries::of)
                     .toList();
+        }
+
+        @Override
+        public List<StoredSeries> seriesOfDayBefore() {
+            Instant end = Minutes.startOf(Minutes.at(from()));
+            return new HeldRange(selection.between(end.minus(Duration.ofDays(1)), end)).series();
         }
 
         @Override

@@ -23,7 +23,7 @@ public final class History implements AutoCloseable {
     private final SiteCache sites = new SiteCache();
     private final long openingId = Integer.toUnsignedLong(new SecureRandom().nextInt());
 
-    private History(String location, long memoryBytes) throws IOException {
+    private History(String location, long memoryBytes, Consumer<String> progress) throws IOException {
         Properties settings = new Properties();
         settings.setProperty("autoinstall_known_extensions", "false");
         settings.setProperty("autoload_known_extensions", "false");
@@ -47,24 +47,24 @@ public final class History implements AutoCloseable {
         }
         UnpackedLibrary.unlink();
         try {
-            Schema.migrate(root, Schema.migrations());
+            Schema.migrate(root, Schema.migrations(), progress);
         } catch (HistoryException e) {
             root.close();
             throw new IOException(location + ": " + e.getMessage(), e);
         }
     }
 
-    /** {@code memoryBytes} are for the database's cache and queries, beside the heap. */
-    public static History open(Path folder, long memoryBytes) throws IOException {
+    /** {@code memoryBytes} are for the database's cache and queries, beside the heap. {@code progress} hears of a long migration. */
+    public static History open(Path folder, long memoryBytes, Consumer<String> progress) throws IOException {
         Path file = Files.createDirectories(folder).resolve(FILE_NAME).toAbsolutePath();
         // The driver would take what follows for settings.
         if (file.toString().contains(";"))
             throw new IOException(folder + ": a history's path cannot have a semicolon.");
-        return new History(file.toString(), memoryBytes);
+        return new History(file.toString(), memoryBytes, progress);
     }
 
     public static History inMemory() throws IOException {
-        return new History("", Runtime.getRuntime().maxMemory());
+        return new History("", Runtime.getRuntime().maxMemory(), _ -> {});
     }
 
     /** There may be one at a time. */

@@ -29,6 +29,8 @@ interface Holdings extends AutoCloseable {
 
         List<StoredSeries> series();
 
+        List<StoredSeries> seriesOfDayBefore();
+
         /** {@code selected} are some of {@link #series}, and the event takes them all in. */
         View view(EventType event, List<StoredSeries> selected);
 

@@ -112,15 +112,16 @@ final class ProfileReader {
     }
 
     private void addTrees(Sums sums) {
-        TreeSum sum = new TreeSum(MAX_NODES);
+        PairedTreeSum halves = new PairedTreeSum(MAX_NODES);
         for (StoredView.Slice slice : view.slices) {
             for (String part : span.parts("trees"))
                 TreeRows.forEach(
                         sql,
                         part + " AND " + slice.filter(),
-                        (key, tree) -> sum.add(tree, numbersOf(key.series()), slice.factor()));
+                        (key, tree) -> halves.add(tree, numbersOf(key.series()), slice.factor()));
         }
         findSites();
+        TreeSum sum = halves.finish();
         sums.add(new SiteStacks(sum.tree(), sites, sum.estimated()));
     }
 

@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * Answers a selection by resolving its samples again, so that it may have any label and times to the second. One replay runs
  * at a time, on a thread of its own, and its result serves further queries for some minutes. For any thread.
  */
-public final class Replays implements Snapshots, AutoCloseable {
+public final class Replays implements AutoCloseable {
     /** For reading plans, which have no sites. The replay itself has all the symbols that there are by now. */
     private static final LateSymbols NO_SYMBOLS = new LateSymbols(new TablesAtHand(List.of()));
 
@@ -43,8 +44,6 @@ public final class Replays implements Snapshots, AutoCloseable {
     private record Result(HeldCounts counts, long foundSamples) {}
 
     private final class Job {
-        /** Those that wait for it. */
-        final Set<Selection> selections = ConcurrentHashMap.newKeySet();
 
         final AtomicLong readCount = new AtomicLong();
         final long wholeCount;
@@ -65,6 +64,7 @@ public final class Replays implements Snapshots, AutoCloseable {
     private final Replayer replayer;
     private final ExecutorService thread = Executors.newSingleThreadExecutor(
             Thread.ofPlatform().name("hotline-replay").daemon().factory());
+    private final Set<Ticket> tickets = ConcurrentHashMap.newKeySet();
     private final Map<Key, Job> jobs = new ConcurrentHashMap<>();
     private final Cache<Key, Result> results = Caffeine.newBuilder()
             .maximumWeight(Runtime.getRuntime().maxMemory() / 8 / 1024)
@@ -78,46 +78,90 @@ public final class Replays implements Snapshots, AutoCloseable {
         this.replayer = replayer;
     }
 
-    /** Its {@link Snapshot#select} waits for the replay, and throws {@link ReplayException} if that is refused or stopped. */
-    @Override
-    public Snapshot open(@Nullable Bookmark bookmark) {
-        return new Snapshot(notices -> new Replayed(bookmark, notices));
+    /** From now on, {@link #cancel} of that selection stops the query, whatever it replays. */
+    public Ticket ticketFor(Selection selection) {
+        Ticket ticket = new Ticket(selection);
+        tickets.add(ticket);
+        return ticket;
     }
 
     /** Null unless a query of that very selection waits for a replay. */
     public @Nullable Progress progressOf(Selection selection) {
-        return jobsOf(selection)
+        return ticketsOf(selection)
+                .map(ticket -> ticket.job)
+                .filter(Objects::nonNull)
                 .map(job -> new Progress(job.readCount.get(), job.wholeCount))
                 .findFirst()
                 .orElse(null);
     }
 
     public void cancel(Selection selection) {
-        jobsOf(selection).forEach(job -> job.result.cancel(true));
+        ticketsOf(selection).forEach(Ticket::cancel);
     }
 
-    private Stream<Job> jobsOf(Selection selection) {
-        return jobs.values().stream().filter(job -> job.selections.contains(selection));
+    private Stream<Ticket> ticketsOf(Selection selection) {
+        return tickets.stream().filter(ticket -> ticket.selection.equals(selection));
     }
 
-    private Result resultOf(Selection selection, ReplayPlan plan) {
-        Key key = new Key(plan.selection(), plan.batchOffsets());
-        Result known = results.getIfPresent(key);
-        if (known != null) return known;
-        Job job = jobs.computeIfAbsent(key, _ -> new Job(key, plan));
-        job.selections.add(selection);
-        try {
-            return job.result.get();
-        } catch (CancellationException _) {
-            throw new ReplayException("The replay was cancelled.");
-        } catch (ExecutionException e) {
-            throw e.getCause() instanceof RuntimeException failure ? failure : new IllegalStateException(e.getCause());
-        } catch (InterruptedException _) {
-            Thread.currentThread().interrupt();
-            throw new ReplayException("The server is stopping.");
-        } finally {
-            jobs.remove(key, job);
+    /** One query's replays. A diff has two. */
+    public final class Ticket implements Snapshots, AutoCloseable {
+        private final Selection selection;
+        private volatile @Nullable Job job;
+        private boolean isCancelled;
+
+        private Ticket(Selection selection) {
+            this.selection = selection;
         }
+
+        /** Its {@link Snapshot#select} waits for the replay, and throws {@link ReplayException} if that is refused or stopped. */
+        @Override
+        public Snapshot open(@Nullable Bookmark bookmark) {
+            return new Snapshot(notices -> new Replayed(this, bookmark, notices));
+        }
+
+        private synchronized void cancel() {
+            isCancelled = true;
+            Job awaited = job;
+            if (awaited != null) awaited.result.cancel(true);
+        }
+
+        private synchronized Job start(Key key, ReplayPlan plan) {
+            if (isCancelled) throw cancelled();
+            Job started = jobs.computeIfAbsent(key, _ -> new Job(key, plan));
+            job = started;
+            return started;
+        }
+
+        private Result resultOf(ReplayPlan plan) {
+            Key key = new Key(plan.selection(), plan.batchOffsets());
+            Result known = results.getIfPresent(key);
+            if (known != null) return known;
+            Job awaited = start(key, plan);
+            try {
+                return awaited.result.get();
+            } catch (CancellationException _) {
+                throw cancelled();
+            } catch (ExecutionException e) {
+                throw e.getCause() instanceof RuntimeException failure
+                        ? failure
+                        : new IllegalStateException(e.getCause());
+            } catch (InterruptedException _) {
+                Thread.currentThread().interrupt();
+                throw new ReplayException("The server is stopping.");
+            } finally {
+                job = null;
+                jobs.remove(key, awaited);
+            }
+        }
+
+        @Override
+        public void close() {
+            tickets.remove(this);
+        }
+    }
+
+    private static ReplayException cancelled() {
+        return new ReplayException("The replay was cancelled.");
     }
 
     @Override
@@ -128,10 +172,12 @@ public final class Replays implements Snapshots, AutoCloseable {
 
     /** It reads the database only for moments, since an open transaction would hold up the history's upkeep. */
     private final class Replayed implements Holdings {
+        private final Ticket ticket;
         private final @Nullable Bookmark bookmark;
         private final Set<String> notices;
 
-        Replayed(@Nullable Bookmark bookmark, Set<String> notices) {
+        Replayed(Ticket ticket, @Nullable Bookmark bookmark, Set<String> notices) {
+            this.ticket = ticket;
             this.bookmark = bookmark;
             this.notices = notices;
         }
@@ -158,13 +204,26 @@ public final class Replays implements Snapshots, AutoCloseable {
             Instant from = selection.from().truncatedTo(ChronoUnit.SECONDS);
             Instant to = selection.to().plusSeconds(1).minusNanos(1).truncatedTo(ChronoUnit.SECONDS);
             SampleSelection samples = new SampleSelection(selection.labels(), from.toEpochMilli(), to.toEpochMilli());
-            ProvenanceRows.Planned planned =
-                    read(stored -> stored.plan(samples, new Snapshot(_ -> stored).seriesOf(selection.withoutLabels())));
-            Result result = resultOf(selection, planned.plan());
+            ProvenanceRows.Planned planned = read(stored -> plan(stored, samples, selection.withoutLabels()));
+            Result result = ticket.resultOf(planned.plan());
             String shortfall =
                     planned.plan().shortfall(planned.countedSamples(), planned.tracedSamples(), result.foundSamples);
             if (shortfall != null) notices.add(shortfall);
             return result.counts.rangeOf(selection.between(from, to));
+        }
+
+        /** If the default event cannot have the labels, as where only wall time has traces, another one that can is taken. */
+        private static ProvenanceRows.Planned plan(
+                StoredHoldings stored, SampleSelection samples, Selection unlabelled) {
+            Snapshot counted = new Snapshot(_ -> stored);
+            ProvenanceRows.Planned first = stored.plan(samples, counted.seriesOf(unlabelled));
+            if (first.plan().recordCount() > 0 || samples.labels().isEmpty()) return first;
+            return counted.choices(unlabelled).events().stream()
+                    .filter(view -> unlabelled.has(view) && !view.measure().isOfSnapshots())
+                    .map(view -> stored.plan(samples, counted.seriesOf(unlabelled.withEvent(view))))
+                    .filter(other -> other.plan().recordCount() > 0)
+                    .findFirst()
+                    .orElse(first);
         }
 
         @Override

@@ -105,7 +105,7 @@ final class RollUp {
                         + notYetIn(each.hour, state),
                 (_, tree) -> {
                     if (each.isHuge) append.accept(tree);
-                    else sum.add(tree, sites::numberOf, Factor.ONE);
+                    else sum.add(tree, TreeBytes.numberSites(tree, sites::numberOf), Factor.ONE);
                 });
         if (sum.tree().nodeCount() == 0) return;
         sum.thinTo(HOUR_NODES);

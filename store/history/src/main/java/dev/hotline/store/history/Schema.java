@@ -6,6 +6,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 
 /** Makes the tables, and brings those of an earlier release up to date. */
 final class Schema {
@@ -28,7 +29,7 @@ final class Schema {
     }
 
     /** All or nothing. */
-    static void migrate(Sql sql, List<String> migrations) {
+    static void migrate(Sql sql, List<String> migrations, Consumer<String> progress) {
         sql.begin();
         sql.run("CREATE TABLE IF NOT EXISTS schema_version AS SELECT 0 AS version");
         int found = sql.list("FROM schema_version", row -> row.getInt(1)).getFirst();
@@ -38,7 +39,7 @@ final class Schema {
         }
         for (int version = found + 1; version <= migrations.size(); version++) {
             sql.run(migrations.get(version - 1));
-            if (version == FIRST_WITHOUT_BOOKS) BookMigration.run(sql);
+            if (version == FIRST_WITHOUT_BOOKS) BookMigration.run(sql, progress);
         }
         sql.run("UPDATE schema_version SET version = ?", migrations.size());
         sql.commit();

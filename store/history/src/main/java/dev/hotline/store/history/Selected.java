@@ -33,6 +33,7 @@ public final class Selected {
     private final @Nullable EventType event;
     private final List<StoredSeries> series;
     private final Holdings.View view;
+    private @Nullable List<StoredSeries> ofDayBefore;
 
     Selected(
             Selection selection,
@@ -64,6 +65,14 @@ public final class Selected {
                         StoredSeries::service,
                         TreeMap::new,
                         Collectors.collectingAndThen(Collectors.toList(), StoredSeries::versionsOf)));
+    }
+
+    /** Whether that version is no new one, though it may have been idle as the time range began. */
+    public boolean hadTheDayBefore(String service, String version) {
+        if (ofDayBefore == null) ofDayBefore = range.seriesOfDayBefore();
+        return ofDayBefore.stream()
+                .anyMatch(each ->
+                        each.service().equals(service) && each.version().name().equals(version));
     }
 
     public Instant from() {

@@ -15,7 +15,7 @@ import java.nio.ByteBuffer;
 final class SiteIds {
     private ByteBuffer content = ByteBuffer.allocate(1024);
 
-    /** The content is each field that is known: its place in {@link SiteField}, then its number, or its length and UTF-8. */
+    /** The content is each field that is known: the hash code of its name in {@link SiteField}, then its number, or its length and UTF-8. */
     long of(Site site) {
         content.clear();
         for (SiteField field : SiteField.ALL) {

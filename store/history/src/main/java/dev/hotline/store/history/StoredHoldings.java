@@ -124,6 +124,12 @@ final class StoredHoldings implements Holdings {
         }
 
         @Override
+        public List<StoredSeries> seriesOfDayBefore() {
+            return StoredSeries.allOf(
+                    sql, selection.services(), new Span(span.from() - Minutes.DAY, span.from(), span.state()));
+        }
+
+        @Override
         public View view(EventType event, List<StoredSeries> selected) {
             if (!selected.isEmpty() && isWidened)
                 notices.add("Before " + Minutes.startOf(span.state().minutesFrom())

@@ -62,17 +62,22 @@ final class TreeBytes {
         return stored.put(nodes).array();
     }
 
+    /** A number for each of the tree's sites. */
+    static int[] numberSites(byte[] stored, LongToIntFunction numberOfSite) {
+        ByteBuffer in = ByteBuffer.wrap(stored);
+        int[] numbers = new int[in.getInt()];
+        for (int site = 0; site < numbers.length; site++) numbers[site] = numberOfSite.applyAsInt(in.getLong());
+        return numbers;
+    }
+
     /**
      * Adds a stored tree to {@code sum}, and returns the part of it that has estimated stacks. A frame there is twice its
      * site's number, plus 1 if it was inlined.
      */
-    static Amount addTo(SiteTree sum, byte[] stored, LongToIntFunction numberOfSite, Factor factor) {
-        ByteBuffer in = ByteBuffer.wrap(stored);
-        int[] numbers = new int[in.getInt()];
-        for (int site = 0; site < numbers.length; site++) numbers[site] = numberOfSite.applyAsInt(in.getLong());
+    static Amount addTo(SiteTree sum, byte[] stored, int[] numbers, Factor factor) {
         return addNodesTo(
                 sum,
-                Arrays.copyOfRange(stored, in.position(), stored.length),
+                Arrays.copyOfRange(stored, Integer.BYTES + Long.BYTES * numbers.length, stored.length),
                 frame -> 2 * numbers[frame >> 1] + (frame & 1),
                 factor);
     }

@@ -7,7 +7,6 @@ import dev.hotline.store.profile.blend.Factor;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.SplittableRandom;
-import java.util.function.LongToIntFunction;
 
 /**
  * Adds up stored trees, in bounded memory. Real stacks hardly repeat, so a large sum is thinned: neighbouring rare stacks
@@ -26,8 +25,23 @@ final class TreeSum {
         this.maxNodes = maxNodes;
     }
 
-    void add(byte[] stored, LongToIntFunction numberOfSite, Factor factor) {
-        estimated = estimated.plus(TreeBytes.addTo(tree, stored, numberOfSite, factor));
+    /** With the numbers that {@link TreeBytes#numberSites} gave. */
+    void add(byte[] stored, int[] siteNumbers, Factor factor) {
+        grownBy(TreeBytes.addTo(tree, stored, siteNumbers, factor));
+    }
+
+    void add(TreeSum other) {
+        int[] nodes = new int[other.tree.nodeCount()];
+        for (int node = 0; node < nodes.length; node++) {
+            int parent = other.tree.parent(node);
+            nodes[node] = tree.child(parent == MergedStacks.NO_PARENT ? parent : nodes[parent], other.tree.frame(node));
+            tree.add(nodes[node], other.tree.samples(node), other.tree.weight(node));
+        }
+        grownBy(other.estimated);
+    }
+
+    private void grownBy(Amount moreEstimated) {
+        estimated = estimated.plus(moreEstimated);
         if (tree.nodeCount() > maxNodes) thinTo(maxNodes / 2);
     }
 

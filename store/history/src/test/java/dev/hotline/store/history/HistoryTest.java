@@ -76,7 +76,7 @@ class HistoryTest {
         Samples samples = new Samples(seed, 40);
         int now = 0;
         for (int run = 0; run < 3; run++) {
-            try (History history = History.open(folder, MEMORY_BYTES);
+            try (History history = History.open(folder, MEMORY_BYTES, _ -> {});
                     HistoryWriter writer = history.writer(warning -> warnings.add(warning.toString()))) {
                 for (int step = 0; step < 5; step++) {
                     for (int flush = 0; flush < 8; flush++) {
@@ -163,7 +163,7 @@ class HistoryTest {
         Site site = Site.resolved(
                 Position.at(new SourceFunction("f", "é.js", 1, 2), "é.js", 3, 4), Kind.OPTIMIZED, "C2", true);
         // The first 8 bytes of the SHA-256 of the content that SiteIds describes, by Python's hashlib.
-        assertThat(new SiteIds().of(site)).isEqualTo(0x22b19f21cb70c72dL);
+        assertThat(new SiteIds().of(site)).isEqualTo(0xec2b0f6e7aea7d90L);
     }
 
     private static void check(History history, Samples samples, Selection selection) {
@@ -208,7 +208,7 @@ class HistoryTest {
     void rowsAndOffsetsShowTogetherOrNotAtAll() throws IOException {
         Samples samples = new Samples(1, 20_000);
         HistoryWriter.Source source = new HistoryWriter.Source("id", 3);
-        try (History history = History.open(folder, MEMORY_BYTES);
+        try (History history = History.open(folder, MEMORY_BYTES, _ -> {});
                 HistoryWriter writer = history.writer(warning -> warnings.add(warning.toString()))) {
             samples.add(START, 10, writer);
             writer.commit(Map.of(source, 7L));
@@ -219,7 +219,7 @@ class HistoryTest {
             for (int flush = 0; flush < 20; flush++) samples.add(START, 9000, writer);
             assertThat(samplesIn(history, START, minute(1))).isEqualTo(9010);
         }
-        try (History history = History.open(folder, MEMORY_BYTES);
+        try (History history = History.open(folder, MEMORY_BYTES, _ -> {});
                 HistoryWriter writer = history.writer(warning -> warnings.add(warning.toString()))) {
             assertThat(writer.offsets()).isEqualTo(Map.of(source, 8L));
             assertThat(samplesIn(history, START, minute(1))).isEqualTo(9010);
@@ -250,7 +250,7 @@ class HistoryTest {
     @Test
     void oldCountsAreDroppedAndLaterOnesOfThatTimeAreRefusedAloud() throws IOException {
         Samples samples = new Samples(1, 40);
-        try (History history = History.open(folder, MEMORY_BYTES);
+        try (History history = History.open(folder, MEMORY_BYTES, _ -> {});
                 HistoryWriter writer = history.writer(warning -> warnings.add(warning.toString()))) {
             for (int hour = 0; hour < 72; hour++) samples.add(minute(60L * hour + 30), 1, writer);
             writer.commit(Map.of());
@@ -272,7 +272,7 @@ class HistoryTest {
     @Test
     void pastItsSizeTheOldestMinutesGoAndThenTheOldestHours() throws IOException {
         Samples samples = new Samples(1, 3000);
-        try (History history = History.open(folder, MEMORY_BYTES);
+        try (History history = History.open(folder, MEMORY_BYTES, _ -> {});
                 HistoryWriter writer = history.writer(warning -> warnings.add(warning.toString()))) {
             for (int flush = 0; flush < 120; flush++)
                 Samples.write(samples.draw(samples.seriesAt(minute(5L * flush)), 2000), writer);
@@ -300,7 +300,7 @@ class HistoryTest {
     @Test
     void noticeNamesWhatEachLimitWouldDropAndDropsNothing() throws IOException {
         Samples samples = new Samples(1, 30);
-        try (History history = History.open(folder, MEMORY_BYTES);
+        try (History history = History.open(folder, MEMORY_BYTES, _ -> {});
                 HistoryWriter writer = history.writer(warning -> warnings.add(warning.toString()))) {
             for (int hour = 0; hour < 10; hour++) samples.add(minute(60L * hour), 1, writer);
             writer.commit(Map.of());
@@ -346,7 +346,7 @@ class HistoryTest {
     void queryThatStaysOpenOnlyPutsOffTheCheckOfSize() throws Exception {
         Samples samples = new Samples(1, 30);
         Retention tiny = new Retention(LONG, LONG, 1);
-        try (History history = History.open(folder, MEMORY_BYTES);
+        try (History history = History.open(folder, MEMORY_BYTES, _ -> {});
                 HistoryWriter writer = history.writer(warning -> warnings.add(warning.toString()))) {
             for (int hour = 0; hour < 10; hour++) samples.add(minute(60L * hour), 1, writer);
             writer.commit(Map.of());
@@ -376,7 +376,7 @@ class HistoryTest {
     void upkeepAndCommitsGoOnAmidQueries() throws Exception {
         Samples samples = new Samples(1, 30);
         AtomicBoolean isWriting = new AtomicBoolean(true);
-        try (History history = History.open(folder, MEMORY_BYTES);
+        try (History history = History.open(folder, MEMORY_BYTES, _ -> {});
                 HistoryWriter writer = history.writer(warning -> warnings.add(warning.toString()));
                 ExecutorService readers = Executors.newCachedThreadPool()) {
             Runnable reading = () -> {

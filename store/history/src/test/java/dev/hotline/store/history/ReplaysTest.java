@@ -31,14 +31,16 @@ class ReplaysTest {
         };
         try (History history = History.inMemory();
                 HistoryWriter writer = history.writer(_ -> {});
-                Replays replays = new Replays(history, endless)) {
+                Replays replays = new Replays(history, endless);
+                Replays.Ticket waiting = replays.ticketFor(selection);
+                Replays.Ticket ticket = replays.ticketFor(selection)) {
             writer.provenance(
                     series,
                     List.of(new Provenance(
                             0, UUID.randomUUID(), 0, Map.of(), Set.of(), 1, List.of(4L, 9L), List.of(2L))));
             writer.commit(Map.of());
             CompletableFuture<Selected> answer = CompletableFuture.supplyAsync(
-                    () -> replays.open(null).select(selection), task -> new Thread(task).start());
+                    () -> ticket.open(null).select(selection), task -> new Thread(task).start());
 
             await().atMost(Duration.ofMinutes(1))
                     .until(() -> new Replays.Progress(1, 3).equals(replays.progressOf(selection)));
@@ -53,6 +55,7 @@ class ReplaysTest {
             replays.cancel(selection);
 
             assertThatThrownBy(answer::join).hasRootCauseMessage("The replay was cancelled.");
+            assertThatThrownBy(() -> waiting.open(null).select(selection)).hasMessage("The replay was cancelled.");
             interrupted.get();
             assertThat(replays.progressOf(selection)).isNull();
         }

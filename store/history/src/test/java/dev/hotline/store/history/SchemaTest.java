@@ -21,7 +21,8 @@ class SchemaTest {
         try (Sql sql = connect()) {
             Schema.migrate(
                     sql,
-                    Stream.concat(Schema.migrations().stream(), Stream.of(more)).toList());
+                    Stream.concat(Schema.migrations().stream(), Stream.of(more)).toList(),
+                    _ -> {});
         }
     }
 
@@ -48,7 +49,7 @@ class SchemaTest {
     void historyOfALaterReleaseIsRefusedByItsVersion() throws Exception {
         migrate("CREATE TABLE later (id INTEGER)");
 
-        assertThatThrownBy(() -> History.open(folder, 1 << 28))
+        assertThatThrownBy(() -> History.open(folder, 1 << 28, _ -> {}))
                 .isInstanceOf(IOException.class)
                 .hasMessageContainingAll("history.duckdb", "version 4", "up to version 3");
     }
@@ -57,7 +58,7 @@ class SchemaTest {
     void otherFileIsRefusedAndKept() throws IOException {
         Path file = Files.writeString(folder.resolve(History.FILE_NAME), "notes ".repeat(5000));
 
-        assertThatThrownBy(() -> History.open(folder, 1 << 28))
+        assertThatThrownBy(() -> History.open(folder, 1 << 28, _ -> {}))
                 .isInstanceOf(IOException.class)
                 .hasMessageContainingAll(file.toString(), "cannot open it as a history");
         assertThat(file).hasSize(30_000);

@@ -32,8 +32,8 @@ class TreeSumTest {
                 tree.add(node, 1, hasOnePeriod ? 1000 : 1 + random.nextInt(200 * (1 + root)));
             }
             byte[] stored = TreeBytes.write(tree, 20, frame -> frame, _ -> false, Amount.ZERO);
-            exact.add(stored, id -> (int) id, Factor.ONE);
-            thinned.add(stored, id -> (int) id, Factor.ONE);
+            exact.add(stored, TreeBytes.numberSites(stored, id -> (int) id), Factor.ONE);
+            thinned.add(stored, TreeBytes.numberSites(stored, id -> (int) id), Factor.ONE);
         }
 
         assertThat(exact.tree().nodeCount()).isGreaterThan(100_000);

@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 public record Summary(
         Amount all,
         Map<Reason, Amount> unresolved,
+        Amount chargedToLine,
         Amount withoutLine,
         Map<String, Amount> withoutSymbolsByModule,
         Map<String, Amount> withoutLineByModule,
@@ -43,6 +44,9 @@ public record Summary(
         Amount shed,
         Amount downSampled,
         Set<SampledRuntime> runtimes) {
+
+    /** A prime, since functions are aligned. */
+    private static final int OFFSETS_PER_BUILD = 7;
 
     static Summary of(List<Row> lines, Count ranking, Amount downSampled) {
         Count ranked = ranking.withoutOverlap();
@@ -59,6 +63,7 @@ public record Summary(
         return new Summary(
                 all,
                 unresolved,
+                sum(lines, Count.CHARGED, site -> site.position().line() != null),
                 sum(lines, ranked, lacksLine),
                 byModule(lines, Count.SELF, site -> site.reason() != null),
                 byModule(lines, ranked, lacksLine),
@@ -85,6 +90,10 @@ public record Summary(
                 site.reason(),
                 site.module(),
                 site.buildId(),
+                // Several stand for one build, since symbols that come late may not cover a given one.
+                site.reason() == Reason.NO_SYMBOLS && site.offset() != null
+                        ? (Long) (site.offset() % OFFSETS_PER_BUILD)
+                        : null,
                 site.position().line() == null,
                 site.position().inferred(),
                 site.uncertain(),
@@ -125,9 +134,9 @@ public record Summary(
         return shareOf(part.weight());
     }
 
-    /** The share whose frame has a line, or null if there are no samples. */
+    /** The share that is charged to a known line, or null if there are no samples. */
     public @Nullable Double shareWithLine() {
-        return all.weight() == 0 ? null : (Double) Math.max(0, 1 - shareOf(allUnresolved()) - shareOf(withoutLine));
+        return all.weight() == 0 ? null : (Double) shareOf(chargedToLine);
     }
 
     public boolean stacksDownSampled() {

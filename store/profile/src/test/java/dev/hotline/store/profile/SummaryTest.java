@@ -61,6 +61,23 @@ class SummaryTest {
     }
 
     @Test
+    void shareWithLineIsWhatIsChargedToLinesWhateverRanBeneathThem() {
+        Site library = new Site(Position.UNKNOWN, Kind.NATIVE, null, false, "libc.so.6", "ab", 16L, Reason.NO_SYMBOLS);
+        Summary summary = Runs.of(
+                        "count",
+                        Map.of(
+                                library,
+                                new Counts(5, 0, 5, 5, 0, 5),
+                                HANDLER,
+                                new Counts(0, 1, 1, 0, 1, 1),
+                                Runs.site("a.js", "a", 1, 2),
+                                new Counts(5, 9, 9, 5, 9, 9)))
+                .summary();
+
+        assertThat(summary.shareWithLine()).isEqualTo(0.9);
+    }
+
+    @Test
     void bytecodeHandlersLeadToTheirFlagAndNotToFramePointers() {
         for (Site handler : List.of(HANDLER, code("Builtins_AddHandler", Kind.NATIVE, null, "/usr/bin/node"))) {
             Advice advice = adviceFor(

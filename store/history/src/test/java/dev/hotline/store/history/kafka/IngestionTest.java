@@ -241,7 +241,7 @@ class IngestionTest {
     @Test
     void rowsThatFindNoMemoryAreStoredOnceThereIsSome(@TempDir Path folder) throws Exception {
         try (EmbeddedBroker broker = EmbeddedBroker.start(EmbeddedBroker.ANY_PORT, folder.resolve("kafka"));
-                History history = History.open(folder, 256 << 20)) {
+                History history = History.open(folder, 256 << 20, _ -> {})) {
             Cluster cluster = Cluster.at(broker.bootstrap());
             cluster.ensureTopics();
             send(cluster, 0, 1);
