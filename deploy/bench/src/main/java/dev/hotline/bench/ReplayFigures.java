@@ -55,7 +55,7 @@ final class ReplayFigures {
                 double millis = api.millisOf(query);
                 JsonNode top = api.ask(query);
                 if (!top.get("notices").isEmpty()
-                        || top.at("/summary/unresolved").has("code lost"))
+                        || top.at("/summary/unresolved/code lost").asLong() > 0)
                     throw new IllegalStateException(
                             "the replay is not whole: " + top.get("notices") + top.get("summary"));
                 Benchmarks.print(
