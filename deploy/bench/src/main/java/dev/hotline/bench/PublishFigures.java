@@ -27,7 +27,7 @@ final class PublishFigures {
 
     /** The mean of the runs after the first, which converts and publishes the symbols. Each is a service of its own. */
     private static double cpuSeconds(String launcher, Cluster cluster) throws IOException, InterruptedException {
-        Machine.run(launcher, "--version");
+        Machine.run(launcher, "--help");
         try (ScratchFolder store = ScratchFolder.in(Machine.SHARED_MEMORY);
                 ResolverProcess resolver =
                         new ResolverProcess(launcher, "-Xmx2g", cluster, store.path(), List.of("--flush", "1s"))) {
