@@ -7,9 +7,10 @@ import dev.hotline.model.Site;
 import dev.hotline.model.SiteTree;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /**
  * The stacks as a flame graph draws them: each node comes right before its subtree, and siblings go by name. Amounts are
@@ -19,6 +20,8 @@ public final class Flame {
     private static final Comparator<Site> BY_NAME = Comparator.comparing(
                     (Site site) -> requireNonNullElse(site.position().function().name(), ""))
             .thenComparing(Row.BY_PLACE);
+
+    private static final int HASH_BITS = 44;
 
     private final List<Stack.Frame> frames = new ArrayList<>();
     private final int[] parents;
@@ -41,16 +44,20 @@ public final class Flame {
             else widths[tree.parent(node)] += widths[node];
         }
         wholeWidth = width;
-        int[] kept = widest(widths, width, maxNodes);
+        int[] ranks = stacks.ranks(BY_NAME);
+        int[] kept = widest(tree, ranks, widths, width, maxNodes);
         leftOutCount = countAbove(widths, 0) - kept.length;
-        int[] places = places(tree, kept, stacks.ranks(BY_NAME));
+        int[] places = places(tree, kept, ranks);
         parents = new int[kept.length];
         nodeFrames = new int[kept.length];
         self = new long[kept.length];
         total = new long[kept.length];
         int[] frameIndexes = new int[stacks.frames().size()];
         Arrays.fill(frameIndexes, -1);
-        for (int node : kept) {
+        // In the output's order, so that it does not depend on the order in which trees were merged.
+        int[] byPlace = new int[kept.length];
+        for (int node : kept) byPlace[places[node + 1]] = node;
+        for (int node : byPlace) {
             int frame = tree.frame(node);
             if (frameIndexes[frame] < 0) {
                 frameIndexes[frame] = frames.size();
@@ -64,8 +71,8 @@ public final class Flame {
         }
     }
 
-    /** In order. A parent is as wide as its child and comes before it, so it is kept whenever that is. */
-    private static int[] widest(long[] widths, long maxWidth, int maxNodes) {
+    /** In order. A parent is at least as wide as its child, and is kept whenever that is. */
+    private static int[] widest(SiteTree tree, int[] ranks, long[] widths, long maxWidth, int maxNodes) {
         long edge = 0;
         if (widths.length > maxNodes) {
             // The edge is mostly small, so it is sought from below.
@@ -77,12 +84,34 @@ public final class Flame {
                 else high = middle;
             }
         }
-        int roomAtEdge = edge == 0 ? 0 : maxNodes - countAbove(widths, edge);
-        IntStream.Builder kept = IntStream.builder();
+        BitSet kept =
+                edge == 0 ? new BitSet() : someOfWidth(tree, ranks, widths, edge, maxNodes - countAbove(widths, edge));
         for (int node = 0; node < widths.length; node++) {
-            if (widths[node] > edge || (widths[node] == edge && roomAtEdge-- > 0)) kept.add(node);
+            if (widths[node] > edge) kept.set(node);
         }
-        return kept.build().toArray();
+        return kept.stream().toArray();
+    }
+
+    /** The outermost first, and then by a hash of their stacks, since the nodes' numbers depend on the order of merging. */
+    private static BitSet someOfWidth(SiteTree tree, int[] ranks, long[] widths, long width, int count) {
+        // Each has its depth in the upper bits. "No parent" is at 0.
+        long[] keys = new long[widths.length + 1];
+        LongStream.Builder candidates = LongStream.builder();
+        for (int node = 0; node < widths.length; node++) {
+            if (widths[node] < width) continue;
+            long outer = keys[tree.parent(node) + 1];
+            long hash = ((outer + ranks[tree.frame(node)] + 1) * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - HASH_BITS);
+            keys[node + 1] = ((outer >>> HASH_BITS) + 1) << HASH_BITS | hash;
+            if (widths[node] == width) candidates.add(keys[node + 1]);
+        }
+        long lastKey = candidates.build().sorted().limit(count).max().orElse(0);
+        BitSet chosen = new BitSet();
+        for (int node = 0, left = count; node < widths.length && left > 0; node++) {
+            if (widths[node] != width || keys[node + 1] > lastKey) continue;
+            chosen.set(node);
+            left--;
+        }
+        return chosen;
     }
 
     private static int countAbove(long[] widths, long edge) {

@@ -2,10 +2,10 @@ package dev.hotline.store.stress;
 
 import com.google.protobuf.ByteString;
 import dev.hotline.protocol.BadRecordException;
-import dev.hotline.protocol.TableName;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
 import dev.hotline.protocol.code.TableBuilder;
+import dev.hotline.protocol.table.TableName;
 import dev.hotline.store.code.StoredTable;
 import dev.hotline.store.code.TableStore;
 import dev.hotline.store.code.table.Table;
