@@ -3,7 +3,7 @@ rule_files: [alerts.yml]
 scrape_configs:
   - job_name: hotline-serve
     authorization: { credentials_file: /run/secrets/token }
-    static_configs: [{ targets: ["serve:8470"] }]
+    dns_sd_configs: [{ names: [serve], type: A, port: 8470 }]
   - job_name: hotline-resolver
     authorization: { credentials_file: /run/secrets/token }
     dns_sd_configs: [{ names: [resolver], type: A, port: 9464 }]

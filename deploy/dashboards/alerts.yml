@@ -8,6 +8,13 @@ groups:
         annotations:
           summary: "serve at {{ $labels.instance }} cannot reach Kafka."
           description: "The page shows no new counts, and the gateway refuses profiles."
+      - alert: HotlineHistoryWaitsForItsDatabase
+        expr: hotline_history_up == 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: "serve at {{ $labels.instance }} cannot store counts."
+          description: "Its log has the cause, such as a shard that is away or a full disk. Kafka keeps the counts for 7 days."
       - alert: HotlineNothingIsCounted
         expr: max(min_over_time(hotline_backlog_batches[10m])) > 0 unless sum(rate(hotline_samples_total[10m])) > 0
         for: 5m

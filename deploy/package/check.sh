@@ -22,5 +22,8 @@ bash -c 'source "$1"; COMP_WORDS=(hotline resolver --store-s); COMP_CWORD=2; COM
   "$scratch"/maven/dev/hotline/hotline-producer/*/*[^s].jar | diff /dev/null -
 
 HOTLINE_HTTP_TOKEN=0123456789abcdef docker-compose --file deploy/compose/compose.yaml config --quiet
+HOTLINE_HTTP_TOKEN=0123456789abcdef HOTLINE_CLICKHOUSE_PASSWORD=secret docker-compose \
+  --file deploy/compose/compose.yaml --file deploy/compose/clickhouse.yaml config --quiet
 promtool check config --syntax-only deploy/compose/prometheus.yml
 kustomize build deploy/kubernetes | grep -x 'kind: DaemonSet'
+kustomize build deploy/kubernetes-clickhouse | grep -e '- --clickhouse$'

@@ -10,7 +10,7 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>hotline-store-history</artifactId>
-  <description>Counts over time, in DuckDB.</description>
+  <description>Counts over time, in DuckDB or ClickHouse.</description>
 
   <properties>
     <!-- The other tests run while those with a broker wait for it. -->
@@ -59,6 +59,12 @@
     <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.hotline</groupId>
+      <artifactId>hotline-testkit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

@@ -26,6 +26,12 @@ paths:
       responses:
         "200": { description: The choices., content: { application/json: { schema: { $ref: "#/components/schemas/Labels" } } } }
         default: { $ref: "#/components/responses/Error" }
+  /api/build_ids:
+    get:
+      summary: The build ids whose published symbols the history may still need.
+      responses:
+        "200": { description: The build ids., content: { application/json: { schema: { $ref: "#/components/schemas/BuildIds" } } } }
+        default: { $ref: "#/components/responses/Error" }
   /api/overview:
     get:
       summary: Each service's weight, trend and hottest line.
@@ -386,7 +392,7 @@ components:
       in: query
       description: |
         An id from `/api/services`. The answer counts only what the history held then, and `now` means that moment. If those
-        rows are gone, or the server has restarted, it has the latest counts and a notice that says so. Default: the latest.
+        rows are gone, or a server with DuckDB has restarted, it has the latest counts and a notice that says so. Default: the latest.
       schema: { type: string }
     event: { name: event, in: query, description: "Default: the first that `/api/labels` lists. `all-cpu` stands for all the events of CPU time.", schema: { type: string } }
     unit: { name: unit, in: query, description: Tells apart events of one name., schema: { type: string } }
@@ -450,6 +456,12 @@ components:
           type: array
           description: "In a selection: events of CPU time that are left out, in some hours or in all, since they may have sampled the same work."
           items: { type: string }
+    BuildIds:
+      type: object
+      required: [build_ids, notices]
+      properties:
+        build_ids: { type: array, items: { type: string } }
+        notices: { type: array, items: { type: string } }
     Labels:
       type: object
       required: [events, versions, labels, notices]

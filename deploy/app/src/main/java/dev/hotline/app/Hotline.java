@@ -22,6 +22,7 @@ import dev.hotline.app.send.PublishCommand;
 import dev.hotline.app.send.RecordCommand;
 import dev.hotline.app.send.SymbolsCommand;
 import dev.hotline.app.server.BrokerCommand;
+import dev.hotline.app.server.HistoryCommand;
 import dev.hotline.app.server.ResolverCommand;
 import dev.hotline.app.server.ServeCommand;
 import dev.hotline.app.server.UpCommand;
@@ -36,6 +37,7 @@ import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintStream;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -165,6 +167,7 @@ public final class Hotline {
         commands.put("export", ExportCommand::new);
         commands.put("lookup", LookupCommand::new);
         commands.put("symbols", SymbolsCommand::new);
+        commands.put("history", HistoryCommand::new);
         commands.put("topics", TopicsCommand::new);
         commands.put("rejected", RejectedCommand::new);
         commands.put("doctor", DoctorCommand::new);
@@ -222,7 +225,8 @@ public final class Hotline {
         OptionSpec bootstrap = command.getCommandSpec().findOption("--bootstrap");
         String description = Failures.describe(failure, bootstrap == null ? null : bootstrap.getValue());
         OptionSpec data = command.getCommandSpec().findOption("--data");
-        String fullDisk = data == null ? null : FullDisk.describe(data.getValue());
+        Path dataFolder = data == null ? null : data.getValue();
+        String fullDisk = dataFolder == null ? null : FullDisk.describe(dataFolder);
         if (description != null) console.say("error: " + description);
         if (fullDisk != null) console.say("error: " + fullDisk);
         if (description == null && fullDisk == null) {

@@ -1,10 +1,15 @@
 package dev.hotline.app;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.hotline.binaries.elf.ElfFile;
 import dev.hotline.broker.EmbeddedBroker;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.SymbolIndex;
+import dev.hotline.protocol.topics.Topic;
 import dev.hotline.testkit.Live;
 import dev.hotline.testkit.Workshop;
 import java.io.IOException;
@@ -20,6 +25,8 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -125,6 +132,26 @@ class AgentTest {
                         .isGreaterThan(cpuTime.toNanos() * 17 / 20));
         assertThat(top("shop", "json").out()).contains("\"unconfirmed\":0", "\"shed\":0", "\"code lost\":0");
         assertThat(shop.run("ls")).doesNotContain(".dump", ".log");
+    }
+
+    @Test
+    void symbolsThatArePrunedWhileTheirProgramRunsAreSentAgain() throws Exception {
+        shop.run("echo 'int main(void) { for (;;); }' >spin.c && gcc -g spin.c -o spin");
+        String buildId = ElfFile.idOf(shop.file("spin"));
+        Cluster cluster = Cluster.at(broker.bootstrap());
+        agent("--pid", shell("exec ./spin").pid());
+        awaitHottest("spin", "main", "1");
+
+        try (SymbolIndex index = new SymbolIndex(cluster, _ -> {});
+                KafkaProducer<byte[], byte[]> producer = cluster.newProducer(Map.of(), Map.of())) {
+            index.catchUp();
+            String key = SymbolIndex.keyOf(index.entriesOf(buildId).getFirst().getTable());
+            Cluster.await(producer.send(new ProducerRecord<>(cluster.name(Topic.SYMBOLS), key.getBytes(UTF_8), null)));
+            await().atMost(Child.PATIENCE).pollInSameThread().until(() -> {
+                index.catchUp();
+                return !index.entriesOf(buildId).isEmpty();
+            });
+        }
     }
 
     @Test

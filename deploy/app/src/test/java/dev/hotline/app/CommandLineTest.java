@@ -26,6 +26,8 @@ class CommandLineTest {
                 "publish",
                 "top",
                 "lookup",
+                "history copy",
+                "symbols prune",
                 "symbols publish"
             })
     void helpHasAnExampleAndEveryFlagIsInTheManual(String command) throws IOException {

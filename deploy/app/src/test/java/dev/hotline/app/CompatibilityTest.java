@@ -25,10 +25,11 @@ import dev.hotline.store.code.TableStore;
 import dev.hotline.store.history.Detail;
 import dev.hotline.store.history.History;
 import dev.hotline.store.history.LateSymbols;
-import dev.hotline.store.history.Seen;
 import dev.hotline.store.history.Selected;
 import dev.hotline.store.history.Selection;
 import dev.hotline.store.history.Snapshot;
+import dev.hotline.store.history.db.Seen;
+import dev.hotline.store.history.duckdb.DuckDb;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Grouping;
 import dev.hotline.store.profile.Profile;
@@ -83,7 +84,7 @@ class CompatibilityTest {
         broker.close();
     }
 
-    private static byte[] unpacked(String name) throws IOException {
+    static byte[] unpacked(String name) throws IOException {
         try (InputStream in = new GZIPInputStream(Files.newInputStream(FORMAT_1.resolve(name + ".gz")))) {
             return in.readAllBytes();
         }
@@ -93,7 +94,7 @@ class CompatibilityTest {
         return records("records.jsonl", topics);
     }
 
-    private static List<JsonNode> records(String file, String topics) throws IOException {
+    static List<JsonNode> records(String file, String topics) throws IOException {
         return JSON.readerFor(JsonNode.class).<JsonNode>readValues(unpacked(file)).readAll().stream()
                 .filter(record -> record.get("topic").asText().matches(topics))
                 .toList();
@@ -252,8 +253,8 @@ class CompatibilityTest {
 
     @Test
     void oldHistoryOpensWhole(@TempDir Path folder) throws IOException {
-        Files.write(folder.resolve(History.FILE_NAME), unpacked("history.duckdb"));
-        try (History history = History.open(folder, 256 << 20, _ -> {});
+        Files.write(folder.resolve(DuckDb.FILE_NAME), unpacked("history.duckdb"));
+        try (History history = new History(DuckDb.open(folder, 256 << 20, _ -> {}));
                 Snapshot snapshot = history.snapshot(new LateSymbols(new TablesAtHand(List.of())))) {
             assertThat(snapshot.services()).extracting(Seen::name).containsExactly("folded", "jvm", "native", "routes");
             for (Seen service : snapshot.services()) {
@@ -304,9 +305,9 @@ class CompatibilityTest {
                 }
             }
         }
-        Files.write(folder.resolve(History.FILE_NAME), unpacked("go-history.duckdb"));
+        Files.write(folder.resolve(DuckDb.FILE_NAME), unpacked("go-history.duckdb"));
         List<EventProfile> fromHistory = new ArrayList<>();
-        try (History history = History.open(folder, 256 << 20, _ -> {});
+        try (History history = new History(DuckDb.open(folder, 256 << 20, _ -> {}));
                 Snapshot snapshot = history.snapshot(new LateSymbols(new TablesAtHand(List.of())))) {
             Seen go = snapshot.services().getFirst();
             Selection all = Selection.of(go.name(), go.first(), go.last());

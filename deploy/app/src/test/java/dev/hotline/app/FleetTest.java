@@ -131,6 +131,14 @@ class FleetTest {
     }
 
     @Test
+    void replayOfAMistypedLabelSaysSo() throws IOException {
+        assertThat(api.get("top?replay=true&service=ads&label=thred=1")
+                        .get("notices")
+                        .toString())
+                .contains("{thred=1}");
+    }
+
+    @Test
     void overviewHasEachServicesCoresInTheLastMinuteOfTheRange() throws IOException {
         JsonNode services = api.get("overview?service=ads&service=cart&to=" + FLEET.start.plusSeconds(120))
                 .get("services");

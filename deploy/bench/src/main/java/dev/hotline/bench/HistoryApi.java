@@ -12,6 +12,8 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 
 /** A real {@code serve}, asked as a browser asks. */
@@ -19,24 +21,29 @@ final class HistoryApi implements AutoCloseable {
     final Server server;
     private final HttpClient client = HttpClient.newHttpClient();
 
-    /** It keeps all that it is given. */
     HistoryApi(Cluster cluster, Path folder) throws IOException {
-        server = new Server(
-                "-Xmx4g",
-                "http://[\\d.:]+/",
+        this(cluster, "--data", folder.toString());
+    }
+
+    /** It keeps all that it is given, in the database of those flags. */
+    HistoryApi(Cluster cluster, String... databaseFlags) throws IOException {
+        List<String> command = List.of(
+                Machine.launcher(),
                 "serve",
                 "--bootstrap",
                 cluster.bootstrap(),
                 "--http",
                 "0",
-                "--data",
-                folder.toString(),
                 "--retention",
                 "9999d",
                 "--minute-retention",
                 "9999d",
                 "--history-size",
                 "1000G");
+        server = new Server(
+                "-Xmx4g",
+                "http://[\\d.:]+/",
+                Stream.concat(command.stream(), Stream.of(databaseFlags)).toList());
     }
 
     JsonNode ask(String query) throws IOException, InterruptedException {
@@ -57,6 +64,27 @@ final class HistoryApi implements AutoCloseable {
                                 .sum()
                         < samples
                 || !ask("services").get("notices").isEmpty()) Thread.sleep(500);
+    }
+
+    void awaitReady() throws InterruptedException {
+        HttpRequest probe =
+                HttpRequest.newBuilder(URI.create(server.address() + "readyz")).build();
+        while (client.sendAsync(probe, HttpResponse.BodyHandlers.discarding())
+                        .join()
+                        .statusCode()
+                != 200) Thread.sleep(100);
+    }
+
+    /** Asking for it costs the database nothing. */
+    long storedRowCount() {
+        HttpRequest metrics =
+                HttpRequest.newBuilder(URI.create(server.address() + "metrics")).build();
+        return client.sendAsync(metrics, HttpResponse.BodyHandlers.ofLines())
+                .join()
+                .body()
+                .filter(line -> line.startsWith("hotline_history_rows_total"))
+                .mapToLong(line -> (long) Double.parseDouble(line.substring(line.lastIndexOf(' '))))
+                .sum();
     }
 
     private byte[] fetch(String query) throws IOException, InterruptedException {

@@ -51,6 +51,10 @@ final class Server implements AutoCloseable {
     }
 
     String peakMemory() throws IOException {
+        return peakMemoryOf(process());
+    }
+
+    static String peakMemoryOf(ProcessHandle process) throws IOException {
         return Files.readAllLines(Path.of("/proc/" + process.pid() + "/status")).stream()
                 .filter(line -> line.startsWith("VmHWM"))
                 .map(line -> (Long.parseLong(line.replaceAll("\\D", "")) >> 10) + " MiB at its peak")

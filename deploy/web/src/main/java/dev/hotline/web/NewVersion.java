@@ -2,10 +2,10 @@ package dev.hotline.web;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.hotline.model.Site;
-import dev.hotline.store.history.Seen;
 import dev.hotline.store.history.Selected;
 import dev.hotline.store.history.Selection;
 import dev.hotline.store.history.Snapshot;
+import dev.hotline.store.history.db.Seen;
 import dev.hotline.store.profile.Count;
 import dev.hotline.store.profile.Diff;
 import dev.hotline.store.profile.Grouping;

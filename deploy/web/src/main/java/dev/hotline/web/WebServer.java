@@ -5,12 +5,12 @@ import static dev.hotline.web.listen.Listener.fail;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.hotline.model.Warning;
 import dev.hotline.protocol.replay.ReplayException;
-import dev.hotline.store.history.HistoryException;
-import dev.hotline.store.history.QueryLimitException;
 import dev.hotline.store.history.Replays;
 import dev.hotline.store.history.Selection;
 import dev.hotline.store.history.Snapshot;
 import dev.hotline.store.history.Snapshots;
+import dev.hotline.store.history.db.HistoryException;
+import dev.hotline.store.history.db.QueryLimitException;
 import dev.hotline.store.profile.source.SourceRoots;
 import dev.hotline.web.listen.Access;
 import dev.hotline.web.listen.Listener;
@@ -99,6 +99,7 @@ public final class WebServer implements AutoCloseable {
         Map<String, Route> routes = Map.ofEntries(
                 Map.entry("services", parameters -> CatalogRoutes.services(parameters, content.replays() != null)),
                 Map.entry("labels", CatalogRoutes::labels),
+                Map.entry("build_ids", _ -> history -> Json.object().putPOJO("build_ids", history.buildIds())),
                 Map.entry("overview", FleetRoutes::overview),
                 Map.entry("growth", NewVersion.route(content.sources())),
                 Map.entry("usage", FleetRoutes::usage),
@@ -123,6 +124,10 @@ public final class WebServer implements AutoCloseable {
                 QueryLimitException.class,
                 (e, context) -> fail(context, HttpStatus.UNPROCESSABLE_CONTENT, e.getMessage(), null));
         config.routes.exception(Exception.class, (e, context) -> {
+            if (e instanceof HistoryException away && away.isPassing()) {
+                fail(context, HttpStatus.SERVICE_UNAVAILABLE, e.getMessage(), null);
+                return;
+            }
             warnings.accept(Warning.of(Warning.Kind.OUTAGE, context.path() + " failed: " + e));
             fail(
                     context,

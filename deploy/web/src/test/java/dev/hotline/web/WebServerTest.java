@@ -406,8 +406,8 @@ class WebServerTest {
                 .map(match -> match.group(1))
                 .toList();
 
-        assertThat(routes).hasSize(15).endsWith("api/ingest");
-        for (String route : routes.subList(0, 14))
+        assertThat(routes).hasSize(16).endsWith("api/ingest");
+        for (String route : routes.subList(0, 15))
             assertThat(get(route + "?x=1").statusCode()).isEqualTo(400);
         assertThat(get("api/none").statusCode()).isEqualTo(404);
         assertThat(get("?view=lines")

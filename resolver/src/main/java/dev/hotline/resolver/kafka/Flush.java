@@ -8,6 +8,7 @@ import dev.hotline.model.Series;
 import dev.hotline.protocol.lines.LineRowWriter;
 import dev.hotline.protocol.stacks.StackRecords;
 import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.protocol.topics.FlushEdge;
 import dev.hotline.protocol.topics.Topic;
 import dev.hotline.resolver.PartitionResolver;
 import java.util.ArrayList;
@@ -39,7 +40,7 @@ final class Flush {
     /** Encoded only as they are sent, since a row's JSON takes several times the room of the row. */
     private final List<LineRow> rows = new ArrayList<>();
 
-    private final List<ProducerRecord<byte[], byte[]>> otherRecords = new ArrayList<>();
+    private final List<byte[]> stackRecords = new ArrayList<>();
     private final Cluster cluster;
     /** Kafka's client hashes a record's topic several times, and a string remembers its hash. */
     private final Map<Topic, String> names = new EnumMap<>(Topic.class);
@@ -67,20 +68,25 @@ final class Flush {
 
             @Override
             protected void write(Series series, byte[] record) {
-                otherRecords.add(recordOf(Topic.STACKS, record));
+                stackRecords.add(record);
             }
         });
-        for (Rejection rejection : rejected) otherRecords.add(recordOf(Topic.REJECTED, rejection.toJson()));
     }
 
     int recordCount() {
-        return rows.size() + otherRecords.size();
+        return rows.size() + stackRecords.size() + rejections.size();
     }
 
     void forEachRecord(Consumer<ProducerRecord<byte[], byte[]>> send) {
         LineRowWriter writer = new LineRowWriter();
-        for (LineRow row : rows) send.accept(recordOf(Topic.LINES, writer.write(row)));
-        otherRecords.forEach(send);
+        FlushEdge edge = new FlushEdge(
+                offset.offset(),
+                !rows.isEmpty() && !stackRecords.isEmpty() && numberIn(Topic.LINES) == numberIn(Topic.STACKS));
+        for (int at = 0; at < rows.size(); at++)
+            send.accept(edge.mark(recordOf(Topic.LINES, writer.write(rows.get(at))), at, rows.size()));
+        for (int at = 0; at < stackRecords.size(); at++)
+            send.accept(edge.mark(recordOf(Topic.STACKS, stackRecords.get(at)), at, stackRecords.size()));
+        for (Rejection rejection : rejections) send.accept(recordOf(Topic.REJECTED, rejection.toJson()));
     }
 
     int rowCount() {
@@ -94,8 +100,11 @@ final class Flush {
     }
 
     private ProducerRecord<byte[], byte[]> recordOf(Topic topic, byte[] value) {
-        int number = partition.partition() % requireNonNull(partitionCounts.get(topic));
-        return new ProducerRecord<>(names.computeIfAbsent(topic, cluster::name), number, null, value);
+        return new ProducerRecord<>(names.computeIfAbsent(topic, cluster::name), numberIn(topic), null, value);
+    }
+
+    private int numberIn(Topic topic) {
+        return partition.partition() % requireNonNull(partitionCounts.get(topic));
     }
 
     private void tally(LineRow row) {

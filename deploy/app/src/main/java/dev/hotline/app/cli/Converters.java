@@ -3,8 +3,10 @@ package dev.hotline.app.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.hotline.store.code.TableStore;
+import dev.hotline.store.profile.Times;
 import java.net.URI;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -14,6 +16,15 @@ import picocli.CommandLine.TypeConversionException;
 /** Reads and checks the values of flags. */
 public final class Converters {
     private Converters() {}
+
+    /** For a flag whose value may be relative to {@code now}. */
+    public static Instant timeOf(String flag, String text, Instant now) {
+        try {
+            return Times.parse(text, now);
+        } catch (IllegalArgumentException e) {
+            throw new UsageException(flag + " must be " + e.getMessage() + ".");
+        }
+    }
 
     private static long number(String text, long min, long max) {
         if (text.matches("\\d{1,18}") && Long.parseLong(text) >= min && Long.parseLong(text) <= max)

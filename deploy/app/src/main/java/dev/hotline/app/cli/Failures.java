@@ -2,7 +2,7 @@ package dev.hotline.app.cli;
 
 import dev.hotline.producer.ProducerException;
 import dev.hotline.store.code.StoreFullException;
-import dev.hotline.store.history.HistoryException;
+import dev.hotline.store.history.db.HistoryException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;

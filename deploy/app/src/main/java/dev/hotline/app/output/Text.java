@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.Locale;
 
 /** Text from a profile, made safe for the place that it is written to. */
-final class Text {
+public final class Text {
     private Text() {}
 
-    static String printable(String text) {
+    public static String printable(String text) {
         return ControlCharacters.spellOut(text);
     }
 

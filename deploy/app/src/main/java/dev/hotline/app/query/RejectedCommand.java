@@ -1,5 +1,7 @@
 package dev.hotline.app.query;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.hotline.app.cli.Converters;
 import dev.hotline.app.cli.KafkaOptions;
 import dev.hotline.app.cli.Subcommand;
@@ -7,7 +9,8 @@ import dev.hotline.app.output.Console;
 import dev.hotline.app.output.Format;
 import dev.hotline.app.output.RejectedReport;
 import dev.hotline.protocol.topics.Cluster;
-import dev.hotline.store.profile.kafka.RejectedRecords;
+import dev.hotline.protocol.topics.Topic;
+import dev.hotline.protocol.topics.TopicScan;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -47,7 +50,11 @@ public final class RejectedCommand implements Subcommand {
     public void run(Console console) throws IOException {
         Cluster cluster = kafka.cluster();
         RejectedReport report = new RejectedReport(format, console);
-        RejectedRecords.since(Instant.now().minus(since), cluster, report::add);
+        TopicScan.since(
+                Instant.now().minus(since),
+                cluster,
+                Topic.REJECTED,
+                record -> report.add(requireNonNullElse(record.value(), new byte[0])));
         report.finish();
     }
 }

@@ -16,7 +16,6 @@ import dev.hotline.model.SampleSelection;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
 import dev.hotline.store.profile.Profile;
-import dev.hotline.store.profile.Times;
 import dev.hotline.store.profile.export.View;
 import dev.hotline.store.profile.kafka.Backlog;
 import dev.hotline.store.profile.kafka.SinkReader;
@@ -25,6 +24,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -116,23 +116,20 @@ public final class TopCommand implements Subcommand {
 
     private void replay(Profile profile, Cluster cluster, Console console) throws IOException {
         Instant now = Instant.now();
-        Instant end = to == null ? now : timeOf("--to", to, now);
-        Instant start = from == null ? end.minus(since) : timeOf("--from", from, now);
+        Instant end = to == null ? now : Converters.timeOf("--to", to, now);
+        Instant start = from == null ? end.minus(since) : Converters.timeOf("--from", from, now);
         if (!start.isBefore(end)) throw new UsageException("--from must be earlier than --to.");
         new TopicReplay(new SampleSelection(filter.labels(), start.toEpochMilli(), end.toEpochMilli()), event)
                 .countInto(profile, cluster, filter, console);
         print(profile, console);
         if (profile.events().isEmpty())
             console.say(requireNonNullElse(
-                    filter.whyNoServiceMatches(), "No samples that resolvers have counted match in that time."));
-    }
-
-    private static Instant timeOf(String flag, String text, Instant now) {
-        try {
-            return Times.parse(text, now);
-        } catch (IllegalArgumentException e) {
-            throw new UsageException(flag + " must be " + e.getMessage() + ".");
-        }
+                    filter.whyNoServiceMatches(),
+                    "No samples that resolvers have counted match in that time"
+                            + (filter.labels().isEmpty()
+                                    ? "."
+                                    : ". Check the name and the value of each label in "
+                                            + new TreeMap<>(filter.labels()) + ".")));
     }
 
     private void print(Profile profile, Console console) throws IOException {

@@ -33,7 +33,7 @@ final class HistoryOptions {
             defaultValue = "20G",
             converter = Converters.HistorySize.class,
             description =
-                    "Past this size, the oldest minutes go, and then the oldest hours. Default: ${DEFAULT-VALUE}.")
+                    "Past this size in --data, the oldest minutes go, and then the oldest hours. Default: ${DEFAULT-VALUE}.")
     long maxBytes;
 
     @Option(
@@ -41,7 +41,7 @@ final class HistoryOptions {
             paramLabel = "SIZE",
             defaultValue = "1G",
             converter = Converters.HistorySize.class,
-            description = "The database's memory, beside the Java heap. Default: ${DEFAULT-VALUE}.")
+            description = "DuckDB's memory, beside the Java heap. Default: ${DEFAULT-VALUE}.")
     long memoryBytes;
 
     @Option(
@@ -52,6 +52,11 @@ final class HistoryOptions {
                     "The largest profile that may be posted, packed or unpacked. Default: 32M, or a 128th of the heap if that is less.")
     // Two bytes of protobuf can make an object of a hundred.
     int maxProfileBytes = Math.clamp((Runtime.getRuntime().maxMemory() / 128) >> 20, 1, 32) << 20;
+
+    /** Its disks are watched by its own operators, and can grow. */
+    Retention retentionInClickHouse() {
+        return new Retention(age, minutesAge, Long.MAX_VALUE);
+    }
 
     Retention retention() {
         return new Retention(age, minutesAge, maxBytes);

@@ -9,6 +9,8 @@ import dev.hotline.resolver.replay.KafkaReplayer;
 import dev.hotline.store.history.History;
 import dev.hotline.store.history.LateSymbols;
 import dev.hotline.store.history.Replays;
+import dev.hotline.store.history.Retention;
+import dev.hotline.store.history.duckdb.DuckDb;
 import dev.hotline.store.history.kafka.Ingestion;
 import dev.hotline.store.profile.source.SourceRoots;
 import dev.hotline.store.symbols.kafka.KafkaTables;
@@ -16,6 +18,7 @@ import dev.hotline.web.GrowthMeters;
 import dev.hotline.web.WebServer;
 import dev.hotline.web.listen.Access;
 import dev.hotline.web.listen.Health;
+import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -26,42 +29,56 @@ import java.util.function.BiConsumer;
 
 /** A history that Kafka feeds, with its page, its gateway and its metrics. */
 public final class Serving {
-    final PrometheusMeterRegistry registry = newRegistry();
+    final PrometheusMeterRegistry registry;
 
     private final HistoryOptions options;
     private final Access access;
 
-    Serving(HistoryOptions options) throws IOException {
+    /** Every metric gets those tags. */
+    Serving(HistoryOptions options, Tags tags) throws IOException {
+        registry = newRegistry(tags);
         this.options = options;
         access = options.web.access(WebOptions.DEFAULT_PORT);
     }
 
     public static PrometheusMeterRegistry newRegistry() {
+        return newRegistry(Tags.empty());
+    }
+
+    private static PrometheusMeterRegistry newRegistry(Tags tags) {
         PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+        registry.config().commonTags(tags);
         new JvmMemoryMetrics().bindTo(registry);
         Version.bindTo(registry);
         return registry;
     }
 
-    /** Until it is stopped. {@code onReady} gets the page's URL and a way to stop it. */
+    /** As below, with DuckDB in that folder. */
     void run(Cluster cluster, Path folder, Console console, BiConsumer<String, Runnable> onReady)
+            throws IOException, InterruptedException {
+        try (History history = new History(DuckDb.open(folder, options.memoryBytes, console::say))) {
+            run(cluster, history, options.retention(), console, onReady);
+        }
+    }
+
+    /** Until it is stopped. {@code onReady} gets the page's URL and a way to stop it. */
+    void run(
+            Cluster cluster,
+            History history,
+            Retention retention,
+            Console console,
+            BiConsumer<String, Runnable> onReady)
             throws IOException, InterruptedException {
         InstantSource clock = InstantSource.system();
         SourceRoots sources = new SourceRoots(options.web.sourceRoots);
-        try (History history = History.open(folder, options.memoryBytes, console::say);
-                KafkaTables symbols = new KafkaTables(cluster.impatient(), console::warn);
+        try (KafkaTables symbols = new KafkaTables(cluster.impatient(), console::warn);
                 Ingestion ingestion = new Ingestion(
-                        cluster.impatient(),
-                        history,
-                        options.retention(),
-                        HostClock.system(),
-                        registry,
-                        console::warn);
+                        cluster.impatient(), history, retention, HostClock.system(), registry, console::warn);
                 Gateway gateway = new Gateway(
                         cluster,
                         options.maxProfileBytes,
                         ingestion::kafkaAnswers,
-                        () -> history.keptFrom(options.retention(), clock.instant()),
+                        () -> history.keptFrom(retention, clock.instant()),
                         clock,
                         registry,
                         console::warn);

@@ -9,6 +9,7 @@ import dev.hotline.files.DataFolder;
 import dev.hotline.model.Limits;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.store.code.TableStore;
+import io.micrometer.core.instrument.Tags;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -54,7 +55,7 @@ public final class UpCommand implements Subcommand {
 
     @Override
     public void run(Console console) throws IOException, InterruptedException {
-        Serving serving = new Serving(history);
+        Serving serving = new Serving(history, Tags.empty());
         BrokerCommand.showKafkaErrors(dataFolder, console);
         Path kafkaFolder = dataFolder.resolve(DataFolders.KAFKA);
         console.say("Starting, with data in " + dataFolder + " ...");

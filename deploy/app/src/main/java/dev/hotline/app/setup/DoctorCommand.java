@@ -1,5 +1,6 @@
 package dev.hotline.app.setup;
 
+import dev.hotline.app.cli.ClickHouseOptions;
 import dev.hotline.app.cli.Failures;
 import dev.hotline.app.cli.KafkaOptions;
 import dev.hotline.app.cli.StatusException;
@@ -15,10 +16,14 @@ import dev.hotline.resolver.setup.ClusterCheck;
 import dev.hotline.resolver.setup.Finding;
 import dev.hotline.runtimes.names.JitRuntime;
 import dev.hotline.store.code.StoreFolder;
+import dev.hotline.store.history.clickhouse.Checkup;
+import dev.hotline.store.history.clickhouse.ClickHouse;
+import dev.hotline.store.history.db.HistoryException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -27,7 +32,8 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "doctor",
-        header = "Check Kafka, the topics, shared memory and perf events, and say how to cure what is wrong.",
+        header =
+                "Check Kafka, the topics, ClickHouse, shared memory and perf events, and say how to cure what is wrong.",
         description = "It ends with status 1 if there is a problem. A warning matters only for some roles.%n",
         footerHeading = "%nExamples:%n",
         footer = {
@@ -40,6 +46,9 @@ public final class DoctorCommand implements Subcommand {
     KafkaOptions kafka = new KafkaOptions();
 
     @Mixin
+    ClickHouseOptions clickHouse = new ClickHouseOptions();
+
+    @Mixin
     StoreOptions store = new StoreOptions();
 
     @Option(names = "--pid", paramLabel = "PID", description = "Also say what an agent would not see in this process.")
@@ -49,6 +58,7 @@ public final class DoctorCommand implements Subcommand {
     @Override
     public void run(Console console) throws IOException {
         List<Finding> findings = new ArrayList<>(checkKafka());
+        if (clickHouse.isGiven()) findings.addAll(checkClickHouse(console));
         findings.add(checkStore());
         findings.add(checkPerf());
         if (pid != null) findings.add(checkProcess(Proc.of(pid)));
@@ -68,6 +78,25 @@ public final class DoctorCommand implements Subcommand {
             return ClusterCheck.of(kafka.cluster());
         } catch (KafkaException e) {
             return List.of(Finding.problem(String.valueOf(Failures.describe(e, kafka.bootstrap))));
+        }
+    }
+
+    private List<Finding> checkClickHouse(Console console) throws IOException {
+        try (ClickHouse database = clickHouse.database(console)) {
+            Checkup checkup = Checkup.of(database);
+            Long usedBytes = checkup.usedBytes();
+            String servers = checkup.serverCount() == 1
+                    ? ""
+                    : ", with " + checkup.serverCount() + " servers in " + checkup.shardCount()
+                            + (checkup.shardCount() == 1 ? " shard" : " shards");
+            Finding answers = Finding.ok("ClickHouse " + checkup.version() + " answers" + servers + ". "
+                    + (usedBytes == null
+                            ? "`serve` will make the history's tables."
+                            : "The history takes " + Math.ceilDiv(usedBytes, 1 << 20) + "M."));
+            return Stream.concat(Stream.of(answers), checkup.troubles().stream().map(Finding::problem))
+                    .toList();
+        } catch (HistoryException e) {
+            return List.of(Finding.problem(String.valueOf(e.getMessage())));
         }
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.hotline.testkit.Ports;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -93,6 +94,10 @@ record Api(String name, int port) {
                     != flame.requiredAt("/summary/weight").longValue()) differing.add(service);
         }
         return differing;
+    }
+
+    JsonNode flameOfAll() throws IOException {
+        return get("/api/flame?from=now-1d&limit=1");
     }
 
     private List<String> services() throws IOException {

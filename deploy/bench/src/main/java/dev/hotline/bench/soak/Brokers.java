@@ -1,7 +1,8 @@
 package dev.hotline.bench.soak;
 
-import static dev.hotline.bench.soak.Ports.LOOPBACK;
+import static dev.hotline.testkit.Ports.LOOPBACK;
 
+import dev.hotline.testkit.Ports;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

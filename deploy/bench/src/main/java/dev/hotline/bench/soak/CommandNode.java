@@ -18,7 +18,16 @@ final class CommandNode {
         ANY(".*", ".*"),
         /** A post's batches are on their way to Kafka, or its commit is. */
         IN_POST("Jetty.*", ".*\\.once\\.(HeldBatches\\.sendIn|Transaction\\.commit)"),
-        IN_COMMIT("main", ".*\\.HistoryWriter\\.commit");
+        IN_COMMIT("main", ".*\\.HistoryWriter\\.commit"),
+
+        /** With ClickHouse: some of a batch's rows are on their way. */
+        IN_INSERT("main", ".*\\.ClickAppending\\.flush"),
+
+        /** All its rows are stored, and Kafka may or may not have granted it. */
+        IN_GRANT("main", ".*\\.GroupReferee\\.grant"),
+
+        /** It is granted, and ClickHouse may or may not have heard so. */
+        IN_PUBLICATION("main", ".*\\.Offsets\\.publish");
 
         private final Pattern threadName;
         private final Pattern method;

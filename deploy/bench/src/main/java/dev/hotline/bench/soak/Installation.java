@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.hotline.bench.soak.ServerFault.Blow;
 import dev.hotline.bench.soak.ServerFault.Victim;
 import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.testkit.Ports;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

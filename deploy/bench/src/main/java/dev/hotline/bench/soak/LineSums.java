@@ -5,8 +5,12 @@ import dev.hotline.model.MergedStacks;
 import dev.hotline.model.Series;
 import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.code.Position;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -68,6 +72,17 @@ final class LineSums implements CountSink {
                 .map(line -> line + " has " + of(line) + ", and not " + expected.of(line))
                 .sorted()
                 .toList();
+    }
+
+    /** Says how they compare, and adds a failure if any differ. */
+    void report(String holder, LineSums expected, Path folder, List<String> failures) throws IOException {
+        List<String> differences = differencesFrom(expected);
+        Soak.say(String.format(
+                Locale.ROOT, "%s has %,d samples, and %,d sums differ.", holder, sampleCount(), differences.size()));
+        if (differences.isEmpty()) return;
+        Path list = Files.write(folder.resolve(holder + "-differences.log"), differences);
+        failures.add("sums in " + holder + " differ from those with no fault; see " + list + ". The first: "
+                + differences.getFirst());
     }
 
     private Samples of(Line line) {

@@ -95,15 +95,15 @@ final class Node {
     }
 
     void freezeFor(Duration time) throws IOException, InterruptedException {
-        signal("STOP");
+        signal(handle(), "STOP");
         try {
             Thread.sleep(time);
         } finally {
-            signal("CONT");
+            signal(handle(), "CONT");
         }
     }
 
-    private void signal(String name) throws IOException, InterruptedException {
+    static void signal(ProcessHandle process, String name) throws IOException, InterruptedException {
         new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid())
                 .start()
                 .waitFor();

@@ -58,11 +58,10 @@ final class ResolverScenario {
             if (minutes > 0) watchLevels(pipeline, fleet, folder);
             fleet.stop();
             Cluster.await(producing);
-            Patience.await(
-                    pipeline::checkAlive,
-                    "every batch to be counted",
-                    () -> Backlog.batches(pipeline.cluster).orElse(1) == 0);
+            Patience.awaitAllCounted(pipeline::checkAlive, pipeline.cluster);
             pipeline.resolvers.stopAll();
+            // One that was frozen a moment ago may have opened a transaction since.
+            Patience.awaitAllCounted(() -> {}, pipeline.cluster);
             reader.finish();
         }
         Soak.say(pipeline.resolvers.describeWarnings());

@@ -5,30 +5,19 @@ import static java.util.Objects.requireNonNull;
 import dev.hotline.bench.soak.ServerFault.Victim;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
-import dev.hotline.store.profile.kafka.Backlog;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.ListTransactionsOptions;
-import org.apache.kafka.clients.admin.TransactionState;
 import org.jspecify.annotations.Nullable;
 
 /** Posts and an agent against {@code up} and {@code serve}. Each server's API must give the sums of a run with no fault. */
 final class ServerScenario {
-    private static final ListTransactionsOptions UNDECIDED = new ListTransactionsOptions()
-            .filterStates(
-                    Set.of(TransactionState.ONGOING, TransactionState.PREPARE_COMMIT, TransactionState.PREPARE_ABORT));
-
     private final Installation installation;
     private final Cluster cluster;
     private final List<String> failures;
@@ -63,7 +52,7 @@ final class ServerScenario {
             for (Victim victim : Victim.values()) installation.awaitWork(victim);
             installation.stopAgent();
             senders.finish(installation::checkServersAlive);
-            awaitResolver();
+            Patience.awaitAllCounted(installation::checkServersAlive, cluster);
             input.finish();
             output.finish();
             Soak.say(installation.describeRuns() + " " + senders.describeAttempts());
@@ -108,20 +97,6 @@ final class ServerScenario {
         check.run();
     }
 
-    /** An open transaction may still add batches, and the resolver's last one may still add rows. */
-    private void awaitResolver() throws IOException, InterruptedException {
-        try (Admin admin = cluster.newAdmin()) {
-            Patience.Condition allAreDecided =
-                    () -> Cluster.await(admin.listTransactions(UNDECIDED).all()).isEmpty();
-            Patience.await(
-                    installation::checkServersAlive,
-                    "every batch to be counted",
-                    () -> allAreDecided.holds()
-                            && Backlog.batches(cluster, admin).orElse(1) == 0
-                            && allAreDecided.holds());
-        }
-    }
-
     private void compare(int faultCount, int postCount) throws IOException, InterruptedException {
         JitNames names = new JitNames();
         installation.agentRecords.resolveInto(names);
@@ -137,28 +112,14 @@ final class ServerScenario {
                 expected.sampleCount(),
                 expected.lineCount()));
         // It tells a fault of a history from one before it.
-        compare("Kafka", committed);
+        committed.report("Kafka", expected, installation.folder, failures);
         for (Api server : installation.servers()) {
             // A history that never gets there has lost samples, and the comparison shows which.
             Patience.holdsInTime(
                     installation::checkServersAlive, () -> server.lines().sampleCount() >= committed.sampleCount());
-            compare(server.name(), server.lines());
+            server.lines().report(server.name(), expected, installation.folder, failures);
             for (String service : server.servicesWhoseStacksDiffer())
                 failures.add("the stacks of " + service + " in " + server.name() + " do not add up to its lines");
         }
-    }
-
-    private void compare(String holder, LineSums found) throws IOException {
-        List<String> differences = found.differencesFrom(expected);
-        Soak.say(String.format(
-                Locale.ROOT,
-                "%s has %,d samples, and %,d sums differ.",
-                holder,
-                found.sampleCount(),
-                differences.size()));
-        if (differences.isEmpty()) return;
-        Path list = Files.write(installation.folder.resolve(holder + "-differences.log"), differences);
-        failures.add("sums in " + holder + " differ from those with no fault; see " + list + ". The first: "
-                + differences.getFirst());
     }
 }

@@ -2,6 +2,8 @@ package dev.hotline.bench.soak;
 
 import dev.hotline.app.cli.ScratchFolder;
 import dev.hotline.bench.ChurningFleet;
+import dev.hotline.protocol.topics.Cluster;
+import dev.hotline.testkit.ClickHouseLab;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,12 +32,14 @@ import picocli.CommandLine.Parameters;
             "  hotline soak --short",
             "  hotline soak --seed 2 --faults 50 --brokers 3",
             "  hotline soak --scenario servers --faults 100",
+            "  hotline soak --scenario clickhouse --replicas 2",
             "  hotline soak --faults 0 --minutes 30"
         })
 public final class Soak implements Callable<Integer> {
     enum Scenario {
         RESOLVERS,
-        SERVERS
+        SERVERS,
+        CLICKHOUSE
     }
 
     static final Path HOME = Path.of(System.getProperty("hotline.home", ""));
@@ -50,10 +54,11 @@ public final class Soak implements Callable<Integer> {
 
     @Option(
             names = "--scenario",
-            paramLabel = "resolvers|servers",
+            paramLabel = "resolvers|servers|clickhouse",
             description =
-                    "Break resolvers and brokers under a simulated fleet, or `up`, `serve` and an agent under posts."
-                            + " Default: resolvers, or with --short both.")
+                    "Break resolvers and brokers under a simulated fleet, or `up`, `serve` and an agent under posts,"
+                            + " or two servers and two shards of ClickHouse."
+                            + " Default: resolvers, or with --short all.")
     @Nullable
     Scenario scenario;
 
@@ -73,6 +78,12 @@ public final class Soak implements Callable<Integer> {
     int brokerCount = 1;
 
     @Option(
+            names = "--replicas",
+            paramLabel = "N",
+            description = "Of each shard of ClickHouse. Default: ${DEFAULT-VALUE}.")
+    int replicaCount = 1;
+
+    @Option(
             names = "--minutes",
             paramLabel = "N",
             description = "Then run this long with no fault, and print the memory in use. From "
@@ -88,6 +99,11 @@ public final class Soak implements Callable<Integer> {
             names = "--break-retries",
             description = "Make each retry of a post differ from the attempt before, to show the same for the servers.")
     boolean breaksRetries;
+
+    @Option(
+            names = "--break-commit",
+            description = "Make every batch count that ClickHouse has stored, to show the same for that.")
+    boolean breaksCommit;
 
     @Option(
             names = {"-h", "--help"},
@@ -117,8 +133,10 @@ public final class Soak implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         ScratchFolder folder = ScratchFolder.in(Files.createDirectories(HOME.resolve("target/soak")));
         try {
-            if (scenario != Scenario.SERVERS) breakResolvers(folder.path());
+            if (scenario == null || scenario == Scenario.RESOLVERS) breakResolvers(folder.path());
             if (scenario == Scenario.SERVERS || (scenario == null && isShort)) breakServers(folder.path());
+            if (scenario == Scenario.CLICKHOUSE || (scenario == null && isShort))
+                breakHistory(folder.path().resolve("clickhouse"));
         } catch (IOException | KafkaException | CompletionException e) {
             failures.add(String.valueOf(e.getMessage()));
         }
@@ -138,6 +156,21 @@ public final class Soak implements Callable<Integer> {
                 Brokers brokers = new Brokers(folder, Math.max(1, brokerCount));
                 Pipeline pipeline = new Pipeline(brokers, folder, store.path(), breaksTransactions, random)) {
             new ResolverScenario(minutes, failures).run(new ChurningFleet(captures, seed), pipeline, faults, folder);
+        }
+    }
+
+    private void breakHistory(Path folder) throws IOException, InterruptedException {
+        if (!ClickHouseLab.hasServer())
+            throw new IOException("the scenario needs Debian's clickhouse-server and zookeeper");
+        SplittableRandom random = new SplittableRandom(seed);
+        List<HistoryFault> deck = HistoryFault.deck(replicaCount > 1);
+        List<HistoryFault> faults = isShort ? HistoryFault.shortForm() : Fault.deal(deck, deck, faultCount, random);
+        try (Brokers brokers = new Brokers(Files.createDirectories(folder), 1);
+                ClickHouseLab lab = ClickHouseLab.start(folder, 2, Math.max(1, replicaCount));
+                HistoryScenario history = new HistoryScenario(
+                        folder, lab, Cluster.at(brokers.bootstrap()), /* restartsOften= */ !isShort, failures)) {
+            brokers.awaitReady();
+            history.run(faults, breaksCommit, random);
         }
     }
 

@@ -87,9 +87,13 @@ final class Supervised implements AutoCloseable {
         Patience.await(() -> {}, name + " to end at the moment " + moment, node()::hasEnded);
     }
 
-    void freeze(Moment moment, Duration time) throws IOException, InterruptedException {
+    void awaitFrozen(Moment moment) throws IOException, InterruptedException {
         node().tell(moment + " " + SIGSTOP);
         Patience.await(this::checkAlive, name + " to freeze at the moment " + moment, node()::isFrozen);
+    }
+
+    void freeze(Moment moment, Duration time) throws IOException, InterruptedException {
+        awaitFrozen(moment);
         node().freezeFor(time);
     }
 

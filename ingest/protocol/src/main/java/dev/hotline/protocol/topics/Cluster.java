@@ -62,6 +62,11 @@ public record Cluster(String bootstrap, String topicPrefix, Map<String, String> 
         return topicPrefix + ".resolvers";
     }
 
+    /** The consumer group of the servers that share the history with that id. */
+    public String historyGroup(String historyId) {
+        return topicPrefix + ".history." + historyId;
+    }
+
     /** For a caller that must notice an outage soon, and loses nothing by asking again. */
     public Cluster impatient() {
         Map<String, String> properties = new HashMap<>(clientProperties);

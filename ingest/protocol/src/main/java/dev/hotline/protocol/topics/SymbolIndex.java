@@ -45,6 +45,10 @@ public final class SymbolIndex implements AutoCloseable {
         return table.getBuildId() + "/" + table.getQuality();
     }
 
+    static String buildIdIn(String key) {
+        return key.substring(0, Math.max(0, key.lastIndexOf('/')));
+    }
+
     public static String chunkKeyOf(NativeTableInfo table, int startByte) {
         return NativeTable.nameOf(table).toHex() + "/" + startByte;
     }
@@ -74,7 +78,7 @@ public final class SymbolIndex implements AutoCloseable {
 
     private synchronized void read(ConsumerRecord<byte[], byte[]> record) {
         String key = record.key() == null ? "" : new String(record.key(), UTF_8);
-        String buildId = key.substring(0, Math.max(0, key.lastIndexOf('/')));
+        String buildId = buildIdIn(key);
         NavigableMap<String, SymbolsEntry> entries = byBuildId.computeIfAbsent(buildId, unused -> new TreeMap<>());
         entries.remove(key);
         version++;

@@ -1,10 +1,12 @@
 package dev.hotline.store.history;
 
+import dev.hotline.store.history.db.State;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,18 +14,18 @@ import org.jspecify.annotations.Nullable;
  * minutes that have begun or ended. It holds nothing open, and the history keeps no record of it.
  */
 public final class Bookmark {
-    /** In hexadecimal: the opening, the time, two batches and three minutes. Each is short enough for its type. */
-    private static final Pattern TEXT =
-            Pattern.compile("[0-9a-f]{1,8}-[0-9a-f]{1,11}(-[0-9a-f]{1,15}){2}(-[0-9a-f]{1,7}){3}");
+    /** In hexadecimal: the origin, the time, the numbers of the commits and three minutes. */
+    private static final Pattern TEXT = Pattern.compile(
+            "[0-9a-f]{1,8}-[0-9a-f]{1,11}(-([0-7][0-9a-f]{15}|[0-9a-f]{1,15})){0,400}(-[0-9a-f]{1,7}){3}");
 
-    /** Which opening of which history it is from. Any other may have numbered its batches differently. */
-    final long openingId;
+    /** As {@link Reading#originId}. */
+    final long originId;
 
     final State state;
     private final Instant time;
 
-    Bookmark(long openingId, Instant time, State state) {
-        this.openingId = openingId;
+    Bookmark(long originId, Instant time, State state) {
+        this.originId = originId;
         this.time = time;
         this.state = state;
     }
@@ -31,14 +33,18 @@ public final class Bookmark {
     /** Null unless the text has the form that {@link #toString} gives. */
     public static @Nullable Bookmark parse(String text) {
         if (!TEXT.matcher(text).matches()) return null;
-        long[] numbers = Arrays.stream(text.split("-", -1))
-                .mapToLong(number -> Long.parseLong(number, 16))
-                .toArray();
+        List<Long> numbers = Arrays.stream(text.split("-", -1))
+                .map(number -> Long.parseLong(number, 16))
+                .toList();
+        int end = numbers.size() - 3;
         return new Bookmark(
-                numbers[0],
-                Instant.ofEpochMilli(numbers[1]),
+                numbers.get(0),
+                Instant.ofEpochMilli(numbers.get(1)),
                 new State(
-                        /* nextId= */ 0, numbers[2], numbers[3], (int) numbers[4], (int) numbers[5], (int) numbers[6]));
+                        numbers.subList(2, end),
+                        numbers.get(end).intValue(),
+                        numbers.get(end + 1).intValue(),
+                        numbers.get(end + 2).intValue()));
     }
 
     /** When it was taken. */
@@ -48,15 +54,12 @@ public final class Bookmark {
 
     @Override
     public String toString() {
-        return LongStream.of(
-                        openingId,
-                        time.toEpochMilli(),
-                        state.batch(),
-                        state.rolledBatch(),
-                        state.rolledTo(),
-                        state.minutesFrom(),
-                        state.keptFrom())
-                .mapToObj(Long::toHexString)
+        return Stream.of(
+                        List.of(originId, time.toEpochMilli()),
+                        state.commits(),
+                        List.of(state.rolledTo(), state.minutesFrom(), state.keptFrom()))
+                .flatMap(List::stream)
+                .map(number -> Long.toHexString(number.longValue()))
                 .collect(Collectors.joining("-"));
     }
 }

@@ -10,6 +10,10 @@ import dev.hotline.model.SiteStacks;
 import dev.hotline.model.Usage;
 import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.wire.MethodProfile;
+import dev.hotline.store.history.db.Minutes;
+import dev.hotline.store.history.db.Seen;
+import dev.hotline.store.history.db.State;
+import dev.hotline.store.history.db.StoredSeries;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -94,7 +98,7 @@ public final class HeldCounts implements CountSink, Snapshots {
     private final class All implements Holdings {
         @Override
         public Bookmark bookmark(Instant now) {
-            return new Bookmark(/* openingId= */ 0, now, new State(0, 0, 0, 0, 0, 0));
+            return new Bookmark(/* originId= */ 0, now, new State(List.of(), 0, 0, 0));
         }
 
         @Override
@@ -150,7 +154,7 @@ public final class HeldCounts implements CountSink, Snapshots {
                     .collect(Collectors.groupingBy(window -> window.seriesId, TreeMap::new, Collectors.toList()))
                     .values()
                     .stream()
-                    .map(StoredSeries::of)
+                    .map(HeldWindow::seriesOf)
                     .toList();
         }
 

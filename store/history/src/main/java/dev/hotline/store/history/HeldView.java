@@ -5,6 +5,8 @@ import dev.hotline.model.EventType;
 import dev.hotline.model.Series;
 import dev.hotline.model.SiteStacks;
 import dev.hotline.model.Usage;
+import dev.hotline.store.history.db.Split;
+import dev.hotline.store.history.db.StoredSeries;
 import dev.hotline.store.profile.Count;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Grouping;
@@ -31,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 final class HeldView implements Holdings.View {
     private final Selection selection;
     private final EventType event;
-    private final Set<Integer> selectedIds;
+    private final Set<Long> selectedIds;
     private final List<HeldWindow> windows;
     private final Profile linesAlone;
     private final EventProfile viewOfLines;
@@ -103,7 +105,9 @@ final class HeldView implements Holdings.View {
     private Map<String, List<HeldWindow>> windowsBy(Split split) {
         Map<String, List<HeldWindow>> byName = windows.stream()
                 .collect(Collectors.groupingBy(
-                        window -> split.nameOf(window.series), HashMap::new, Collectors.toList()));
+                        window -> split.nameOf(window.series.service(), window.series.version()),
+                        HashMap::new,
+                        Collectors.toList()));
         byName.values().removeIf(own -> own.stream().noneMatch(window -> selectedIds.contains(window.seriesId)));
         return byName;
     }

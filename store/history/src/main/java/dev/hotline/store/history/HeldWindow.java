@@ -1,12 +1,16 @@
 package dev.hotline.store.history;
 
 import dev.hotline.model.Amount;
+import dev.hotline.model.Counts;
 import dev.hotline.model.Coverage;
 import dev.hotline.model.LineRow;
 import dev.hotline.model.Series;
 import dev.hotline.model.SiteStacks;
 import dev.hotline.model.Usage;
 import dev.hotline.protocol.CountSink;
+import dev.hotline.store.history.db.Minutes;
+import dev.hotline.store.history.db.Seen;
+import dev.hotline.store.history.db.StoredSeries;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -19,7 +23,7 @@ final class HeldWindow {
 
     final Series series;
     /** The same in all its minutes, and in all the snapshots of its sender. */
-    final int seriesId;
+    final long seriesId;
 
     final List<LineRow> lines = new ArrayList<>();
     final List<SiteStacks> trees = new ArrayList<>();
@@ -32,6 +36,28 @@ final class HeldWindow {
     HeldWindow(Series series, int seriesId) {
         this.series = series;
         this.seriesId = seriesId;
+    }
+
+    /** The windows are all of one series. Its longest period stays unknown, since {@link HeldView} finds that itself. */
+    static StoredSeries seriesOf(List<HeldWindow> windows) {
+        Series series = windows.getFirst().series;
+        List<Counts> counts = windows.stream()
+                .flatMap(window -> window.lines.stream())
+                .map(LineRow::counts)
+                .toList();
+        return new StoredSeries(
+                windows.getFirst().seriesId,
+                series.service(),
+                windows.stream()
+                        .map(window -> window.seenAs(series.version()))
+                        .reduce(Seen::and)
+                        .orElseThrow(),
+                series.labels(),
+                series.type(),
+                series.sender(),
+                counts.stream().mapToDouble(Counts::self).sum(),
+                counts.stream().mapToDouble(Counts::selfWeight).sum(),
+                /* longestPeriodNanos= */ 0);
     }
 
     int minute() {
@@ -47,7 +73,7 @@ final class HeldWindow {
     }
 
     Seen seenAs(String name) {
-        return new Seen(name, Minutes.startOf(minute()), Minutes.startOf(minute() + 1));
+        return Seen.between(name, minute(), minute());
     }
 
     void writeTo(CountSink sink, boolean withStacks) {

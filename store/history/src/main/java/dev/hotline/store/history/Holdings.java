@@ -3,6 +3,9 @@ package dev.hotline.store.history;
 import dev.hotline.model.EventType;
 import dev.hotline.model.Usage;
 import dev.hotline.protocol.wire.MethodProfile;
+import dev.hotline.store.history.db.Seen;
+import dev.hotline.store.history.db.Split;
+import dev.hotline.store.history.db.StoredSeries;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Grouping;
 import dev.hotline.store.profile.blend.Heading;
@@ -27,6 +30,7 @@ interface Holdings extends AutoCloseable {
             return false;
         }
 
+        /** In the order of their arrival. */
         List<StoredSeries> series();
 
         List<StoredSeries> seriesOfDayBefore();
@@ -67,6 +71,11 @@ interface Holdings extends AutoCloseable {
 
     /** By name. */
     List<Seen> services();
+
+    /** Of the binaries whose frames have no lines of their own. Only a history that outlasts its samples has any to tell. */
+    default List<String> buildIds() {
+        return List.of();
+    }
 
     /** The selection's services and time range, which may have to be widened. */
     Range rangeOf(Selection selection);

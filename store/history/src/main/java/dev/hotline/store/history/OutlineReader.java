@@ -8,6 +8,9 @@ import dev.hotline.model.Group;
 import dev.hotline.model.Site;
 import dev.hotline.model.SiteStacks;
 import dev.hotline.model.SiteTree;
+import dev.hotline.store.history.db.CountQueries;
+import dev.hotline.store.history.db.Outline;
+import dev.hotline.store.history.db.Span;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Grouping;
 import dev.hotline.store.profile.Sums;
@@ -21,15 +24,15 @@ import java.util.stream.Collectors;
 
 /** Reads a view's {@link Outline}s, which are a small part of its rows however many services it has. */
 final class OutlineReader {
-    private final Sql sql;
+    private final CountQueries stored;
     private final Span span;
     private final StoredView view;
     private final SiteCache cache;
     private final Map<Outline, Map<String, Map<Site, Counts>>> known = new EnumMap<>(Outline.class);
 
-    OutlineReader(Sql sql, Span span, StoredView view, SiteCache cache) {
-        this.sql = sql;
-        this.span = span;
+    OutlineReader(StoredView view, SiteCache cache) {
+        stored = view.stored.counts();
+        span = view.span;
         this.view = view;
         this.cache = cache;
     }
@@ -101,16 +104,18 @@ final class OutlineReader {
     private Map<String, Map<Site, Counts>> readAnew(Outline outline) {
         Map<String, Map<Long, Counts>> byId = new HashMap<>();
         for (StoredView.Slice slice : view.slices) {
-            sql.forEach(
-                    "SELECT series, site, " + CountColumns.sumsFor(slice.factor()) + " FROM "
-                            + span.rowsOf("outlines", "*", slice.filter() + " AND outline = " + outline.code)
-                            + " GROUP BY series, site",
-                    row -> byId.computeIfAbsent(view.seriesOf(row.getInt(1)).service(), _ -> new HashMap<>())
-                            .merge(row.getLong(2), CountColumns.read(row, 3, slice.factor()), Counts::plus));
+            stored.forEachOutline(
+                    span,
+                    slice.filter(),
+                    slice.factor(),
+                    outline,
+                    (series, site, counts) -> byId.computeIfAbsent(
+                                    view.seriesOf(series).service(), _ -> new HashMap<>())
+                            .merge(site, counts, Counts::plus));
         }
         if (outline == Outline.HOT_LINE) byId.values().forEach(OutlineReader::keepHottest);
         Map<Long, Site> sites = cache.get(
-                sql,
+                stored,
                 span,
                 byId.values().stream()
                         .flatMap(counts -> counts.keySet().stream())

@@ -1,5 +1,6 @@
 package dev.hotline.store.history;
 
+import dev.hotline.store.history.db.TreeBytes;
 import dev.hotline.store.profile.blend.Factor;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongToIntFunction;

@@ -7,6 +7,10 @@ import dev.hotline.model.Group;
 import dev.hotline.model.Site;
 import dev.hotline.model.SiteStacks;
 import dev.hotline.model.SiteTree;
+import dev.hotline.store.history.db.CountQueries;
+import dev.hotline.store.history.db.Filter;
+import dev.hotline.store.history.db.QueryLimitException;
+import dev.hotline.store.history.db.Span;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Sums;
 import java.util.ArrayList;
@@ -16,6 +20,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.LongToIntFunction;
+import java.util.function.ToLongBiFunction;
 import org.agrona.collections.LongArrayList;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +37,7 @@ final class ProfileReader {
 
     private record Line(int site, @Nullable String deoptReason, Counts counts) {}
 
-    private final Sql sql;
+    private final CountQueries stored;
     private final Span span;
     private final StoredView view;
     private final SiteCache cache;
@@ -47,26 +52,26 @@ final class ProfileReader {
 
     private final List<Site> sites = new ArrayList<>();
 
-    ProfileReader(Sql sql, Span span, StoredView view, SiteCache cache, boolean namesServices) {
-        this.sql = sql;
-        this.span = span;
+    ProfileReader(StoredView view, SiteCache cache, boolean namesServices) {
+        stored = view.stored.counts();
+        span = view.span;
         this.view = view;
         this.cache = cache;
         this.namesServices = namesServices;
     }
 
     EventProfile read(Detail detail, Function<List<Site>, Map<Site, List<Site>>> lateSymbols) {
-        if (detail != Detail.LINES) checkSize("trees", MAX_FLEET_TREE_BYTES / TreeRows.PIECE_BYTES);
+        if (detail != Detail.LINES) checkSize("stacks", stored::treeBytes, MAX_FLEET_TREE_BYTES);
         Sums sums = new Sums();
         if (detail != Detail.LINES) addTrees(sums);
         if (detail == Detail.STACKS && lateSymbols.apply(sites).isEmpty())
-            return new OutlineReader(sql, span, view, cache).withSummary(sums);
+            return new OutlineReader(view, cache).withSummary(sums);
         addLines(sums);
         Map<Site, List<Site>> chains = lateSymbols.apply(sites);
         if (detail == Detail.LINES) {
             if (!chains.isEmpty()
                     || sites.stream().anyMatch(site -> site.position().isFinerThanColumn())) {
-                checkSize("trees", MAX_FLEET_TREE_BYTES / TreeRows.PIECE_BYTES);
+                checkSize("stacks", stored::treeBytes, MAX_FLEET_TREE_BYTES);
                 addTrees(sums);
             } else {
                 view.downSampledByService()
@@ -79,33 +84,29 @@ final class ProfileReader {
         return profile;
     }
 
-    private void checkSize(String table, long maxRows) {
+    private void checkSize(String what, ToLongBiFunction<Span, Filter> measure, long maxSize) {
         if (view.serviceCount() < 2) return;
-        long rowCount = sql.list(
-                        "SELECT count(*) FROM " + span.rowsOf(table, "series", view.selectedSeries()),
-                        row -> row.getLong(1))
-                .getFirst();
-        if (rowCount > maxRows)
+        long size = measure.applyAsLong(span, view.selectedSeries);
+        if (size > maxSize)
             throw new QueryLimitException(String.format(
                     Locale.ROOT,
                     "These services have %.1f times as many %s as one query may read. Choose fewer services or a shorter time range."
                             + " Their rows by service, module and package have no such limit.",
-                    Math.max(1.1, (double) rowCount / maxRows),
-                    table.equals("trees") ? "stacks" : table));
+                    Math.max(1.1, (double) size / maxSize),
+                    what));
     }
 
     private void addLines(Sums sums) {
-        checkSize("lines", MAX_FLEET_ROWS);
+        checkSize("lines", stored::lineCount, MAX_FLEET_ROWS);
         List<Line> lines = new ArrayList<>();
         for (StoredView.Slice slice : view.slices) {
-            sql.forEach(
-                    "SELECT min(series), site, " + CountColumns.sumsFor(slice.factor()) + " FROM "
-                            + span.rowsOf("lines", "*", slice.filter()) + " GROUP BY site"
-                            + (namesServices ? ", series" : ""),
-                    row -> lines.add(new Line(
-                            numbersOf(row.getInt(1)).applyAsInt(row.getLong(2)),
-                            slice.deoptReason(),
-                            CountColumns.read(row, 3, slice.factor()))));
+            stored.forEachLine(
+                    span,
+                    slice.filter(),
+                    slice.factor(),
+                    namesServices,
+                    (series, site, counts) ->
+                            lines.add(new Line(numbersOf(series).applyAsInt(site), slice.deoptReason(), counts)));
         }
         findSites();
         lines.forEach(line -> sums.add(sites.get(line.site), line.deoptReason, line.counts));
@@ -114,18 +115,15 @@ final class ProfileReader {
     private void addTrees(Sums sums) {
         PairedTreeSum halves = new PairedTreeSum(MAX_NODES);
         for (StoredView.Slice slice : view.slices) {
-            for (String part : span.parts("trees"))
-                TreeRows.forEach(
-                        sql,
-                        part + " AND " + slice.filter(),
-                        (key, tree) -> halves.add(tree, numbersOf(key.series()), slice.factor()));
+            stored.forEachTree(
+                    span, slice.filter(), (tree, series) -> halves.add(tree, numbersOf(series), slice.factor()));
         }
         findSites();
         TreeSum sum = halves.finish();
         sums.add(new SiteStacks(sum.tree(), sites, sum.estimated()));
     }
 
-    private LongToIntFunction numbersOf(int series) {
+    private LongToIntFunction numbersOf(long series) {
         Group service = new Group(namesServices ? view.seriesOf(series).service() : "", Group.Type.SERVICE);
         SiteNumbers own = numbers.computeIfAbsent(service.name(), _ -> new SiteNumbers(ids));
         return id -> {
@@ -140,7 +138,7 @@ final class ProfileReader {
 
     /** Of the ids that were numbered since the last call. */
     private void findSites() {
-        Map<Long, Site> found = cache.get(sql, span, ids.subList(sites.size(), ids.size()));
+        Map<Long, Site> found = cache.get(stored, span, ids.subList(sites.size(), ids.size()));
         for (int number = sites.size(); number < ids.size(); number++) {
             Site site = requireNonNull(found.get(ids.getLong(number)));
             sites.add(namesServices ? site.in(services.get(number)) : site);

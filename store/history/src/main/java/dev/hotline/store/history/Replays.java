@@ -6,6 +6,7 @@ import dev.hotline.model.SampleSelection;
 import dev.hotline.protocol.replay.ReplayException;
 import dev.hotline.protocol.replay.ReplayPlan;
 import dev.hotline.protocol.replay.Replayer;
+import dev.hotline.store.history.db.Seen;
 import dev.hotline.store.symbols.TablesAtHand;
 import java.time.Duration;
 import java.time.Instant;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
@@ -204,19 +206,24 @@ public final class Replays implements AutoCloseable {
             Instant from = selection.from().truncatedTo(ChronoUnit.SECONDS);
             Instant to = selection.to().plusSeconds(1).minusNanos(1).truncatedTo(ChronoUnit.SECONDS);
             SampleSelection samples = new SampleSelection(selection.labels(), from.toEpochMilli(), to.toEpochMilli());
-            ProvenanceRows.Planned planned = read(stored -> plan(stored, samples, selection.withoutLabels()));
+            StoredPlan planned = read(stored -> plan(stored, samples, selection.withoutLabels()));
             Result result = ticket.resultOf(planned.plan());
             String shortfall =
                     planned.plan().shortfall(planned.countedSamples(), planned.tracedSamples(), result.foundSamples);
             if (shortfall != null) notices.add(shortfall);
-            return result.counts.rangeOf(selection.between(from, to));
+            Range range = result.counts.rangeOf(selection.between(from, to));
+            if (range.series().isEmpty()
+                    && planned.tracedSamples() > 0
+                    && !selection.labels().isEmpty())
+                notices.add("Those minutes have samples, but none in the time range has "
+                        + new TreeMap<>(selection.labels()) + ". Check each label's name and value.");
+            return range;
         }
 
         /** If the default event cannot have the labels, as where only wall time has traces, another one that can is taken. */
-        private static ProvenanceRows.Planned plan(
-                StoredHoldings stored, SampleSelection samples, Selection unlabelled) {
+        private static StoredPlan plan(StoredHoldings stored, SampleSelection samples, Selection unlabelled) {
             Snapshot counted = new Snapshot(_ -> stored);
-            ProvenanceRows.Planned first = stored.plan(samples, counted.seriesOf(unlabelled));
+            StoredPlan first = stored.plan(samples, counted.seriesOf(unlabelled));
             if (first.plan().recordCount() > 0 || samples.labels().isEmpty()) return first;
             return counted.choices(unlabelled).events().stream()
                     .filter(view -> unlabelled.has(view) && !view.measure().isOfSnapshots())

@@ -3,7 +3,9 @@ package dev.hotline.store.history;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.hotline.model.Site;
-import java.util.HashMap;
+import dev.hotline.store.history.db.CountQueries;
+import dev.hotline.store.history.db.HistoryException;
+import dev.hotline.store.history.db.Span;
 import java.util.List;
 import java.util.Map;
 
@@ -17,17 +19,8 @@ final class SiteCache {
             .build();
 
     /** For ids that rows of the span have. */
-    Map<Long, Site> get(Sql sql, Span span, List<Long> ids) {
-        Map<Long, Site> found = sites.getAll(ids, missing -> {
-            Map<Long, Site> read = new HashMap<>();
-            SiteRows.forEach(
-                    sql,
-                    "sites WHERE day >= ? AND id IN (SELECT unnest(?::BIGINT[]))",
-                    read::put,
-                    Minutes.down(span.from(), Minutes.DAY),
-                    sql.listOf("BIGINT", missing));
-            return read;
-        });
+    Map<Long, Site> get(CountQueries stored, Span span, List<Long> ids) {
+        Map<Long, Site> found = sites.getAll(ids, missing -> stored.sites(span, missing));
         if (!found.keySet().containsAll(ids)) throw new HistoryException("a row names a site that the history lacks.");
         return found;
     }

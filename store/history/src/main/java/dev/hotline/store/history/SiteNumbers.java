@@ -2,6 +2,7 @@ package dev.hotline.store.history;
 
 import dev.hotline.model.Amount;
 import dev.hotline.model.SiteTree;
+import dev.hotline.store.history.db.TreeBytes;
 import org.agrona.collections.Long2LongHashMap;
 import org.agrona.collections.LongArrayList;
 

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.hotline.model.EventType;
 import dev.hotline.protocol.Labels;
+import dev.hotline.store.history.db.Seen;
+import dev.hotline.store.history.db.StoredSeries;
 import dev.hotline.store.profile.blend.Views;
 import java.time.Duration;
 import java.time.Instant;
@@ -42,6 +44,11 @@ public final class Snapshot implements AutoCloseable {
     /** By name. */
     public List<Seen> services() {
         return holdings.services();
+    }
+
+    /** The binaries that its counts may yet take lines from, in order. */
+    public List<String> buildIds() {
+        return holdings.buildIds().stream().sorted().toList();
     }
 
     /** All that the selection's services have in its time range. */
@@ -106,10 +113,9 @@ public final class Snapshot implements AutoCloseable {
                 .filter(view -> view.name().equals(first.name()) && view.unit().equals(first.unit()))
                 .toList();
         if (namesakes.size() == 1) return first;
-        EventType newest = matching.stream()
+        EventType newest = matching.reversed().stream()
                 .sorted(Comparator.comparing(
                                 (StoredSeries series) -> series.version().last())
-                        .thenComparingInt(StoredSeries::id)
                         .reversed())
                 .flatMap(series -> namesakes.stream().filter(view -> Views.takesIn(view, series.event())))
                 .findFirst()

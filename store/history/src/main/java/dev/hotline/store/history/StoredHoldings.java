@@ -1,11 +1,21 @@
 package dev.hotline.store.history;
 
-import com.google.protobuf.InvalidProtocolBufferException;
 import dev.hotline.model.EventType;
 import dev.hotline.model.SampleSelection;
 import dev.hotline.model.Site;
 import dev.hotline.model.Usage;
 import dev.hotline.protocol.wire.MethodProfile;
+import dev.hotline.store.history.db.Filter;
+import dev.hotline.store.history.db.Grain;
+import dev.hotline.store.history.db.Minutes;
+import dev.hotline.store.history.db.QueryLimitException;
+import dev.hotline.store.history.db.Reading;
+import dev.hotline.store.history.db.Seen;
+import dev.hotline.store.history.db.Span;
+import dev.hotline.store.history.db.Split;
+import dev.hotline.store.history.db.State;
+import dev.hotline.store.history.db.StoredSeries;
+import dev.hotline.store.history.db.VmProfileKey;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.Grouping;
 import dev.hotline.store.profile.blend.Heading;
@@ -25,64 +35,68 @@ final class StoredHoldings implements Holdings {
     private static final String MAY_DIFFER =
             " These counts are the latest, and may differ from those beside them until you refresh.";
 
-    private final Sql sql;
+    private static final int MAX_SERIES = 200_000;
 
+    private final Reading stored;
     private final SiteCache sites;
     private final LateSymbols symbols;
     private final Set<String> notices;
-
-    private final long openingId;
     private final @Nullable Bookmark bookmark;
 
     StoredHoldings(
-            Sql root,
-            SiteCache sites,
-            LateSymbols symbols,
-            long openingId,
-            @Nullable Bookmark bookmark,
-            Set<String> notices) {
+            Reading stored, SiteCache sites, LateSymbols symbols, @Nullable Bookmark bookmark, Set<String> notices) {
+        this.stored = stored;
         this.notices = notices;
-        this.openingId = openingId;
         this.bookmark = bookmark;
         this.sites = sites;
         this.symbols = symbols;
-        sql = root.another(Snapshot.PATIENCE);
-
-        sql.begin();
     }
 
     @Override
     public Bookmark bookmark(Instant now) {
-        return new Bookmark(openingId, now, state());
+        return new Bookmark(stored.originId(), now, state());
     }
 
     /** How far the rows that are read had been written and rolled up. */
     private State state() {
-        if (bookmark == null) return State.read(sql);
-        if (bookmark.openingId == openingId) return bookmark.state;
+        if (bookmark == null) return stored.state();
+        if (bookmark.originId == stored.originId() && stored.knows(bookmark.state)) return bookmark.state;
         notices.add("The server has restarted since the snapshot was taken, or another one answers." + MAY_DIFFER);
-        return State.read(sql);
+        return stored.state();
     }
 
     private Span spanOf(Selection selection) {
         Span span = Span.of(selection.from(), selection.to(), state());
-        if (bookmark == null) return span;
-        State latest = State.read(sql);
-        if (span.isStillKept(sql, latest)) return span;
+        if (bookmark == null || isStillKept(span)) return span;
         notices.add("The history has dropped a part of this time range since the snapshot was taken." + MAY_DIFFER);
-        return Span.of(selection.from(), selection.to(), latest);
+        return Span.of(selection.from(), selection.to(), stored.state());
+    }
+
+    private boolean isStillKept(Span span) {
+        State then = span.state();
+        State latest = stored.state();
+        if (Math.max(span.from(), then.keptFrom()) < Math.min(span.to(), latest.keptFrom())) return false;
+        if (latest.minutesFrom() == then.minutesFrom()) return true;
+        // The totals outlast a minute's lines and trees, so they tell whether it had any.
+        return span.parts().stream()
+                .filter(part -> part.grain() == Grain.MINUTE)
+                .map(part -> new Span.Part(
+                        Grain.MINUTE,
+                        Math.max(part.from(), then.minutesFrom()),
+                        Math.min(part.to(), latest.minutesFrom()),
+                        part.commits()))
+                .allMatch(dropped -> stored.totals().hours(dropped, then).isEmpty());
     }
 
     @Override
     public List<Seen> services() {
-        return sql.list(
-                """
-                SELECT service, min(first), max(last) FROM series
-                JOIN (SELECT series, min(minute) AS first, max(minute) AS last FROM totals WHERE batch <= ?
-                  GROUP BY series) ON id = series
-                GROUP BY service ORDER BY service""",
-                row -> new Seen(row.getString(1), Minutes.startOf(row.getInt(2)), Minutes.startOf(row.getInt(3) + 1)),
-                state().batch());
+        return stored.totals().services(state());
+    }
+
+    @Override
+    public List<String> buildIds() {
+        State latest = stored.state();
+        return stored.counts().buildIds(new Span(latest.keptFrom(), Minutes.LAST, latest));
     }
 
     @Override
@@ -91,8 +105,16 @@ final class StoredHoldings implements Holdings {
     }
 
     /** For the series of a selection that has no labels. */
-    ProvenanceRows.Planned plan(SampleSelection samples, List<StoredSeries> selected) {
-        return ProvenanceRows.plan(sql, state(), samples, selected);
+    StoredPlan plan(SampleSelection samples, List<StoredSeries> selected) {
+        return StoredPlan.read(stored, state(), samples, Filter.of(selected));
+    }
+
+    private List<StoredSeries> seriesOf(Set<String> services, Span span) {
+        List<StoredSeries> all = stored.totals().series(services, span, MAX_SERIES + 1);
+        if (all.size() > MAX_SERIES)
+            throw new QueryLimitException("The time range has more than " + MAX_SERIES
+                    + " combinations of day, service, version, event, sender and labels.");
+        return all;
     }
 
     private final class StoredRange implements Range {
@@ -105,7 +127,7 @@ final class StoredHoldings implements Holdings {
             this.selection = selection;
             span = spanOf(selection);
             isWidened = span.from() != Minutes.at(selection.from()) || span.to() != Minutes.atOrAfter(selection.to());
-            series = StoredSeries.allOf(sql, selection.services(), span);
+            series = seriesOf(selection.services(), span);
         }
 
         @Override
@@ -125,8 +147,7 @@ final class StoredHoldings implements Holdings {
 
         @Override
         public List<StoredSeries> seriesOfDayBefore() {
-            return StoredSeries.allOf(
-                    sql, selection.services(), new Span(span.from() - Minutes.DAY, span.from(), span.state()));
+            return seriesOf(selection.services(), new Span(span.from() - Minutes.DAY, span.from(), span.state()));
         }
 
         @Override
@@ -134,39 +155,28 @@ final class StoredHoldings implements Holdings {
             if (!selected.isEmpty() && isWidened)
                 notices.add("Before " + Minutes.startOf(span.state().minutesFrom())
                         + " the history has only whole hours, so the time range is widened.");
-            return new ViewOfSpan(span, new StoredView(sql, span, event, selected, series));
+            return new ViewOfSpan(new StoredView(stored, span, event, selected, series));
         }
 
         @Override
         public void forEachVmProfile(String file, int toMinute, Consumer<MethodProfile> action) {
-            sql.forEach(
-                    "SELECT arg_max(record, unix_millis) FROM " + span.part("vm_profiles", span.from(), toMinute)
-                            + " AND list_contains(?::VARCHAR[], service) AND file = ? GROUP BY service, version, labels, method",
-                    row -> {
-                        try {
-                            action.accept(MethodProfile.parseFrom(row.getBytes(1)));
-                        } catch (InvalidProtocolBufferException e) {
-                            throw new HistoryException(e);
-                        }
-                    },
-                    sql.listOf(
-                            "VARCHAR",
-                            selection.services().isEmpty()
-                                    ? series.stream().map(StoredSeries::service).collect(Collectors.toSet())
-                                    : selection.services()),
-                    file);
+            stored.forEachVmProfile(
+                    new Span(span.from(), toMinute, span.state()),
+                    selection.services().isEmpty()
+                            ? series.stream().map(StoredSeries::service).collect(Collectors.toSet())
+                            : selection.services(),
+                    file,
+                    snapshot -> action.accept(VmProfileKey.parse(snapshot)));
         }
     }
 
     private final class ViewOfSpan implements View {
-        private final Span span;
         private final StoredView view;
         private final OutlineReader outlines;
 
-        ViewOfSpan(Span span, StoredView view) {
-            this.span = span;
+        ViewOfSpan(StoredView view) {
             this.view = view;
-            outlines = new OutlineReader(sql, span, view, sites);
+            outlines = new OutlineReader(view, sites);
         }
 
         @Override
@@ -181,7 +191,7 @@ final class StoredHoldings implements Holdings {
 
         @Override
         public EventProfile profile(Detail detail, boolean namesServices) {
-            return new ProfileReader(sql, span, view, sites, namesServices).read(detail, this::lateChainsOf);
+            return new ProfileReader(view, sites, namesServices).read(detail, this::lateChainsOf);
         }
 
         private Map<Site, List<Site>> lateChainsOf(List<Site> found) {
@@ -211,7 +221,7 @@ final class StoredHoldings implements Holdings {
 
         @Override
         public Map<String, Map<Long, List<Number>>> steps(long stepSeconds, Split split) {
-            return StoredSteps.of(sql, view, TimeUnit.SECONDS.toMinutes(stepSeconds), split);
+            return StoredSteps.of(view, TimeUnit.SECONDS.toMinutes(stepSeconds), split);
         }
 
         @Override
@@ -221,12 +231,12 @@ final class StoredHoldings implements Holdings {
 
         @Override
         public void writeParquet(Path file) {
-            ParquetRows.write(sql, span, view, file);
+            view.writeParquet(file);
         }
     }
 
     @Override
     public void close() {
-        sql.close();
+        stored.close();
     }
 }

@@ -6,11 +6,17 @@ import dev.hotline.model.Amount;
 import dev.hotline.model.Blindspot;
 import dev.hotline.model.Coverage;
 import dev.hotline.model.EventType;
-import dev.hotline.model.Series;
-import dev.hotline.model.SnapshotId;
 import dev.hotline.model.Usage;
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.event.Measure;
+import dev.hotline.store.history.db.CoverageQueries;
+import dev.hotline.store.history.db.Filter;
+import dev.hotline.store.history.db.LabelText;
+import dev.hotline.store.history.db.Minutes;
+import dev.hotline.store.history.db.Reading;
+import dev.hotline.store.history.db.Span;
+import dev.hotline.store.history.db.StoredSeries;
+import dev.hotline.store.history.db.TotalQueries;
 import dev.hotline.store.profile.SampledTime;
 import dev.hotline.store.profile.blend.Blend;
 import dev.hotline.store.profile.blend.Factor;
@@ -20,36 +26,30 @@ import dev.hotline.store.profile.blend.Part;
 import dev.hotline.store.profile.blend.Sampler;
 import dev.hotline.store.profile.blend.Sender;
 import dev.hotline.store.profile.blend.Views;
-import java.sql.ResultSet;
-import java.sql.SQLException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which stored rows make one view of an event, and what they are multiplied by. {@link Blend} decides, from the totals. */
 final class StoredView {
-    /** Of the table {@code totals}. */
-    static final String SNAPSHOT = "coalesce(snapshot, minute::BIGINT * "
-            + SnapshotId.ofWindow(Series.WINDOW_MILLIS).number() + ")";
-
     /** Past this, each process's stretches are joined by the hour, which can only leave more out. */
     private static final int MAX_COVERAGE_ROWS = 500_000;
 
-    /**
-     * Rows that are scaled alike.
-     *
-     * @param filter a condition on the tables of lines, trees and totals
-     */
-    record Slice(String filter, Factor factor, @Nullable String deoptReason) {}
+    /** Rows that are scaled alike. */
+    record Slice(Filter filter, Factor factor, @Nullable String deoptReason) {}
 
     private record StoredPart(StoredSeries series, Part part) {}
 
@@ -58,15 +58,21 @@ final class StoredView {
 
     private record SenderId(String service, long id) {}
 
-    private final Sql sql;
-    private final Span span;
+    final Reading stored;
+    final Span span;
     final EventType view;
-    private final Map<Integer, StoredSeries> seriesById;
-    private final String kinFilter;
+    private final Map<Long, StoredSeries> seriesById;
+
+    /** Whatever the view leaves out of them. */
+    final Filter selectedSeries;
+
+    /** The series that show a selected sender's snapshots, whatever labels their samples have. */
+    final Filter kin;
 
     /** Those that have several samplers of CPU time, of which one may be left out of an hour. */
     private final Set<String> mixedServices = new HashSet<>();
 
+    private final Map<SenderId, Sender> senders = new HashMap<>();
     final Heading heading;
     final List<Slice> slices = new ArrayList<>();
 
@@ -74,17 +80,18 @@ final class StoredView {
      * @param selected the view's series that pass the selection's filters
      * @param all every series of its services in the time range
      */
-    StoredView(Sql sql, Span span, EventType view, List<StoredSeries> selected, List<StoredSeries> all) {
-        this.sql = sql;
+    StoredView(Reading stored, Span span, EventType view, List<StoredSeries> selected, List<StoredSeries> all) {
+        this.stored = stored;
+        selectedSeries = Filter.of(selected);
         this.span = span;
         this.view = view;
         seriesById = selected.stream().collect(Collectors.toMap(StoredSeries::id, series -> series));
         Set<List<Object>> runs = selected.stream().map(StoredView::runOf).collect(Collectors.toSet());
-        kinFilter = view.measure().isOfSnapshots()
-                ? StoredSeries.filterOf(all.stream()
-                        .filter(series -> Views.takesIn(view, series.event()) && runs.contains(runOf(series)))
-                        .toList())
-                : "false";
+        kin = Filter.of(all.stream()
+                .filter(series -> view.measure().isOfSnapshots()
+                        && Views.takesIn(view, series.event())
+                        && runs.contains(runOf(series)))
+                .toList());
         Map<String, Sampler> firstSamplers = new HashMap<>();
         for (StoredSeries series : view.measure() == Measure.CPU_TIME ? selected : List.<StoredSeries>of()) {
             if (!firstSamplers
@@ -122,8 +129,8 @@ final class StoredView {
         return isMixed(series) || view.measure() == Measure.SINCE_START;
     }
 
-    private String seriesWhere(Predicate<StoredSeries> test) {
-        return StoredSeries.filterOf(seriesById.values().stream().filter(test).toList());
+    private Filter seriesWhere(Predicate<StoredSeries> test) {
+        return Filter.of(selectedSeries.series().stream().filter(test).toList());
     }
 
     long serviceCount() {
@@ -141,34 +148,17 @@ final class StoredView {
         return List.of(series.service(), series.sender(), series.version().name());
     }
 
-    /** The rows of {@code totals} that show a selected sender's snapshots, whatever labels their samples have. */
-    String snapshotsTaken() {
-        return "(FROM " + totals() + " AND samples > 0 AND " + kinFilter + ") JOIN series ON id = series";
-    }
-
-    String totals() {
-        return span.part("totals", span.from(), span.to());
-    }
-
-    /** Whatever the view leaves out of them. */
-    String selectedSeries() {
-        return StoredSeries.filterOf(seriesById.values());
-    }
-
-    private String filterOf(List<StoredPart> group) {
-        String filter =
-                StoredSeries.filterOf(group.stream().map(StoredPart::series).toList());
-        if (isMixed(group.getFirst().series))
-            return filter + " AND "
-                    + Sql.isIn(
-                            "minute // 60",
-                            group.stream().map(each -> each.part.hour()).toList());
+    private Filter filterOf(List<StoredPart> group) {
+        List<StoredSeries> series = group.stream().map(StoredPart::series).toList();
+        if (isMixed(series.getFirst()))
+            return new Filter(
+                    series, group.stream().map(each -> each.part.hour()).toList(), null);
         if (view.measure() == Measure.SINCE_START)
-            return filter + " AND "
-                    + Sql.isIn(
-                            "snapshot",
-                            group.stream().map(each -> each.part.snapshot()).toList());
-        return filter;
+            return new Filter(
+                    series,
+                    null,
+                    group.stream().map(each -> each.part.snapshot()).toList());
+        return Filter.of(series);
     }
 
     private StoredPart partOf(
@@ -187,7 +177,7 @@ final class StoredView {
                         sender));
     }
 
-    StoredSeries seriesOf(int id) {
+    StoredSeries seriesOf(long id) {
         return requireNonNull(seriesById.get(id));
     }
 
@@ -199,21 +189,23 @@ final class StoredView {
         return parts;
     }
 
+    /** In the order of their series, so that every database gives one answer. */
+    private Stream<TotalQueries.Sum> sumsOf(Filter filter, TotalQueries.Per per) {
+        Map<Long, List<TotalQueries.Sum>> bySeries = stored.totals().sums(span, filter, per).stream()
+                .sorted(Comparator.comparingLong(TotalQueries.Sum::part))
+                .collect(Collectors.groupingBy(TotalQueries.Sum::series));
+        return filter.seriesIds().stream().flatMap(id -> bySeries.getOrDefault(id, List.of()).stream());
+    }
+
     private List<StoredPart> partsByHour() {
-        return sql.list(
-                "SELECT series, minute // 60, sum(samples)::DOUBLE, sum(weight)::DOUBLE FROM " + totals() + " AND "
-                        + seriesWhere(this::isMixed) + " GROUP BY ALL ORDER BY ALL",
-                row -> partOf(seriesOf(row.getInt(1)), row.getDouble(3), row.getDouble(4), row.getLong(2), 0, null));
+        return sumsOf(seriesWhere(this::isMixed), TotalQueries.Per.HOUR)
+                .map(sum -> partOf(seriesOf(sum.series()), sum.samples(), sum.weight(), sum.part(), 0, null))
+                .toList();
     }
 
     private List<StoredPart> partsOfSnapshots(List<StoredSeries> selected) {
-        Map<SenderId, Sender> senders = new HashMap<>();
-        sql.forEach(
-                "SELECT sender, count(DISTINCT " + SNAPSHOT + "), max(" + SNAPSHOT + "), service FROM "
-                        + snapshotsTaken() + " GROUP BY service, sender",
-                row -> senders.put(
-                        new SenderId(row.getString(4), row.getLong(1)),
-                        new Sender(row.getString(4), row.getLong(1), row.getLong(2), row.getLong(3))));
+        for (Sender sender : stored.totals().senders(span, kin))
+            senders.put(new SenderId(sender.service(), sender.id()), sender);
         // Of a sum since the start these only show that the sender is there, since no snapshot has the number 0.
         List<StoredPart> parts = selected.stream()
                 .map(series -> partOf(
@@ -225,51 +217,32 @@ final class StoredView {
                         senders.get(new SenderId(series.service(), series.sender()))))
                 .collect(Collectors.toCollection(ArrayList::new));
         if (view.measure() == Measure.LEVEL) return parts;
-        sql.forEach(
-                "SELECT series, snapshot, sum(samples)::DOUBLE, sum(weight)::DOUBLE FROM " + totals() + " AND "
-                        + selectedSeries() + " AND "
-                        + Sql.isIn(
-                                "snapshot",
-                                senders.values().stream()
-                                        .map(Sender::lastSnapshot)
-                                        .toList()) + " GROUP BY ALL ORDER BY ALL",
-                row -> {
-                    StoredSeries series = seriesOf(row.getInt(1));
-                    parts.add(partOf(
-                            series,
-                            row.getDouble(3),
-                            row.getDouble(4),
-                            0,
-                            row.getLong(2),
-                            senders.get(new SenderId(series.service(), series.sender()))));
-                });
+        Filter lastSnapshots = new Filter(
+                selected,
+                null,
+                senders.values().stream().map(Sender::lastSnapshot).toList());
+        sumsOf(lastSnapshots, TotalQueries.Per.SNAPSHOT).forEach(sum -> {
+            StoredSeries series = seriesOf(sum.series());
+            parts.add(partOf(
+                    series,
+                    sum.samples(),
+                    sum.weight(),
+                    0,
+                    sum.part(),
+                    senders.get(new SenderId(series.service(), series.sender()))));
+        });
         return parts;
     }
 
     private Map<Overlaps.Cell, List<Coverage>> coverage() {
-        String mixed = seriesWhere(this::isMixed);
-        String stored = span.part("coverage", span.from(), span.to()) + " AND " + mixed;
-        long rowCount = sql.list(
-                        "SELECT count(DISTINCT (minute, series, process)) FROM " + stored, row -> row.getLong(1))
-                .getFirst();
-        int stepMinutes = rowCount > MAX_COVERAGE_ROWS ? Minutes.HOUR : 1;
+        Filter mixed = seriesWhere(this::isMixed);
+        CoverageQueries coverage = stored.coverage();
+        int stepMinutes = coverage.distinctCount(span, mixed) > MAX_COVERAGE_ROWS ? Minutes.HOUR : 1;
         Map<Overlaps.Cell, List<Coverage>> found = new HashMap<>();
-        Map<String, Map<String, String>> processes = new HashMap<>();
-        Function<Overlaps.Cell, List<Coverage>> listOf = cell -> found.computeIfAbsent(cell, _ -> new ArrayList<>());
-        sql.forEach(
-                "SELECT series, min(minute), process, min(from_millis), max(to_millis) FROM " + stored
-                        + " GROUP BY series, process, minute // " + stepMinutes,
-                row -> listOf.apply(cellOf(row))
-                        .add(new Coverage(
-                                processes.computeIfAbsent(row.getString(3), LabelText::read),
-                                row.getLong(4),
-                                row.getLong(5),
-                                0)));
-        sql.forEach(
-                "SELECT series, minute FROM " + totals() + " AND " + mixed + " EXCEPT SELECT series, minute FROM "
-                        + stored,
-                row -> listOf.apply(cellOf(row))
-                        .add(Coverage.ofWindow(Minutes.startOf(row.getInt(2)).toEpochMilli())));
+        coverage.forEachStretch(span, mixed, stepMinutes, adderTo(found));
+        for (CoverageQueries.Window window : coverage.uncovered(span, mixed))
+            found.computeIfAbsent(cellOf(window), _ -> new ArrayList<>())
+                    .add(Coverage.ofWindow(Minutes.startOf(window.minute()).toEpochMilli()));
         return found;
     }
 
@@ -277,69 +250,62 @@ final class StoredView {
     private Map<Overlaps.Cell, List<Coverage>> blindspots() {
         if (view.measure() != Measure.CPU_TIME) return Map.of();
         Map<Overlaps.Cell, List<Coverage>> found = new HashMap<>();
-        sql.forEach(
-                "SELECT min(series), min(minute), min(process) FROM " + span.part("coverage", span.from(), span.to())
-                        + " AND " + seriesWhere(series -> !isMixed(series)) + " AND contains(process, '"
-                        + Blindspot.LABEL
-                        + "') GROUP BY split_part(process, '" + Blindspot.LABEL + "', -1)",
-                row -> found.computeIfAbsent(cellOf(row), _ -> new ArrayList<>())
-                        .add(new Coverage(LabelText.read(row.getString(3)), 0, 0, 0)));
+        stored.coverage()
+                .oneForEachValue(span, seriesWhere(series -> !isMixed(series)), Blindspot.LABEL)
+                .forEach(adderTo(found));
         return found;
+    }
+
+    private Consumer<CoverageQueries.Stretch> adderTo(Map<Overlaps.Cell, List<Coverage>> found) {
+        Function<String, Map<String, String>> processes = LabelText.rememberingReader();
+        return stretch -> found.computeIfAbsent(cellOf(stretch.window()), _ -> new ArrayList<>())
+                .add(new Coverage(processes.apply(stretch.process()), stretch.fromMillis(), stretch.toMillis(), 0));
+    }
+
+    private Overlaps.Cell cellOf(CoverageQueries.Window window) {
+        StoredSeries series = seriesOf(window.series());
+        return new Overlaps.Cell(series.service(), samplerOf(series), window.minute() / Minutes.HOUR);
     }
 
     /** As {@link SampledTime} has it. Counts that came with no coverage leave it unknown. */
     @Nullable
     Duration sampledTime() {
-        if (view.measure() != Measure.CPU_TIME) return null;
-        String stored = span.part("coverage", span.from(), span.to()) + " AND " + selectedSeries();
-        String uncovered = "SELECT series, minute FROM " + totals() + " AND samples > 0 AND " + selectedSeries()
-                + " EXCEPT SELECT series, minute FROM " + stored;
-        if (sql.list("SELECT count(*) FROM (" + uncovered + ")", row -> row.getLong(1))
-                        .getFirst()
-                > 0) return null;
-        List<String> untimed = sql.list(
-                "SELECT DISTINCT process FROM " + stored + " AND contains(process, ?)",
-                row -> row.getString(1),
-                Coverage.UNTIMED);
-        if (untimed.stream().anyMatch(process -> LabelText.read(process).containsKey(Coverage.UNTIMED))) return null;
-        return SampledTime.of(sql.list(
-                "SELECT min(from_millis), max(to_millis) FROM " + stored + " GROUP BY minute",
-                row -> new Coverage(Map.of(), row.getLong(1), row.getLong(2), 0)));
+        CoverageQueries coverage = stored.coverage();
+        if (view.measure() != Measure.CPU_TIME
+                || coverage.hasUncoveredSamples(span, selectedSeries)
+                || coverage.processesContaining(span, selectedSeries, Coverage.UNTIMED).stream()
+                        .anyMatch(process -> LabelText.read(process).containsKey(Coverage.UNTIMED))) return null;
+        return SampledTime.of(coverage.byMinute(span, selectedSeries));
     }
 
     /** The samples whose stacks are estimates. Totals that lack their weight give them the mean. */
     Map<String, Amount> downSampledByService() {
         Map<String, Amount> amounts = new HashMap<>();
         for (Slice slice : slices) {
-            sql.forEach(
-                    """
-                    SELECT series, sum(down_sampled)::DOUBLE,
-                      coalesce(nullif(sum(down_sampled_weight), 0), sum(down_sampled) / nullif(sum(samples), 0) * sum(weight))::DOUBLE
-                    FROM %s AND %s GROUP BY series""".formatted(totals(), slice.filter),
-                    row -> amounts.merge(
-                            seriesOf(row.getInt(1)).service(),
-                            slice.factor.times(row.getDouble(2), row.getDouble(3)),
-                            Amount::plus));
+            for (TotalQueries.Sum sum : stored.totals().sums(span, slice.filter, TotalQueries.Per.SERIES)) {
+                double weight = sum.downSampledWeight() != 0 || sum.samples() == 0
+                        ? sum.downSampledWeight()
+                        : sum.downSampled() / sum.samples() * sum.weight();
+                amounts.merge(
+                        seriesOf(sum.series()).service(), slice.factor.times(sum.downSampled(), weight), Amount::plus);
+            }
         }
         return amounts;
     }
 
     List<Usage> usage() {
-        List<Usage> found = new ArrayList<>();
-        for (Slice slice : slices) {
-            sql.forEach(
-                    "SELECT label, value, sum(samples), sum(weight) FROM " + span.rowsOf("usage", "*", slice.filter)
-                            + " GROUP BY ALL",
-                    row -> found.add(new Usage(
-                            row.getString(1), row.getString(2), slice.factor.times((Number) row.getObject(3), (Number)
-                                    row.getObject(4)))));
-        }
-        return found;
+        return slices.stream()
+                .flatMap(slice -> stored.counts().usage(span, slice.filter, slice.factor).stream())
+                .toList();
     }
 
-    /** From a series and a minute. */
-    private Overlaps.Cell cellOf(ResultSet row) throws SQLException {
-        StoredSeries series = seriesOf(row.getInt(1));
-        return new Overlaps.Cell(series.service(), samplerOf(series), row.getInt(2) / Minutes.HOUR);
+    void writeParquet(Path file) {
+        stored.counts()
+                .writeParquet(
+                        span,
+                        slices.stream().map(Slice::filter).toList(),
+                        heading.type().measure(),
+                        List.copyOf(senders.values()),
+                        file);
     }
 }

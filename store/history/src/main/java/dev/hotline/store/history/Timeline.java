@@ -1,6 +1,7 @@
 package dev.hotline.store.history;
 
 import dev.hotline.model.Amount;
+import dev.hotline.store.history.db.Split;
 import dev.hotline.store.profile.blend.Scale;
 import java.time.Duration;
 import java.time.Instant;

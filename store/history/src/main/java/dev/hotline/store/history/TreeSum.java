@@ -3,6 +3,7 @@ package dev.hotline.store.history;
 import dev.hotline.model.Amount;
 import dev.hotline.model.MergedStacks;
 import dev.hotline.model.SiteTree;
+import dev.hotline.store.history.db.TreeBytes;
 import dev.hotline.store.profile.blend.Factor;
 import java.util.Arrays;
 import java.util.BitSet;

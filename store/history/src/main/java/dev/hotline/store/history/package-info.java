@@ -1,4 +1,4 @@
-/** Counts over time, in DuckDB. Internal. */
+/** Counts over time, and the queries on them. Internal. */
 @NullMarked
 package dev.hotline.store.history;
 

@@ -33,9 +33,9 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Made-up samples, each kept whole, so that any answer can be counted the plain way. */
-final class Samples {
-    static final Instant START = Instant.parse("2026-03-01T22:00:00Z");
-    static final LateSymbols NO_SYMBOLS = new LateSymbols(new TablesAtHand(List.of()));
+public final class Samples {
+    public static final Instant START = Instant.parse("2026-03-01T22:00:00Z");
+    public static final LateSymbols NO_SYMBOLS = new LateSymbols(new TablesAtHand(List.of()));
 
     /** Its frames go from the outermost inwards. */
     record Sample(Series series, List<Site> frames, long weight) {}
@@ -44,7 +44,7 @@ final class Samples {
     private final Random random;
     private final List<Site> sites = new ArrayList<>();
 
-    Samples(long seed, int siteCount) {
+    public Samples(long seed, int siteCount) {
         random = new Random(seed);
         for (int id = 0; id < siteCount; id++) {
             SourceFunction function = new SourceFunction(
@@ -74,6 +74,22 @@ final class Samples {
         }
     }
 
+    public static Instant minute(long number) {
+        return START.plusSeconds(60 * number);
+    }
+
+    public static long samplesIn(History history, Instant from, Instant to) {
+        try (Snapshot snapshot = history.snapshot(NO_SYMBOLS)) {
+            return Stream.of("s0", "s1")
+                    .mapToLong(service -> snapshot.select(Selection.of(service, from, to))
+                            .profile(Detail.ALL)
+                            .summary()
+                            .all()
+                            .samples())
+                    .sum();
+        }
+    }
+
     Series seriesAt(Instant time) {
         return new Series(
                 time.toEpochMilli() / 60_000 * 60_000,
@@ -94,7 +110,7 @@ final class Samples {
                 .toList();
     }
 
-    void add(Instant time, int count, CountSink sink) {
+    public void add(Instant time, int count, CountSink sink) {
         List<Sample> drawn = draw(seriesAt(time), count);
         all.addAll(drawn);
         write(drawn, sink);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.hotline.model.Amount;
 import dev.hotline.model.MergedStacks;
 import dev.hotline.model.SiteTree;
+import dev.hotline.store.history.db.TreeBytes;
 import dev.hotline.store.profile.blend.Factor;
 import java.util.List;
 import java.util.Random;

@@ -7,66 +7,73 @@ import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.SinkRecords;
 import dev.hotline.protocol.topics.Topic;
 import dev.hotline.store.history.History;
-import dev.hotline.store.history.HistoryException;
 import dev.hotline.store.history.HistoryWriter;
 import dev.hotline.store.history.Retention;
-import dev.hotline.store.history.Upkeep;
+import dev.hotline.store.history.db.HistoryException;
+import dev.hotline.store.history.db.QueryLimitException;
 import dev.hotline.store.symbols.kafka.KafkaTables;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Copies the resolvers' committed output into the history. Rows and the offsets after them commit together, so whenever
- * it is killed, the next run neither loses nor doubles a count. It waits for Kafka for as long as it takes.
+ * it is killed, the next run neither loses nor doubles a count. It waits for Kafka and for the database for as long as
+ * that takes. Where the database takes several writers, they share the partitions as a consumer group.
  */
 public final class Ingestion implements AutoCloseable {
     private static final Duration OUTAGE_PAUSE = Duration.ofMillis(500);
-    private static final Duration OUT_OF_MEMORY_PAUSE = Duration.ofSeconds(5);
+    private static final Duration IDLE_CHECK_INTERVAL = Duration.ofSeconds(15);
+    private static final Duration REMINDER_INTERVAL = Duration.ofMinutes(5);
+    private static final Duration DATABASE_PAUSE = Duration.ofSeconds(3);
+
     /** A question about the backlog that fails may have held up the copying for a whole timeout. */
     private static final Duration BACKLOG_PAUSE = Duration.ofMinutes(1);
 
     private static final Duration COMMIT_INTERVAL = Duration.ofSeconds(1);
     private static final Duration SURVEY_INTERVAL = Duration.ofSeconds(5);
-    private static final Duration UPKEEP_INTERVAL = Duration.ofMinutes(5);
-    /** Counts are dropped only after this long, so that an operator can take back a mistaken retention. */
-    private static final Duration DROP_NOTICE = Duration.ofMinutes(1);
 
     public static final int COMMIT_ROWS = 250_000;
-    /** While it catches up, so that a roll-up stays short and the size stays near its limit. */
-    private static final int UPKEEP_ROWS = 10_000_000;
+
+    /** DuckDB holds much of a transaction in memory, so past this it commits in the middle of a flush. */
+    private static final int MOST_ROWS_IN_TRANSACTION = 1_000_000;
+
+    /** The two halves of a flush become readable within moments of each other, unless a broker is away, or a killed resolver's transaction is still open in one topic. */
+    private static final Duration LONGEST_WAIT_FOR_REST = Duration.ofSeconds(30);
+
     /** More than a few seconds' work. */
     private static final int NOTICEABLE_LAG_RECORDS = 500_000;
 
     private final Cluster cluster;
     private final History history;
-    private final Upkeep upkeep;
+    private final UpkeepRounds upkeep;
     private final HostClock clock;
     private final Consumer<Warning> warnings;
     private final IngestionMeters meters;
-    private final Timer commitTimer;
-    private final Timer surveyTimer;
-    private final Timer backlogTimer;
-    private final Timer upkeepTimer;
-    private HistoryWriter writer;
-    private long rowsSinceUpkeep;
-    private boolean isUnderNotice;
+    private final Schedule commits;
+    private final Schedule surveys;
+    private final Schedule backlogChecks;
+    private final Schedule reminders;
+    private @Nullable Link link;
+    private volatile @Nullable String databaseOutage;
     private volatile boolean stopped;
     private volatile boolean hasSurveyed;
     private volatile @Nullable String outage;
     private volatile long lastStepNanos;
     private volatile long lagRecords;
     private volatile double backlogBatches = Double.NaN;
-    private volatile double sizeBytes = Double.NaN;
 
     public Ingestion(
             Cluster cluster,
@@ -79,14 +86,16 @@ public final class Ingestion implements AutoCloseable {
         this.history = history;
         this.clock = clock;
         lastStepNanos = clock.nowNanos();
-        commitTimer = new Timer(COMMIT_INTERVAL);
-        surveyTimer = new Timer(SURVEY_INTERVAL);
-        backlogTimer = new Timer(SURVEY_INTERVAL);
-        upkeepTimer = new Timer(UPKEEP_INTERVAL);
+        commits = new Schedule(clock, COMMIT_INTERVAL);
+        surveys = new Schedule(clock, SURVEY_INTERVAL);
+        backlogChecks = new Schedule(clock, SURVEY_INTERVAL);
+        reminders = new Schedule(clock, REMINDER_INTERVAL);
         this.warnings = warnings;
-        upkeep = history.upkeep(retention, warnings);
-        writer = history.writer(warnings);
-        meters = new IngestionMeters(writer, registry, clock.wall());
+        upkeep = new UpkeepRounds(history.upkeep(retention, warnings), clock, registry, warnings);
+        meters = new IngestionMeters(registry, clock.wall());
+        Gauge.builder("hotline.history.up", () -> databaseOutage == null ? 1 : 0)
+                .description("Whether the history's database takes rows")
+                .register(registry);
         Gauge.builder("hotline.kafka.up", () -> outage == null ? 1 : 0)
                 .description("Whether Kafka answers")
                 .register(registry);
@@ -96,30 +105,38 @@ public final class Ingestion implements AutoCloseable {
         Gauge.builder("hotline.backlog.batches", () -> outage == null ? backlogBatches : Double.NaN)
                 .description("Batches that no resolver has committed")
                 .register(registry);
-        Gauge.builder("hotline.history.bytes", () -> sizeBytes)
-                .description("What the history holds")
-                .register(registry);
     }
 
     /** Until {@link #stop}. {@code symbols} learns of new tables meanwhile. */
     public void run(KafkaTables symbols) throws InterruptedException {
-        isUnderNotice = upkeep.giveNotice(clock.wall().instant(), DROP_NOTICE);
-        if (isUnderNotice) upkeepTimer.dueIn(DROP_NOTICE);
-        try (SinkFeed feed = new SinkFeed(cluster, writer.offsets(), meters::skipped, warnings)) {
-            while (!stopped) recovering(feed, () -> step(feed, symbols));
-            recovering(feed, () -> commit(feed));
+        while (!stopped) {
+            lastStepNanos = clock.nowNanos();
+            recovering(() -> {
+                if (link == null) link = new Link();
+                link.step(symbols);
+            });
         }
+        recovering(() -> {
+            if (link != null && link.feed.hasWholeFlushes()) link.commit();
+        });
     }
 
-    private void recovering(SinkFeed feed, Runnable work) throws InterruptedException {
+    /**
+     * After any failure it starts afresh, with a new consumer. A commit whose fate is unknown can then no longer land, since
+     * the member that sent it has left its group.
+     */
+    private void recovering(Runnable work) throws InterruptedException {
         try {
             work.run();
+        } catch (CommitFailedException | RebalanceInProgressException _) {
+            // Its partitions are another server's now, or about to be.
+            unlink();
         } catch (UnknownTopicOrPartitionException _) {
             // The feed makes a topic that is missing, and brokers take a moment to learn of one.
-            startAgain(feed);
+            unlink();
             Thread.sleep(OUTAGE_PAUSE);
         } catch (RetriableException e) {
-            startAgain(feed);
+            unlink();
             if (outage == null)
                 warnings.accept(Warning.of(
                         Warning.Kind.OUTAGE,
@@ -127,90 +144,142 @@ public final class Ingestion implements AutoCloseable {
                                 + e.getMessage()));
             outage = "Kafka does not answer, so the newest counts may be missing.";
             Thread.sleep(OUTAGE_PAUSE);
+        } catch (QueryLimitException e) {
+            awaitDatabase(e);
         } catch (HistoryException e) {
-            // Queries share the memory, and soon give it back.
-            if (!e.isOutOfMemory()) throw e;
-            startAgain(feed);
+            if (!e.isPassing()) throw e;
+            awaitDatabase(e);
+        }
+    }
+
+    private void awaitDatabase(RuntimeException cause) throws InterruptedException {
+        unlink();
+        if (databaseOutage == null) reminders.dueIn(Duration.ZERO);
+        if (reminders.isDue())
             warnings.accept(Warning.of(
                     Warning.Kind.OUTAGE,
-                    String.valueOf(e.getMessage()).lines().findFirst().orElseThrow()
-                            + " It will try again. If that goes on, raise --history-memory."));
-            Thread.sleep(OUT_OF_MEMORY_PAUSE);
-        }
+                    "the history waits, and Kafka keeps the counts meanwhile. " + cause.getMessage()));
+        databaseOutage = "The history's database takes no rows, so the newest counts may be missing.";
+        Thread.sleep(DATABASE_PAUSE);
     }
 
-    /** Undoes what is not committed. */
-    private void startAgain(SinkFeed feed) {
-        if (!feed.unstoredOffsets().isEmpty()) {
-            writer.close();
-            writer = history.writer(warnings);
+    private void unlink() {
+        Link old = link;
+        link = null;
+        if (old != null) old.close();
+    }
+
+    /** A consumer, and the writer of what that has read since the last commit. */
+    private final class Link {
+        private final @Nullable String sharedId;
+        private final boolean isShared;
+        private final Schedule idleChecks = new Schedule(clock, IDLE_CHECK_INTERVAL);
+        private final SinkFeed feed;
+        private HistoryWriter writer;
+        private boolean isCommitDue;
+        private long dueSinceNanos;
+
+        Link() {
+            sharedId = history.prepare();
+            upkeep.giveNotice();
+            isShared = sharedId != null;
+            idleChecks.dueIn(IDLE_CHECK_INTERVAL);
+            feed = new SinkFeed(
+                    cluster, sharedId == null ? null : cluster.historyGroup(sharedId), meters::skipped, warnings);
+            writer = history.writer(feed.referee(), warnings);
             meters.startAgain(writer);
         }
-        feed.forgetPlace();
-    }
 
-    private void step(SinkFeed feed, KafkaTables symbols) {
-        lastStepNanos = clock.nowNanos();
-        if (feed.unstoredOffsets().isEmpty()) {
-            if (upkeepTimer.isDue() || (!isUnderNotice && rowsSinceUpkeep >= UPKEEP_ROWS)) {
-                isUnderNotice = false;
-                rowsSinceUpkeep = 0;
-                upkeep.run(clock.wall().instant()).ifPresent(bytes -> sizeBytes = (double) bytes);
+        /** Undoes what is not committed. */
+        private void forget() {
+            writer.close();
+            writer = history.writer(feed.referee(), warnings);
+            meters.startAgain(writer);
+            feed.forgetPlace();
+            isCommitDue = false;
+        }
+
+        void step(KafkaTables symbols) {
+            if (feed.unstoredOffsets().isEmpty()) {
+                if (!isShared) upkeep.runIfDue();
+                survey();
+                if (isShared && feed.hasPlace()) upkeep.startIfDue(feed.hasFirstPartition());
             }
-            survey(feed);
+            List<ConsumerRecord<byte[], byte[]>> records = feed.poll(isCommitDue);
+            if (feed.mustForget()) {
+                forget();
+                return;
+            }
+            add(records);
+            if (!isCommitDue) dueSinceNanos = clock.nowNanos();
+            boolean isTime = commits.isDue();
+            isCommitDue |= isTime || records.isEmpty() || writer.pendingRowCount() >= COMMIT_ROWS;
+            if (isCommitDue && (feed.hasWholeFlushes() || cannotWait())) commit();
+            if (isTime) symbols.catchUp();
+            lagRecords = feed.lagRecords();
         }
-        ConsumerRecords<byte[], byte[]> records = feed.poll();
-        add(records);
-        if (commitTimer.isDue()) {
-            commit(feed);
-            symbols.catchUp();
-        } else if (records.isEmpty() || writer.pendingRowCount() >= COMMIT_ROWS) {
-            commit(feed);
+
+        /** The rest of a flush never comes if Kafka has dropped it, or if the last commit had it. */
+        private boolean cannotWait() {
+            return (!isShared && writer.pendingRowCount() >= MOST_ROWS_IN_TRANSACTION)
+                    || (clock.nowNanos() - dueSinceNanos >= LONGEST_WAIT_FOR_REST.toNanos()
+                            && (!feed.hasPlace() || feed.isAtEnd()));
         }
-        lagRecords = feed.lagRecords();
+
+        private void survey() {
+            if (feed.hasPartitions() && (!feed.hasPlace() || (surveys.isDue() && !feed.hasSameTopics())))
+                feed.findPlace(writer::offsets);
+            // With nothing to write, nothing else would notice that the database is away, or was made anew.
+            if (isShared && idleChecks.isDue() && !Objects.equals(sharedId, history.prepare()))
+                throw HistoryException.passing("Its database was made anew.");
+            if (backlogChecks.isDue() || outage != null) {
+                OptionalLong backlog = feed.backlogBatches();
+                backlogBatches = backlog.isPresent() ? (double) backlog.getAsLong() : Double.NaN;
+                backlogChecks.dueIn(backlog.isPresent() ? SURVEY_INTERVAL : BACKLOG_PAUSE);
+            }
+            outage = null;
+            hasSurveyed |= feed.hasPlace();
+            if (feed.hasPlace() && feed.isAtEnd()) databaseOutage = null;
+        }
+
+        void commit() {
+            isCommitDue = false;
+            if (feed.unstoredOffsets().isEmpty()) return;
+            if (!feed.hasSameTopics()) {
+                forget();
+                return;
+            }
+            upkeep.stored(writer.pendingRowCount());
+            writer.commit(feed.unstoredOffsets());
+            feed.markStored();
+            meters.committed();
+            idleChecks.dueIn(IDLE_CHECK_INTERVAL);
+            databaseOutage = null;
+        }
+
+        void close() {
+            writer.close();
+            feed.close();
+        }
     }
 
-    private void survey(SinkFeed feed) {
-        if (!feed.hasPlace() || (surveyTimer.isDue() && !feed.hasSameTopics())) feed.findPlace();
-        if (backlogTimer.isDue() || outage != null) {
-            OptionalLong backlog = feed.backlogBatches();
-            backlogBatches = backlog.isPresent() ? (double) backlog.getAsLong() : Double.NaN;
-            backlogTimer.dueIn(backlog.isPresent() ? SURVEY_INTERVAL : BACKLOG_PAUSE);
-        }
-        outage = null;
-        hasSurveyed = true;
-    }
-
-    private void add(ConsumerRecords<byte[], byte[]> records) {
+    private void add(List<ConsumerRecord<byte[], byte[]>> records) {
         int skippedCount = 0;
-        for (TopicPartition partition : records.partitions()) {
-            Topic topic = cluster.topicNamed(partition.topic());
-            for (ConsumerRecord<byte[], byte[]> record : records.records(partition)) {
-                try {
-                    SinkRecords.read(topic, record.value(), meters);
-                } catch (BadRecordException e) {
-                    if (skippedCount++ == 0)
-                        warnings.accept(Warning.of(
-                                Warning.Kind.DAMAGE,
-                                "skipped " + partition + " offset " + record.offset() + ": " + e.getMessage()));
-                }
+        Map<String, Topic> topics = new HashMap<>();
+        for (ConsumerRecord<byte[], byte[]> record : records) {
+            try {
+                SinkRecords.read(topics.computeIfAbsent(record.topic(), cluster::topicNamed), record.value(), meters);
+            } catch (BadRecordException e) {
+                if (skippedCount++ == 0)
+                    warnings.accept(Warning.of(
+                            Warning.Kind.DAMAGE,
+                            "skipped " + record.topic() + "-" + record.partition() + " offset " + record.offset() + ": "
+                                    + e.getMessage()));
             }
         }
         meters.skipped(skippedCount);
         if (skippedCount > 1)
             warnings.accept(Warning.of(Warning.Kind.DAMAGE, "skipped " + (skippedCount - 1) + " more records"));
-    }
-
-    private void commit(SinkFeed feed) {
-        if (feed.unstoredOffsets().isEmpty()) return;
-        if (!feed.hasSameTopics()) {
-            startAgain(feed);
-            return;
-        }
-        rowsSinceUpkeep += writer.pendingRowCount();
-        writer.commit(feed.unstoredOffsets());
-        feed.markStored();
-        meters.committed();
     }
 
     /** For any thread. */
@@ -230,7 +299,7 @@ public final class Ingestion implements AutoCloseable {
 
     /** For any thread: why the newest counts may be missing. */
     public List<String> notices() {
-        String cause = outage;
+        String cause = outage != null ? outage : databaseOutage;
         if (cause != null) return List.of(cause);
         long lag = lagRecords;
         return lag < NOTICEABLE_LAG_RECORDS
@@ -245,27 +314,7 @@ public final class Ingestion implements AutoCloseable {
 
     @Override
     public void close() {
-        writer.close();
-    }
-
-    /** Due at once, and then after each interval. */
-    private final class Timer {
-        private final long intervalNanos;
-        private long dueNanos = clock.nowNanos();
-
-        Timer(Duration interval) {
-            intervalNanos = interval.toNanos();
-        }
-
-        boolean isDue() {
-            long nowNanos = clock.nowNanos();
-            if (nowNanos - dueNanos < 0) return false;
-            dueNanos = nowNanos + intervalNanos;
-            return true;
-        }
-
-        void dueIn(Duration wait) {
-            dueNanos = clock.nowNanos() + wait.toNanos();
-        }
+        unlink();
+        upkeep.close();
     }
 }

@@ -20,6 +20,7 @@ import dev.hotline.store.history.LateSymbols;
 import dev.hotline.store.history.Retention;
 import dev.hotline.store.history.Selection;
 import dev.hotline.store.history.Snapshot;
+import dev.hotline.store.history.duckdb.DuckDb;
 import dev.hotline.store.symbols.TablesAtHand;
 import dev.hotline.store.symbols.kafka.KafkaTables;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -241,7 +242,7 @@ class IngestionTest {
     @Test
     void rowsThatFindNoMemoryAreStoredOnceThereIsSome(@TempDir Path folder) throws Exception {
         try (EmbeddedBroker broker = EmbeddedBroker.start(EmbeddedBroker.ANY_PORT, folder.resolve("kafka"));
-                History history = History.open(folder, 256 << 20, _ -> {})) {
+                History history = new History(DuckDb.open(folder, 256 << 20, _ -> {}))) {
             Cluster cluster = Cluster.at(broker.bootstrap());
             cluster.ensureTopics();
             send(cluster, 0, 1);
@@ -261,7 +262,7 @@ class IngestionTest {
     /** As a large query would. */
     private static void limitMemory(History history, String size) throws SQLException {
         DuckDBConnection root =
-                FieldSupport.extraction().fieldValue("root.connection", DuckDBConnection.class, history);
+                FieldSupport.extraction().fieldValue("database.root.connection", DuckDBConnection.class, history);
         try (Connection other = root.duplicate();
                 Statement statement = other.createStatement()) {
             statement.execute("SET memory_limit = '" + size + "'");

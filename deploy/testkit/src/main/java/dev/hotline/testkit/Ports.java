@@ -1,0 +1,29 @@
+package dev.hotline.testkit;
+
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Ports that a process can keep across its restarts. */
+public final class Ports {
+    public static final String LOOPBACK = "127.0.0.1";
+
+    private Ports() {}
+
+    /** They lie below those that the kernel lends to clients, one of which could take a server's while that is down. */
+    public static List<Integer> free(int count) throws IOException {
+        List<Integer> ports = new ArrayList<>();
+        for (int port = ThreadLocalRandom.current().nextInt(20_000, 30_000); ports.size() < count; port++) {
+            try (ServerSocket _ = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+                ports.add(port);
+            } catch (BindException _) {
+                // The next may be free.
+            }
+        }
+        return ports;
+    }
+}
