@@ -7,6 +7,7 @@ import dev.hotline.protocol.wire.Checkpoint;
 import dev.hotline.resolver.count.Service;
 import dev.hotline.resolver.epoch.EpochCode;
 import dev.hotline.resolver.epoch.NumberedCode;
+import dev.hotline.resolver.epoch.ServiceCode;
 import dev.hotline.resolver.frame.Target;
 import java.io.IOException;
 import java.util.HashMap;
@@ -20,11 +21,11 @@ public final class Checkpoints {
     private Checkpoints() {}
 
     public static void save(PartitionResolver partition, Checkpoint.Builder checkpoint) {
-        Map<Service, Integer> indexes = new HashMap<>();
+        Map<ServiceCode, Integer> indexes = new HashMap<>();
         partition.epochs.forEach((id, epoch) -> {
             if (indexes.putIfAbsent(epoch.service, indexes.size()) == null) {
                 Checkpoint.Service.Builder service =
-                        Checkpoint.Service.newBuilder().setEpoch(epoch.service.firstEpoch);
+                        Checkpoint.Service.newBuilder().setEpoch(partition.serviceOf(epoch).firstEpoch);
                 epoch.service.targets().saveTo(service);
                 checkpoint.addServices(service);
             }
@@ -85,7 +86,7 @@ public final class Checkpoints {
                 EpochCode epoch = NumberedCode.restore(
                         saved.getEntries(),
                         targets,
-                        service,
+                        service.code,
                         new EpochCode.Opening(saved.getOpeningOffset(), saved.getOpeningMillis()));
                 if (epoch != null) epoch.closingBatchOffset = saved.getClosingBatchOffset();
                 return epoch;

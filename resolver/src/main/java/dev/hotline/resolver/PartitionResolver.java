@@ -1,5 +1,7 @@
 package dev.hotline.resolver;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.batch.Batch;
@@ -53,11 +55,11 @@ public final class PartitionResolver implements AutoCloseable {
         }
         // Either a repeat, or what follows a gap: batches that need it will find their code lost.
         if (code.getSequence() != (known == null ? 1 : known.nextSequence())) return;
-        Service service = known != null ? known.service : service(code.getEpoch());
+        Service service = known != null ? serviceOf(known) : service(code.getEpoch());
         service.account.checkRoom(/* opensEpoch= */ known == null);
         EpochCode epoch = known != null
                 ? known
-                : EpochCode.openedBy(code, service, new EpochCode.Opening(offset, kafkaTimeMillis));
+                : EpochCode.openedBy(code, service.code, new EpochCode.Opening(offset, kafkaTimeMillis));
         try {
             queuedChanges += epoch.enqueue(offset, code);
         } catch (BadRecordException e) {
@@ -98,7 +100,7 @@ public final class PartitionResolver implements AutoCloseable {
         Service service = service(header.getEpoch());
         EpochId id = new EpochId(header.getEpoch());
         EpochCode epoch = epochs.get(id);
-        boolean hasCode = epoch != null && epoch.isFor(batch, service, earliestOpeningMillis);
+        boolean hasCode = epoch != null && epoch.isFor(batch, service.code, earliestOpeningMillis);
         if (epoch != null && hasCode) {
             queuedChanges -= epoch.applyThrough(header.getCodeSequence(), header.getCodeOffset());
             hasCode = epoch.hasApplied(header.getCodeSequence());
@@ -133,6 +135,11 @@ public final class PartitionResolver implements AutoCloseable {
     private void close(EpochCode epoch) {
         queuedChanges -= epoch.queuedChanges();
         epoch.close();
+    }
+
+    /** A service stays for as long as it has an epoch. */
+    Service serviceOf(EpochCode epoch) {
+        return requireNonNull(services.get(epoch.service.name));
     }
 
     Service service(Epoch epoch) throws BadRecordException {

@@ -30,7 +30,7 @@ final class ApiRows {
             JsonNode found = api.get("top?limit=100000&from=now-1d&service=" + service + "&by=" + by)
                     .get("rows");
             // These are for the page, and only the API has them.
-            Set<String> ofThePage = Set.of("runtime", "id", "tiers", "deoptimizations");
+            Set<String> ofThePage = Set.of("runtime", "id", "group", "tiers", "deoptimizations");
             List<String> fields = found.get(0)
                     .propertyStream()
                     .map(Map.Entry::getKey)

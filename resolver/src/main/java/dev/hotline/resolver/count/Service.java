@@ -5,6 +5,7 @@ import dev.hotline.model.Series;
 import dev.hotline.model.SiteTree;
 import dev.hotline.protocol.CountSink;
 import dev.hotline.protocol.wire.Epoch;
+import dev.hotline.resolver.epoch.ServiceCode;
 import dev.hotline.resolver.frame.Sites;
 import dev.hotline.resolver.frame.Targets;
 import dev.hotline.resolver.settings.Accounts;
@@ -29,6 +30,7 @@ public final class Service {
 
     public final Accounts.Account account;
 
+    public final ServiceCode code;
     private final Targets targets;
     private final Sites sites = new Sites();
     private final Map<Series, SeriesCounts> counts = new LinkedHashMap<>();
@@ -37,12 +39,11 @@ public final class Service {
     /** Outlives a flush, because the stack budget is a window's. The least recently used comes first. */
     private final LinkedHashMap<Long, Long> samplesByWindow = new LinkedHashMap<>();
 
-    private int epochCount;
-
     public Service(TableStore store, Symbols symbols, Epoch firstEpoch, Accounts.Account account) {
         this.firstEpoch = firstEpoch;
         this.account = account;
         targets = new Targets(store, symbols, account);
+        code = new ServiceCode(firstEpoch.getService(), targets, account);
     }
 
     public Targets targets() {
@@ -53,18 +54,8 @@ public final class Service {
         return sites;
     }
 
-    public void epochOpened() {
-        epochCount++;
-        account.addEpochs(1);
-    }
-
-    public void epochClosed() {
-        epochCount--;
-        account.addEpochs(-1);
-    }
-
     public boolean isUnused() {
-        return epochCount == 0 && counts.isEmpty();
+        return !code.hasEpochs() && counts.isEmpty();
     }
 
     /** Rows add up, so counts that have no room for {@code more} are set aside for the flush, and others begun. */

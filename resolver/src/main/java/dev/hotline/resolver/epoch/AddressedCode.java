@@ -5,7 +5,6 @@ import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.space.AddressSpace;
 import dev.hotline.protocol.wire.CodeEvent;
 import dev.hotline.protocol.wire.CodeRecord;
-import dev.hotline.resolver.count.Service;
 import dev.hotline.resolver.frame.Target;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -27,7 +26,7 @@ public final class AddressedCode extends EpochCode {
     /** Each record's changes wait as numbers, since a rebuild may have millions waiting. */
     private final Deque<long[]> waiting = new ArrayDeque<>(1);
 
-    AddressedCode(Service service, Opening opening) {
+    AddressedCode(ServiceCode service, Opening opening) {
         super(service, opening, BYTES_PER_CHANGE);
     }
 

@@ -4,7 +4,6 @@ import dev.hotline.model.Limits;
 import dev.hotline.protocol.BadRecordException;
 import dev.hotline.protocol.batch.Batch;
 import dev.hotline.protocol.wire.CodeRecord;
-import dev.hotline.resolver.count.Service;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -20,7 +19,7 @@ public abstract sealed class EpochCode permits AddressedCode, NumberedCode {
 
     record QueuedRecord(long offset, int changeCount) {}
 
-    public final Service service;
+    public final ServiceCode service;
     public final Opening opening;
 
     /** Its producer's word that the batch at this offset is its last. */
@@ -39,7 +38,7 @@ public abstract sealed class EpochCode permits AddressedCode, NumberedCode {
     private final int bytesPerChange;
     private int takenChanges;
 
-    EpochCode(Service service, Opening opening, int bytesPerChange) {
+    EpochCode(ServiceCode service, Opening opening, int bytesPerChange) {
         this.service = service;
         this.opening = opening;
         this.bytesPerChange = bytesPerChange;
@@ -47,7 +46,7 @@ public abstract sealed class EpochCode permits AddressedCode, NumberedCode {
     }
 
     /** In the format of its first record. */
-    public static EpochCode openedBy(CodeRecord first, Service service, Opening opening) {
+    public static EpochCode openedBy(CodeRecord first, ServiceCode service, Opening opening) {
         return first.getFormat() == Limits.FORMAT
                 ? new AddressedCode(service, opening)
                 : new NumberedCode(service, opening);
@@ -65,7 +64,7 @@ public abstract sealed class EpochCode permits AddressedCode, NumberedCode {
         return appliedSequence + queue.size() + 1;
     }
 
-    public final boolean isFor(Batch batch, Service batchService, long earliestOpeningMillis) {
+    public final boolean isFor(Batch batch, ServiceCode batchService, long earliestOpeningMillis) {
         return batchService.equals(service)
                 && opening.kafkaTimeMillis >= earliestOpeningMillis
                 && batch.hasEntries() == (format() == Limits.ENTRY_FORMAT);

@@ -9,7 +9,6 @@ import dev.hotline.protocol.space.AddressSpace;
 import dev.hotline.protocol.wire.Checkpoint;
 import dev.hotline.protocol.wire.CodeRecord;
 import dev.hotline.protocol.wire.EpochEntry;
-import dev.hotline.resolver.count.Service;
 import dev.hotline.resolver.frame.Target;
 import java.io.IOException;
 import org.agrona.collections.Int2ObjectHashMap;
@@ -20,13 +19,13 @@ public final class NumberedCode extends EpochCode {
     /** With the room that its list keeps to grow in. */
     private static final int BYTES_PER_ENTRY = 6;
 
-    NumberedCode(Service service, Opening opening) {
+    NumberedCode(ServiceCode service, Opening opening) {
         super(service, opening, BYTES_PER_ENTRY);
     }
 
     /** {@code targets} has the service's by their saved ids. Returns null if one of its own is missing there. */
     public static @Nullable NumberedCode restore(
-            Checkpoint.Entries saved, Int2ObjectHashMap<Target> targets, Service service, Opening opening)
+            Checkpoint.Entries saved, Int2ObjectHashMap<Target> targets, ServiceCode service, Opening opening)
             throws IOException {
         NumberedCode epoch = new NumberedCode(service, opening);
         for (CodedInputStream ids = saved.getTargetIds().newCodedInput(); !ids.isAtEnd(); ) {
