@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Queue;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -74,16 +75,27 @@ final class HistoryScenario implements AutoCloseable {
                 var _ = asking.scheduleWithFixedDelay(
                         () -> ask(api, flushes.expected), 0, QUERY_PAUSE.toMillis(), TimeUnit.MILLISECONDS);
             }
+            if (breaksCommit) {
+                var _ = asking.scheduleWithFixedDelay(
+                        this::commitAllThatIsStored, 0, QUERY_PAUSE.toMillis(), TimeUnit.MILLISECONDS);
+            }
             for (int at = 0; at < faults.size(); at++) {
                 Soak.say("Fault " + (at + 1) + ": " + faults.get(at).label());
                 inject(faults.get(at), random);
                 flushes.checkAlive();
-                if (breaksCommit)
-                    lab.ask(
-                            "INSERT INTO hotline.commits_local (writer, batch) SELECT DISTINCT writer, batch FROM hotline.minute_lines");
             }
         }
         compare(faults.size(), flushes.expected);
+    }
+
+    /** As if rows counted with no grant. */
+    private void commitAllThatIsStored() {
+        try {
+            lab.ask(
+                    "INSERT INTO hotline.commits_local (writer, batch) SELECT DISTINCT writer, batch FROM hotline.totals");
+        } catch (IllegalStateException | CompletionException _) {
+            // A server is away, and the next try makes up for it.
+        }
     }
 
     private void checkAlive() throws IOException {
