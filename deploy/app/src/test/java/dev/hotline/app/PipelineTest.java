@@ -173,7 +173,7 @@ class PipelineTest {
     @Test
     void rejectedRecordsAreShownByServiceAndCause() throws Exception {
         cluster.ensureTopics();
-        SampleBatch.Builder early = SampleBatch.newBuilder().setFormat(2);
+        SampleBatch.Builder early = SampleBatch.newBuilder().setFormat(4);
         early.getHeaderBuilder()
                 .getEpochBuilder()
                 .setService("shop\033[2J")
