@@ -1,5 +1,6 @@
 package dev.hotline.testkit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -29,6 +30,7 @@ public final class ClickHouseLab implements AutoCloseable {
     private static final Path ZOOKEEPER = Path.of("/usr/share/java/zookeeper.jar");
     private static final Path CHDB = Checkout.HOME.resolve("target/chdb/node_modules/chdb");
     private static final Duration START_TIME = Duration.ofMinutes(1);
+    private static final Duration PAUSE = Duration.ofMillis(50);
     private static final int PORTS_PER_SERVER = 4;
 
     /** One process, which can be ended and started again on the same data. */
@@ -50,9 +52,7 @@ public final class ClickHouseLab implements AutoCloseable {
         }
 
         private void awaitPort() throws IOException {
-            for (long startNanos = System.nanoTime();
-                    ;
-                    LockSupport.parkNanos(Duration.ofMillis(50).toNanos())) {
+            for (long startNanos = System.nanoTime(); ; LockSupport.parkNanos(PAUSE.toNanos())) {
                 try (Socket _ = new Socket(InetAddress.getLoopbackAddress(), port)) {
                     return;
                 } catch (IOException e) {
@@ -164,7 +164,13 @@ public final class ClickHouseLab implements AutoCloseable {
                                             .formatted(number / replicaCount, number)));
             servers.add(new Node(own, List.of(SERVER, "--config-file=" + config), ownPorts.getFirst()));
         }
-        for (Node server : servers) server.awaitPort();
+        for (Node server : servers) {
+            server.awaitPort();
+            // 18.16 crashes on a statement for the cluster that comes before its first session with ZooKeeper.
+            while (zooKeeper != null
+                    && !server.ask("SELECT name FROM system.zookeeper WHERE path = '/'")
+                            .contains("ddl")) LockSupport.parkNanos(PAUSE.toNanos());
+        }
     }
 
     private static Node startZooKeeper(Path folder, int port) throws IOException {
@@ -185,7 +191,16 @@ public final class ClickHouseLab implements AutoCloseable {
                         config),
                 port);
         node.awaitPort();
+        // Its port opens before it takes sessions.
+        while (!statusOfZooKeeper(port).contains("Mode:")) LockSupport.parkNanos(PAUSE.toNanos());
         return node;
+    }
+
+    private static String statusOfZooKeeper(int port) throws IOException {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            socket.getOutputStream().write("srvr".getBytes(UTF_8));
+            return new String(socket.getInputStream().readAllBytes(), UTF_8);
+        }
     }
 
     private static String clusterOf(

@@ -1,4 +1,5 @@
 package dev.hotline.store.history;
+import dev.hotline.protocol.space.Entry;
 
 import static java.util.Objects.requireNonNull;
 

@@ -1,4 +1,5 @@
 package dev.hotline.store.history.db;
+import dev.hotline.protocol.space.Entry;
 
 import dev.hotline.model.Amount;
 import dev.hotline.model.Counts;

@@ -65,33 +65,35 @@ class ReplicasTest {
         try (ClickHouseLab lab = ClickHouseLab.start(folder, 1, 2)) {
             Installation installation = new Installation(lab);
             String name = installation.newName();
-            ClickHouseLab.Node first = lab.servers().getFirst();
-            ClickHouseLab.Node second = lab.servers().getLast();
             try (History history = new History(installation.open(name, InstantSource.system()));
                     HistoryWriter writer = history.writer(_ -> {})) {
-                second.ask("SYSTEM STOP FETCHES " + name + ".minute_lines_local");
+                String lines = name + ".minute_lines_local";
+                lab.servers().forEach(server -> server.ask("SYSTEM STOP FETCHES " + lines));
                 samples.add(minute(0), 10, writer);
                 samples.add(minute(590), 100, writer);
                 writer.commit(Map.of());
+                int written = lab.ask("SELECT sum(self) FROM " + lines).equals("110") ? 0 : 1;
+                ClickHouseLab.Node current = lab.servers().get(written);
+                ClickHouseLab.Node lagging = lab.servers().get(1 - written);
                 awaitSamples(history, 110, 0L);
-                assertThat(second.ask("SELECT sum(self) FROM " + name + ".lines"))
+                assertThat(lagging.ask("SELECT sum(self) FROM " + name + ".lines"))
                         .isEqualTo("110");
 
-                first.kill();
+                current.kill();
                 assertThat(samplesOrNone(history)).isEqualTo(-1);
-                assertThatThrownBy(() -> second.ask("SELECT sum(self) FROM " + name + ".lines"))
+                assertThatThrownBy(() -> lagging.ask("SELECT sum(self) FROM " + name + ".lines"))
                         .hasMessageContaining("up-to-date replicas");
 
-                first.start();
-                second.ask("SYSTEM START FETCHES " + name + ".minute_lines_local");
+                current.start();
+                lagging.ask("SYSTEM START FETCHES " + lines);
                 awaitSamples(history, 110, -1L);
-                second.ask("SYSTEM SYNC REPLICA " + name + ".minute_lines_local");
+                lagging.ask("SYSTEM SYNC REPLICA " + lines);
                 history.upkeep(new Retention(Duration.ofDays(1), Duration.ofHours(1), Long.MAX_VALUE), _ -> {})
                         .run(minute(600));
                 await().atMost(PATIENCE)
-                        .until(() -> second.ask("SELECT sum(self) FROM " + name + ".lines WHERE window_seconds = 3600")
+                        .until(() -> lagging.ask("SELECT sum(self) FROM " + name + ".lines WHERE window_seconds = 3600")
                                 .equals("10"));
-                first.kill();
+                current.kill();
                 awaitSamples(history, 110, -1L);
 
                 lab.zooKeeper().kill();
