@@ -3,6 +3,7 @@ package dev.hotline.bench.soak;
 import dev.hotline.app.Hotline;
 import dev.hotline.host.linux.Libc;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
@@ -40,6 +41,7 @@ final class CommandNode {
 
     private static final long LOOK_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
     private static final int LOOKS_PER_LISTING = 100;
+    private static final int MOST_SIGHTS = 40;
     private static final int NO_SIGNAL = 0;
 
     private CommandNode() {}
@@ -57,13 +59,16 @@ final class CommandNode {
     }
 
     private static void await(Moment moment) {
+        // A batch takes several inserts, and the first sight of one is nearly always before any row has left.
+        int sightsLeft =
+                moment == Moment.IN_INSERT ? ThreadLocalRandom.current().nextInt(1, MOST_SIGHTS) : 1;
         while (true) {
             List<Thread> threads = Thread.getAllStackTraces().keySet().stream()
                     .filter(thread ->
                             moment.threadName.matcher(thread.getName()).matches())
                     .toList();
             for (int look = 0; look < LOOKS_PER_LISTING; look++) {
-                if (threads.stream().anyMatch(thread -> isAt(moment, thread))) return;
+                if (threads.stream().anyMatch(thread -> isAt(moment, thread)) && --sightsLeft == 0) return;
                 LockSupport.parkNanos(LOOK_INTERVAL_NANOS);
             }
         }
