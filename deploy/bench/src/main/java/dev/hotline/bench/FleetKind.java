@@ -14,7 +14,7 @@ enum FleetKind {
      * would not fit the memory or the disk of the machine that the uniform fleet needs.
      */
     EVERYDAY(
-            40,
+            20,
             List.of("typescript", "javac", "acorn", "stack-copies", "python-frames"),
             Duration.ofSeconds(10),
             Set.of(FleetKind.ZONE_LABEL));
