@@ -1,5 +1,4 @@
 package dev.hotline.store.history;
-import dev.hotline.protocol.space.Entry;
 
 import static java.util.Objects.requireNonNull;
 

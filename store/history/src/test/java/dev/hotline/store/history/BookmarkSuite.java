@@ -53,7 +53,7 @@ public abstract class BookmarkSuite extends Suite {
     }
 
     @ParameterizedTest
-    @ValueSource(longs = {1, 2})
+    @ValueSource(longs = 1)
     void answersStayTheSameThroughNewRowsLateRowsAndRollUps(long seed) throws IOException {
         Random random = new Random(seed);
         Samples samples = new Samples(seed, 20);

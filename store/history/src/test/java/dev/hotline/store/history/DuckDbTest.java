@@ -10,6 +10,7 @@ import dev.hotline.model.Site;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
+import dev.hotline.protocol.event.Measure;
 import dev.hotline.store.history.db.SiteIds;
 import dev.hotline.store.history.duckdb.DuckDb;
 import java.io.IOException;
@@ -25,8 +26,10 @@ import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/** The suites, with more seeds than a database that is slower to ask gets, and what only DuckDB has. */
 class DuckDbTest {
     private static final long MEMORY_BYTES = 256 << 20;
     private static final Duration LONG = Duration.ofDays(30);
@@ -59,12 +62,28 @@ class DuckDbTest {
         OfMeasures() {
             super(DuckDbTest.this::fresh);
         }
+
+        @ParameterizedTest
+        @CsvSource({"LEVEL,2", "LEVEL,3", "SINCE_START,2", "SINCE_START,3"})
+        void norAreFurtherSnapshots(Measure measure, int seed) throws IOException {
+            snapshotsAreNeverAddedOverTime(measure, seed);
+        }
+
+        @Test
+        void soDoFurtherSums() throws IOException {
+            sumsPastSixtyFourBitsKeepTheirValues(2);
+        }
     }
 
     @Nested
     class OfBookmarks extends BookmarkSuite {
         OfBookmarks() {
             super(DuckDbTest.this::fresh);
+        }
+
+        @Test
+        void soDoFurtherAnswers() throws IOException {
+            answersStayTheSameThroughNewRowsLateRowsAndRollUps(2);
         }
     }
 

@@ -186,7 +186,7 @@ public abstract class MeasuresSuite extends Suite {
     }
 
     @ParameterizedTest(name = "{0}, seed {1}")
-    @CsvSource({"LEVEL,1", "LEVEL,2", "LEVEL,3", "SINCE_START,1", "SINCE_START,2", "SINCE_START,3"})
+    @CsvSource({"LEVEL,1", "SINCE_START,1"})
     void snapshotsAreNeverAddedOverTime(Measure measure, int seed) throws IOException {
         Random random = new Random(seed);
         EventType event = new EventType("e", "things", measure, false, false);
@@ -241,7 +241,7 @@ public abstract class MeasuresSuite extends Suite {
     }
 
     @ParameterizedTest(name = "seed {0}")
-    @ValueSource(longs = {1, 2})
+    @ValueSource(longs = 1)
     void sumsPastSixtyFourBitsKeepTheirValues(long seed) throws IOException {
         Random random = new Random(seed);
         EventType delay = new EventType("delay", "nanoseconds", Measure.TIME, true, false);

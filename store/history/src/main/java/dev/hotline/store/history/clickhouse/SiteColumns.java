@@ -1,5 +1,4 @@
 package dev.hotline.store.history.clickhouse;
-import dev.hotline.binaries.unwind.Unwinder.End;
 
 import dev.hotline.model.FileMapping;
 import dev.hotline.model.Reason;

@@ -1,5 +1,4 @@
 package dev.hotline.store.history.db;
-import dev.hotline.protocol.space.Entry;
 
 import dev.hotline.model.Amount;
 import dev.hotline.model.Counts;
