@@ -39,6 +39,8 @@
     <checkout>${maven.multiModuleProjectDirectory}</checkout>
     <!-- Brokers of 4.3.0 to 4.4.0 can lose the end of a transaction; EmbeddedBrokerTest shows it. -->
     <kafka.version>4.2.2</kafka.version>
+    <!-- That of Javalin's own Jetty. -->
+    <jetty.version>12.1.15</jetty.version>
     <protobuf.version>4.36.2</protobuf.version>
     <!-- Tests run much code a few times, so the optimizing compiler and a concurrent collector would only take a core from them. -->
     <tests.jit>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</tests.jit>

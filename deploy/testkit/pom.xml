@@ -32,5 +32,11 @@
       <groupId>org.junit.platform</groupId>
       <artifactId>junit-platform-launcher</artifactId>
     </dependency>
+    <!-- OpenTelemetry's own classes, as a check on the product's. -->
+    <dependency>
+      <groupId>io.opentelemetry.proto</groupId>
+      <artifactId>opentelemetry-proto</artifactId>
+      <version>1.11.0-alpha</version>
+    </dependency>
   </dependencies>
 </project>

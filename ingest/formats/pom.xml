@@ -29,14 +29,15 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>io.opentelemetry.proto</groupId>
-      <artifactId>opentelemetry-proto</artifactId>
-      <version>1.11.0-alpha</version>
-    </dependency>
-    <dependency>
       <groupId>com.google.re2j</groupId>
       <artifactId>re2j</artifactId>
       <version>1.8</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.hotline</groupId>
+      <artifactId>hotline-testkit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

@@ -307,13 +307,13 @@ paths:
         - $ref: "#/components/parameters/version"
         - $ref: "#/components/parameters/label"
         - $ref: "#/components/parameters/replay"
-        - { name: format, in: query, schema: { enum: [pprof, folded, csv, parquet], default: pprof } }
+        - { name: format, in: query, schema: { enum: [pprof, otlp, folded, csv, parquet], default: pprof } }
         - { name: by, in: query, description: "For csv, `line` by default. For folded, `function` by default, `line`, `module`, `package` or `service`.", schema: { enum: [line, function, file, module, package, service, stack, bytecode] } }
       responses:
         "200":
           description: The file.
           headers: { Hotline-Notice: { description: One for each notice., schema: { type: string } } }
-          content: { application/octet-stream: {}, text/plain: {}, text/csv: {}, application/vnd.apache.parquet: {} }
+          content: { application/octet-stream: {}, application/x-protobuf: {}, text/plain: {}, text/csv: {}, application/vnd.apache.parquet: {} }
         default: { $ref: "#/components/responses/Error" }
   /api/ingest:
     post:
@@ -343,11 +343,32 @@ paths:
   /v1development/profiles:
     post:
       summary: OTLP/HTTP for profiles, as of opentelemetry-proto 1.11, where they are alpha.
-      description: It takes the parameters of `/api/ingest`, and keeps the samples' times unless `keep_time` is false.
+      description: It takes the parameters of `/api/ingest`, and keeps the samples' times unless `keep_time` is false. The same port takes OTLP over gRPC.
       requestBody: { required: true, description: An `ExportProfilesServiceRequest`., content: { application/x-protobuf: {} } }
       responses:
-        "200": { description: Kafka has it., content: { application/x-protobuf: {} } }
+        "200": { description: "Kafka has it. A partial success names what was left out.", content: { application/x-protobuf: {} } }
         default: { description: "As for `/api/ingest`, with the cause in a `google.rpc.Status`.", content: { application/x-protobuf: {} } }
+  /ingest:
+    post:
+      summary: Pyroscope's route for pprof, JFR and folded stacks. It passes over other parameters than these.
+      parameters:
+        - { name: name, in: query, required: true, description: "The service and its labels, as `shop{region=eu}`.", schema: { type: string } }
+        - { name: from, in: query, description: "Unix time. Default: ten seconds before `until`.", schema: { type: integer } }
+        - { name: until, in: query, description: "Unix time, in seconds, milliseconds, microseconds or nanoseconds. Default: now.", schema: { type: integer } }
+        - { name: format, in: query, description: A form with none holds pprof., schema: { enum: [folded, pprof, jfr], default: folded } }
+        - { name: sampleRate, in: query, description: Of folded stacks., schema: { type: integer, default: 100 } }
+        - { name: spyName, in: query, schema: { type: string } }
+      requestBody: { required: true, description: "The profile, or a form with the field `profile`, or with `jfr` and `labels`.", content: { application/octet-stream: {}, multipart/form-data: {} } }
+      responses:
+        "200": { description: As for `/api/ingest`., content: { application/json: {} } }
+        default: { $ref: "#/components/responses/Error" }
+  /push.v1.PusherService/Push:
+    post:
+      summary: Pyroscope's push API, by the Connect protocol or by gRPC.
+      requestBody: { required: true, description: A `PushRequest`., content: { application/proto: {} } }
+      responses:
+        "200": { description: Kafka has it., content: { application/proto: {} } }
+        default: { description: "As for `/api/ingest`, with the cause as Connect's `code` and `message`.", content: { application/json: {} } }
   /metrics:
     get:
       summary: The pipeline's health, and the CPU seconds of services and their hottest lines.
@@ -365,7 +386,7 @@ paths:
       responses: { "200": { description: It is ready. }, "503": { description: The text says why not. } }
 components:
   securitySchemes:
-    token: { type: http, scheme: bearer, description: Needed if the server has one. }
+    token: { type: http, scheme: bearer, description: Needed if the server has one. A POST may send the token for posts. }
   parameters:
     base_service: { name: base_service, in: query, schema: { type: array, items: { type: string } } }
     base_from: { name: base_from, in: query, schema: { type: string } }

@@ -9,6 +9,7 @@ import { selectionQuery } from "../state.js";
 
 const EXPORTS = [
   ["pprof", "pprof", "Stacks, for go tool pprof and go build -pgo"],
+  ["otlp", "OTLP", "Stacks, for a back end of OpenTelemetry"],
   ["folded", "Folded", "Stacks, for flamegraph.pl and speedscope"],
   ["csv", "CSV", "Lines, for a spreadsheet"],
   ["parquet", "Parquet", "Lines over time, for a database"],

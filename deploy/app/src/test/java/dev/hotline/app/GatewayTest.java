@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.hotline.broker.EmbeddedBroker;
 import dev.hotline.testkit.Live;
 import dev.hotline.testkit.Workshop;
+import io.grpc.InsecureChannelCredentials;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -159,8 +160,14 @@ class GatewayTest {
                 .isEqualTo(200);
         api.awaitSamples("otlp", sampleCount);
         curl("hot.folded", "folded", sampleCount);
+        try (OtlpClient grpc = new OtlpClient(api.url(), InsecureChannelCredentials.create())) {
+            assertThat(grpc.export(Files.readAllBytes(shop.file("hot.otlp")), "gzip", null)
+                            .hasPartialSuccess())
+                    .isFalse();
+        }
+        api.awaitSamples("unknown_service", sampleCount);
 
-        for (String service : List.of("otlp", "folded")) {
+        for (String service : List.of("otlp", "folded", "unknown_service")) {
             Map<String, Long> found = selves(
                     "by=function&service=" + service, row -> row.get("function").asText("[unknown]"));
             assertThat(found).isEqualTo(expected).containsKey("shop/Mixer.mix");

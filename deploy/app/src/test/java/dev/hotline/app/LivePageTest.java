@@ -170,7 +170,7 @@ class LivePageTest {
     @Test
     void tokenAsThePasswordInTheAddressWorksAndAWrongOneIsCalledWrong() throws IOException {
         try (WebServer server = new WebServer(
-                        new Access("127.0.0.1", 0, TOKEN, /* isForOwner= */ false, Set.of(), null),
+                        new Access("127.0.0.1", 0, TOKEN, null, /* isForOwner= */ false, Set.of(), null),
                         new WebServer.Content(
                                 new HeldCounts(), null, new SourceRoots(List.of()), InstantSource.system(), List::of),
                         _ -> {},

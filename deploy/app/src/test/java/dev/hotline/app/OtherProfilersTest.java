@@ -5,14 +5,13 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
-import com.google.protobuf.CodedInputStream;
 import dev.hotline.formats.ProfileFormats;
 import dev.hotline.formats.imported.ImportedProcess;
+import dev.hotline.formats.imported.ScriptMaps;
 import dev.hotline.formats.pprof.PprofReader;
 import dev.hotline.producer.Event;
 import dev.hotline.protocol.event.Measure;
 import dev.hotline.protocol.wire.Pprof;
-import dev.hotline.runtimes.sourcemap.SourceMaps;
 import dev.hotline.testkit.Live;
 import dev.hotline.testkit.Workshop;
 import java.io.IOException;
@@ -59,8 +58,12 @@ class OtherProfilersTest {
 
     private Map<Event, Long> weightsOf(String pprof) throws IOException {
         try (InputStream in = Files.newInputStream(shop.file(pprof))) {
-            CodedInputStream unpacked = CodedInputStream.newInstance(ProfileFormats.unpack(in, 1 << 24, _ -> {}));
-            return PprofReader.read(unpacked, 0, SourceMaps.none(), _ -> {}).processes().getFirst().entries().stream()
+            byte[] unpacked = ProfileFormats.unpack(in, 1 << 24, _ -> {});
+            return PprofReader.read(unpacked, 0, ScriptMaps.AS_STATED, _ -> {})
+                    .processes()
+                    .getFirst()
+                    .entries()
+                    .stream()
                     .collect(toMap(ImportedProcess.Entry::event, ImportedProcess.Entry::weight, Long::sum));
         }
     }

@@ -5,14 +5,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.hotline.broker.EmbeddedBroker;
+import dev.hotline.formats.Naming;
+import dev.hotline.formats.imported.ImportedProcess;
+import dev.hotline.formats.imported.ImportedProfile;
+import dev.hotline.formats.send.KnownBinary;
+import dev.hotline.formats.send.SharedEpochs;
 import dev.hotline.gateway.once.PostId;
 import dev.hotline.gateway.once.PostWriter;
 import dev.hotline.gateway.once.PostWriter.Outcome;
 import dev.hotline.producer.Event;
-import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProcessLabels;
-import dev.hotline.producer.ProfiledProcess;
-import dev.hotline.producer.Sample;
 import dev.hotline.protocol.event.Measure;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.store.profile.kafka.Backlog;
@@ -62,16 +64,27 @@ class PostWriterTest {
         }
 
         @Override
-        public void replay(HotlineProducer producer) throws IOException {
+        public void sendThrough(SharedEpochs epochs) {
             long nowNanos = TimeUnit.SECONDS.toNanos(Instant.now().getEpochSecond());
+            ImportedProfile profile = new ImportedProfile(_ -> {});
             // One batch each, so that there are parts to leave behind.
-            for (int part = 0; part < 4; part++) {
-                try (ProfiledProcess process =
-                        producer.process(new ProcessLabels(service, "", Map.of()), _ -> {}, nanos -> nanos)) {
-                    process.sample(Sample.of(new Event("samples", "samples", Measure.AMOUNT), nowNanos, 1, 1)
-                            .counted(SAMPLES / 4));
-                }
-            }
+            for (int part = 0; part < 4; part++)
+                profile.addProcess(service, "v" + part, Map.of())
+                        .add(new ImportedProcess.Entry(
+                                new Event("samples", "samples", Measure.AMOUNT),
+                                nowNanos,
+                                0,
+                                SAMPLES / 4,
+                                SAMPLES / 4,
+                                new long[0],
+                                0,
+                                Map.of()));
+            epochs.send(new SharedEpochs.Shipment(
+                    profile,
+                    new Naming(new ProcessLabels("any", "", Map.of()), false, false),
+                    0,
+                    KnownBinary::none,
+                    (_, _) -> true));
         }
 
         @Override
@@ -190,6 +203,35 @@ class PostWriterTest {
                 .containsExactly(1L, 1L, 4L);
     }
 
+    @Test
+    void repeatsAndAFailureAmongManyPostsAtOnceCostTheOthersNothing() throws Exception {
+        List<Callable<Outcome>> posts = new ArrayList<>();
+        for (int at = 0; at < 60; at++) {
+            // Each key comes once through each gateway.
+            Post post = new Post("crowd", false, "key " + at / 2, "10.0.0.1");
+            PostWriter writer = at % 2 == 0 ? first : second;
+            posts.add(() -> post.through(writer));
+        }
+        Post failing = new Post("crowd", true, null, "10.0.0.1") {
+            @Override
+            public void sendThrough(SharedEpochs epochs) {
+                super.sendThrough(epochs);
+                throw new IllegalArgumentException("too much");
+            }
+        };
+        posts.add(30, () -> failing.through(first));
+        try (ExecutorService senders = Executors.newCachedThreadPool()) {
+            List<Future<Outcome>> outcomes = senders.invokeAll(posts);
+
+            assertThat(outcomes.remove(30).exceptionNow()).hasMessage("too much");
+            assertThat(outcomes)
+                    .map(Future::resultNow)
+                    .filteredOn(Outcome.COUNTED::equals)
+                    .hasSize(30);
+        }
+        assertThat(postsCounted("crowd")).isEqualTo(30);
+    }
+
     private static List<Outcome> atOnce(Callable<Post> post) throws Exception {
         List<Outcome> outcomes = new ArrayList<>();
         try (ExecutorService senders = Executors.newCachedThreadPool()) {
@@ -204,9 +246,9 @@ class PostWriterTest {
     void postThatFailsPartWayLeavesNoSamplesAndMayBeSentAgain() throws Exception {
         Post failing = new Post("failed", true, null, "10.0.0.1") {
             @Override
-            public void replay(HotlineProducer producer) throws IOException {
-                super.replay(producer);
-                throw new IOException("the rest cannot be sent");
+            public void sendThrough(SharedEpochs epochs) {
+                super.sendThrough(epochs);
+                throw new IllegalArgumentException("the rest cannot be sent");
             }
         };
         assertThatThrownBy(() -> failing.through(first)).hasMessage("the rest cannot be sent");

@@ -200,11 +200,11 @@ class PostsTest {
                 .getBytes(UTF_8);
     }
 
-    /** Each process gets a copy of the one long stack. */
+    /** Each process has the one long stack. */
     private static byte[] otlpOfManyProcesses() {
         ProfilesData.Builder data = ProfilesData.newBuilder();
         data.getDictionaryBuilder()
-                .addStackTable(Stack.newBuilder().addAllLocationIndices(Collections.nCopies(9000, 0)));
+                .addStackTable(Stack.newBuilder().addAllLocationIndices(Collections.nCopies(12_000, 0)));
         ResourceProfiles process =
                 resourceOf(Profile.newBuilder().addSamples(Sample.newBuilder().addValues(1)));
         return withStrings(data.addAllResourceProfiles(Collections.nCopies(9000, process)));
@@ -262,7 +262,9 @@ class PostsTest {
         List<Callable<HttpResponse<String>>> posts = new ArrayList<>();
         for (byte[] body : bodies.subList(0, 3)) {
             HttpResponse<String> answer = api.post("api/ingest?service=much", body);
-            assertThat(answer.statusCode() + answer.body()).startsWith("413").contains("MiB of memory");
+            assertThat(answer.statusCode() + answer.body())
+                    .startsWith("413")
+                    .containsAnyOf("MiB of memory", "over 100,000,000 frames");
         }
         for (byte[] body : bodies)
             posts.addAll(Collections.nCopies(3, () -> api.post("api/ingest?service=much", body)));

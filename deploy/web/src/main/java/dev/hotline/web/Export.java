@@ -1,6 +1,7 @@
 package dev.hotline.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.hotline.model.EventType;
@@ -11,6 +12,7 @@ import dev.hotline.store.history.Snapshot;
 import dev.hotline.store.profile.EventProfile;
 import dev.hotline.store.profile.export.CsvExport;
 import dev.hotline.store.profile.export.FoldedExport;
+import dev.hotline.store.profile.export.OtlpExport;
 import dev.hotline.store.profile.export.PprofExport;
 import dev.hotline.store.profile.export.View;
 import io.javalin.http.Context;
@@ -30,6 +32,7 @@ import java.util.Set;
 record Export(Selection selection, Format format, View view) {
     enum Format {
         PPROF("pb.gz", "application/octet-stream"),
+        OTLP("otlp", "application/x-protobuf"),
         FOLDED("folded", "text/plain; charset=utf-8"),
         CSV("csv", "text/csv; charset=utf-8"),
         PARQUET("parquet", "application/vnd.apache.parquet");
@@ -63,7 +66,7 @@ record Export(Selection selection, Format format, View view) {
                                         View.SERVICE,
                                         View.STACK,
                                         View.BYTECODE);
-                            case PPROF, PARQUET -> List.of(View.LINE);
+                            case PPROF, OTLP, PARQUET -> List.of(View.LINE);
                         }));
     }
 
@@ -73,6 +76,7 @@ record Export(Selection selection, Format format, View view) {
         Path file = Files.createTempFile("hotline-", "." + format.suffix);
         try {
             if (format == Format.PARQUET) selected.writeParquet(file);
+            else if (format == Format.OTLP) writeOtlp(selected, history, file);
             else write(selected, file, history.notices());
             if (Files.size(file) == 0)
                 throw new BadQueryException(
@@ -125,6 +129,22 @@ record Export(Selection selection, Format format, View view) {
                                 + ". Resolvers keep only the labels that `--keep-label` names, and a replay has them all.");
         }
         return new BadQueryException("service", "it has " + none + " that pass all the filters." + listed);
+    }
+
+    private void writeOtlp(Selected all, Snapshot history, Path file) throws IOException {
+        OtlpExport otlp = new OtlpExport();
+        Selection ofEvent = selection.withEvent(requireNonNull(all.view()));
+        all.versionsByService()
+                .forEach((service, versions) -> versions.forEach(version -> {
+                    EventProfile event = history.select(
+                                    ofEvent.withService(service).withVersion(version.name()))
+                            .profile(Detail.ALL);
+                    history.notices().addAll(event.doubtsAboutStacks());
+                    otlp.add(service, version.name(), event, all.from(), all.to());
+                }));
+        try (OutputStream out = Files.newOutputStream(file)) {
+            otlp.write(out);
+        }
     }
 
     private void write(Selected selected, Path file, Set<String> notices) throws IOException {

@@ -14,6 +14,7 @@ import dev.hotline.store.history.db.QueryLimitException;
 import dev.hotline.store.profile.source.SourceRoots;
 import dev.hotline.web.listen.Access;
 import dev.hotline.web.listen.Listener;
+import dev.hotline.web.listen.Refusals;
 import io.javalin.compression.CompressionStrategy;
 import io.javalin.compression.Gzip;
 import io.javalin.config.JavalinConfig;
@@ -77,9 +78,19 @@ public final class WebServer implements AutoCloseable {
 
     public WebServer(Access access, Content content, Consumer<JavalinConfig> moreRoutes, Consumer<Warning> warnings)
             throws IOException {
+        this(access, content, moreRoutes, Refusals.NONE, warnings);
+    }
+
+    public WebServer(
+            Access access,
+            Content content,
+            Consumer<JavalinConfig> moreRoutes,
+            Refusals refusals,
+            Consumer<Warning> warnings)
+            throws IOException {
         this.content = content;
         this.warnings = warnings;
-        listener = new Listener(access, moreRoutes.andThen(this::configure));
+        listener = new Listener(access, moreRoutes.andThen(this::configure), refusals);
     }
 
     private void configure(JavalinConfig config) {

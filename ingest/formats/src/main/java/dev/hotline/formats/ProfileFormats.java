@@ -12,12 +12,12 @@ import dev.hotline.formats.cpuprofile.CpuProfileReader;
 import dev.hotline.formats.folded.FoldedReader;
 import dev.hotline.formats.imported.BadProfileException;
 import dev.hotline.formats.imported.ImportedProfile;
-import dev.hotline.formats.imported.ParsedSize;
+import dev.hotline.formats.imported.ScriptMaps;
+import dev.hotline.formats.jfr.JfrImport;
+import dev.hotline.formats.jfr.chunk.Chunks;
 import dev.hotline.formats.otlp.OtlpReader;
 import dev.hotline.formats.pprof.PprofReader;
-import dev.hotline.protocol.wire.Pprof;
-import dev.hotline.runtimes.sourcemap.SourceMaps;
-import io.opentelemetry.proto.profiles.v1development.ProfilesData;
+import dev.hotline.protocol.wire.Pyroscope;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -32,10 +32,8 @@ public final class ProfileFormats {
     private static final int SNIFFED_BYTES = 4096;
     private static final int PIECE_BYTES = 1 << 18;
 
-    /** The most heap that parsing takes for a byte of text, beside the entries and the frames that it gives. */
+    /** The most heap that parsing takes for a byte of JSON, beside the entries and the frames that it gives. */
     private static final int HEAP_BYTES_PER_JSON_BYTE = 16;
-
-    private static final int HEAP_BYTES_PER_FOLDED_BYTE = 10;
 
     /** What a file is not read as, by its first bytes in hexadecimal. */
     private static final Map<String, String> CAUSES_BY_START = Map.of(
@@ -82,7 +80,12 @@ public final class ProfileFormats {
 
     /** Any format may be gzipped, and a request's encoding may gzip it once more. */
     public static byte[] unpack(InputStream in, int maxBytes, LongConsumer heap) throws IOException {
-        byte[] content = readUpTo(in, maxBytes, "it has", heap);
+        return gunzip(readUpTo(in, maxBytes, "it has", heap), maxBytes, heap);
+    }
+
+    /** What is not gzipped is returned as it is. */
+    public static byte[] gunzip(byte[] packed, int maxBytes, LongConsumer heap) {
+        byte[] content = packed;
         for (int layer = 0;
                 layer < 2 && content.length > 1 && content[0] == 0x1f && content[1] == (byte) 0x8b;
                 layer++) {
@@ -96,7 +99,8 @@ public final class ProfileFormats {
         return content;
     }
 
-    private static byte[] readUpTo(InputStream in, int maxBytes, String verb, LongConsumer heap) throws IOException {
+    /** {@code verb} starts the error for one that is longer. */
+    public static byte[] readUpTo(InputStream in, int maxBytes, String verb, LongConsumer heap) throws IOException {
         ByteString content = ByteString.EMPTY;
         for (byte[] piece = in.readNBytes(PIECE_BYTES); piece.length > 0; piece = in.readNBytes(PIECE_BYTES)) {
             if (piece.length > maxBytes - content.size())
@@ -109,29 +113,39 @@ public final class ProfileFormats {
 
     /** {@code writtenNanos} dates a profile that has no time of its own. {@code heap} is as for {@link ImportedProfile}. */
     public static ImportedProfile read(
-            byte[] content, long writtenNanos, SourceMaps maps, boolean infers, LongConsumer heap) throws IOException {
+            byte[] content, long writtenNanos, ScriptMaps maps, boolean infers, LongConsumer heap) throws IOException {
+        if (Chunks.startsLike(content)) {
+            ImportedProfile profile = new ImportedProfile(heap);
+            JfrImport.read(
+                    content,
+                    Pyroscope.JfrContexts.getDefaultInstance(),
+                    labels -> profile.addProcess(null, null, labels),
+                    profile);
+            return profile;
+        }
         refuseOtherForms(content);
         String start = TextFiles.decodeLeniently(Arrays.copyOf(content, Math.min(content.length, SNIFFED_BYTES)));
+        // A protobuf message may start as JSON does, but soon has bytes that no text has.
+        if (start.chars().anyMatch(character -> character < ' ' && !Character.isWhitespace(character))) {
+            return isOtlp(content)
+                    ? OtlpReader.read(content, writtenNanos, maps, heap)
+                    : PprofReader.read(content, writtenNanos, maps.of(null, null), heap);
+        }
         // PHP's outermost frame is {main}.
         if (start.matches("(?s)\\s*+\\{\\s*+\".*")) {
             heap.accept((long) HEAP_BYTES_PER_JSON_BYTE * content.length);
-            return CpuProfileReader.read(content, writtenNanos, maps, infers, heap);
+            return CpuProfileReader.read(content, writtenNanos, maps.of(null, null), infers, heap);
         }
-        if (start.chars().noneMatch(character -> character < ' ' && !Character.isWhitespace(character))) {
-            heap.accept((long) HEAP_BYTES_PER_FOLDED_BYTE * content.length);
-            return FoldedReader.read(content, writtenNanos, heap);
-        }
+        return FoldedReader.read(content, writtenNanos, heap);
+    }
+
+    /** OTLP has two fields, and pprof always has more. */
+    private static boolean isOtlp(byte[] content) throws IOException {
         CodedInputStream in = CodedInputStream.newInstance(content);
         try {
-            // OTLP has two fields, and pprof always has more.
             int tag = in.readTag();
             while (tag != 0 && WireFormat.getTagFieldNumber(tag) <= 2 && in.skipField(tag)) tag = in.readTag();
-            heap.accept(ParsedSize.bytesOf(
-                    content, tag == 0 ? ProfilesData.getDescriptor() : Pprof.Profile.getDescriptor()));
-            in = CodedInputStream.newInstance(content);
-            return tag == 0
-                    ? OtlpReader.read(in, writtenNanos, maps, heap)
-                    : PprofReader.read(in, writtenNanos, maps, heap);
+            return tag == 0;
         } catch (InvalidProtocolBufferException e) {
             throw new BadProfileException("it is cut short or damaged, or else none of pprof, OTLP "
                             + OtlpReader.VERSION + ", JFR, .cpuprofile and folded stacks in UTF-8")

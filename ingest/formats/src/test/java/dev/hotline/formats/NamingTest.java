@@ -11,14 +11,14 @@ class NamingTest {
     private static Map<String, String> labelsOf(Map<String, String> chosen, Map<String, String> stated) {
         return Naming.chosen(new ProcessLabels("shop", "", chosen))
                 .sentBy("10.0.0.7")
-                .of(new ImportedProfile(_ -> {}).addProcess(null, null, stated))
-                .labels();
+                .labelsOf(new ImportedProfile(_ -> {}).addProcess(null, null, stated));
     }
 
     @Test
     void senderIsALabelOnlyWhereNoOtherTellsProcessesApart() {
         assertThat(labelsOf(Map.of(), Map.of())).isEqualTo(Map.of("sender", "10.0.0.7"));
         assertThat(labelsOf(Map.of("pod", "a"), Map.of())).isEqualTo(Map.of("pod", "a"));
-        assertThat(labelsOf(Map.of(), Map.of("pid", "3"))).isEqualTo(Map.of("pid", "3"));
+        assertThat(labelsOf(Map.of(), Map.of("host", "a"))).isEqualTo(Map.of("host", "a"));
+        assertThat(labelsOf(Map.of(), Map.of("pid", "1"))).isEqualTo(Map.of("pid", "1", "sender", "10.0.0.7"));
     }
 }

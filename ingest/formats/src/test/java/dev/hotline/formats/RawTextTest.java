@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.ByteString;
 import dev.hotline.files.bytes.FileWindow;
 import dev.hotline.files.bytes.RawText;
+import dev.hotline.formats.imported.ScriptMaps;
 import dev.hotline.formats.pprof.PprofReader;
 import dev.hotline.model.Limits;
 import dev.hotline.protocol.wire.Pprof;
-import dev.hotline.runtimes.sourcemap.SourceMaps;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -42,7 +42,7 @@ class RawTextTest {
             pprof.addSamplesBuilder().addLocationIds(id).addValues(1);
         }
 
-        assertThat(PprofReader.read(pprof.build().toByteString().newCodedInput(), 1L << 60, SourceMaps.none(), _ -> {})
+        assertThat(PprofReader.read(pprof.build().toByteArray(), 1L << 60, ScriptMaps.AS_STATED, _ -> {})
                         .processes()
                         .getFirst()
                         .entries())

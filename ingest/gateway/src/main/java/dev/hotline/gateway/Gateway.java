@@ -1,6 +1,7 @@
 package dev.hotline.gateway;
 
 import dev.hotline.formats.imported.BadProfileException;
+import dev.hotline.formats.imported.ScriptMaps;
 import dev.hotline.gateway.once.PostWriter;
 import dev.hotline.model.Warning;
 import dev.hotline.producer.ProducerException;
@@ -11,7 +12,6 @@ import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import io.javalin.http.Header;
 import io.javalin.http.HttpStatus;
-import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.time.Duration;
@@ -21,83 +21,96 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.AuthorizationException;
 
 /** Takes a profile in a request's body. It is read whole before any of it is sent, and answered once Kafka has it all. */
 public final class Gateway implements AutoCloseable {
-    private static final int MAX_REQUESTS = 16;
-    private static final Duration MAX_WAIT = Duration.ofSeconds(5);
+    private static final int MAX_READING = 16;
+    /** With those that wait for their transaction. It leaves the web server threads for its other work. */
+    private static final int MAX_REQUESTS = 128;
 
+    private static final Duration MAX_WAIT = Duration.ofSeconds(5);
     /** The rest is for the history, and under {@code up} for the broker and the resolver. */
     private static final double HEAP_SHARE = 0.4;
 
+    /**
+     * What a gateway asks the rest of its server.
+     *
+     * @param kafkaAnswers spares a request the wait in an outage that is already known
+     * @param keptFrom gives the time before which the history keeps nothing
+     * @param hasLines tells of a build id whether its published symbols give lines
+     */
+    public record Server(
+            BooleanSupplier kafkaAnswers,
+            Supplier<Instant> keptFrom,
+            Predicate<String> hasLines,
+            ScriptMaps maps,
+            InstantSource clock) {}
+
     private final Cluster cluster;
-    private final Bodies bodies;
-    private final BooleanSupplier kafkaAnswers;
-    private final Supplier<Instant> keptFrom;
-    private final InstantSource clock;
-    private final MeterRegistry registry;
-    private final Counter repeats;
+    private final int maxBytes;
+    private final Server server;
+    private final Tally tally;
     private final PostWriter writer;
-    private final Semaphore requests = new Semaphore(MAX_REQUESTS, true);
+    private final Semaphore reading = new Semaphore(MAX_READING, true);
+    private final Semaphore requests = new Semaphore(MAX_REQUESTS);
     private final HeapBudget heap =
             new HeapBudget((long) (HEAP_SHARE * (double) Runtime.getRuntime().maxMemory()));
 
-    /**
-     * @param kafkaAnswers spares a request the wait in an outage that is already known
-     * @param keptFrom gives the time before which the history keeps nothing
-     */
-    public Gateway(
-            Cluster cluster,
-            int maxBytes,
-            BooleanSupplier kafkaAnswers,
-            Supplier<Instant> keptFrom,
-            InstantSource clock,
-            MeterRegistry registry,
-            Consumer<Warning> warnings) {
+    public Gateway(Cluster cluster, int maxBytes, Server server, MeterRegistry registry, Consumer<Warning> warnings) {
         this.cluster = cluster;
-        this.kafkaAnswers = kafkaAnswers;
-        this.keptFrom = keptFrom;
-        this.clock = clock;
-        this.registry = registry;
-        bodies = new Bodies(maxBytes);
+        this.maxBytes = maxBytes;
+        this.server = server;
+        tally = new Tally(registry, server.clock, warnings);
         writer = new PostWriter(cluster, warnings);
-        repeats = Counter.builder("hotline.gateway.repeats")
-                .description("Posts that were answered and not counted, since they repeated an earlier one")
-                .register(registry);
-        Stream.of(HttpStatus.OK, HttpStatus.BAD_REQUEST, HttpStatus.CONTENT_TOO_LARGE, HttpStatus.SERVICE_UNAVAILABLE)
-                .forEach(this::answered);
-    }
-
-    private Counter answered(HttpStatus status) {
-        return Counter.builder("hotline.gateway.requests")
-                .description("Profiles that were posted")
-                .tag("status", Integer.toString(status.getCode()))
-                .register(registry);
     }
 
     public void mount(JavalinConfig config) {
-        config.routes.post("/api/ingest", context -> answer(context, Answers.JSON));
-        Handler wrongMethod = context -> Answers.JSON.refuse(
-                context.header(Header.ALLOW, "POST"),
-                new Refusal(
-                        HttpStatus.METHOD_NOT_ALLOWED,
-                        "POST the profile. With curl, send a file by --data-binary @FILE."));
-        config.routes.get("/api/ingest", wrongMethod);
-        config.routes.put("/api/ingest", wrongMethod);
-        config.routes.post("/v1development/profiles", context -> answer(context, Answers.OTLP));
+        for (Route route : Route.values()) {
+            Handler wrongMethod = context -> route.transportOf(context)
+                    .refuse(
+                            context.header(Header.ALLOW, "POST"),
+                            new Refusal(
+                                    HttpStatus.METHOD_NOT_ALLOWED,
+                                    "POST the profile. With curl, send a file by --data-binary @FILE."));
+            for (String path : route.paths) {
+                config.routes.post(path, context -> answer(context, route));
+                config.routes.get(path, wrongMethod);
+                config.routes.put(path, wrongMethod);
+            }
+        }
     }
 
-    private void answer(Context context, Answers answers) throws IOException, InterruptedException {
-        try {
-            take(context, answers);
-        } catch (Refusal | BadProfileException | ProducerException | KafkaException e) {
-            answers.refuse(context, refusalOf(e));
+    /** Refuses a request to one of its routes in the form that its sender reads. Returns false for any other request. */
+    public boolean refuse(Context context, HttpStatus status, String cause) {
+        for (Route route : Route.values()) {
+            if (!route.paths.contains(context.path())) continue;
+            refuse(context, route, new Refusal(status, cause));
+            return true;
         }
-        answered(context.status()).increment();
+        return false;
+    }
+
+    private void refuse(Context context, Route route, Refusal refusal) {
+        route.transportOf(context).refuse(context, refusal);
+        tally.refused(context, refusal);
+    }
+
+    private void answer(Context context, Route route) throws IOException, InterruptedException {
+        try {
+            tally.taken(context, take(context, route));
+        } catch (Refusal | BadProfileException | ProducerException | KafkaException e) {
+            refuse(context, route, refusalOf(e));
+        } catch (RuntimeException e) {
+            tally.failed(context, e);
+            refuse(
+                    context,
+                    route,
+                    new Refusal(HttpStatus.INTERNAL_SERVER_ERROR, "The server failed; its log has the cause."));
+        }
     }
 
     /** The producer wraps what its own thread meets. */
@@ -119,22 +132,31 @@ public final class Gateway implements AutoCloseable {
                 "Kafka did not confirm the profile (" + failure.getMessage() + "). " + cure);
     }
 
-    private void take(Context context, Answers answers) throws IOException, InterruptedException {
-        boolean isOtlp = answers == Answers.OTLP;
-        IngestQuery query = IngestQuery.read(context.queryParamMap(), isOtlp);
-        bodies.checkHeaders(context, isOtlp);
-        if (!requests.tryAcquire(MAX_WAIT.toSeconds(), TimeUnit.SECONDS)) throw Refusal.busy();
+    private PostedProfile take(Context context, Route route) throws IOException, InterruptedException {
+        Bodies.checkLength(context, maxBytes);
+        if (!requests.tryAcquire()) throw Refusal.busy();
         try (HeapBudget.Claim claim = heap.new Claim()) {
-            PostedProfile post = new PostedProfile(
-                    context, answers, query, bodies.read(context, claim::take), clock.instant(), claim::take);
-            post.checkAge(keptFrom);
-            if (!kafkaAnswers.getAsBoolean())
+            PostedProfile post = read(context, route, new Bodies(maxBytes, claim::take));
+            post.checkAge(server.keptFrom);
+            if (!server.kafkaAnswers.getAsBoolean())
                 throw new Refusal(
                         HttpStatus.SERVICE_UNAVAILABLE, "Kafka does not answer, so the profile is not taken.");
             writer.write(post);
-            if (post.isRepeat()) repeats.increment();
+            return post;
         } finally {
             requests.release();
+        }
+    }
+
+    private PostedProfile read(Context context, Route route, Bodies bodies) throws IOException, InterruptedException {
+        if (!reading.tryAcquire(MAX_WAIT.toSeconds(), TimeUnit.SECONDS)) throw Refusal.busy();
+        try {
+            return new PostedProfile(
+                    route,
+                    new Route.Request(context, route.transportOf(context), bodies, server.maps, server.clock.instant()),
+                    server.hasLines);
+        } finally {
+            reading.release();
         }
     }
 

@@ -19,6 +19,9 @@ record IngestQuery(Naming naming, boolean keepsTime) {
     /** As OpenTelemetry calls one that has no name. */
     private static final String UNKNOWN_SERVICE = "unknown_service";
 
+    /** For a route whose profiles name their own services. */
+    static final Naming UNNAMED = new Naming(new ProcessLabels(UNKNOWN_SERVICE, "", Map.of()), false, false);
+
     /** The same for all requests whose parameters mean the same, in any order and spelling. */
     String meaning() {
         ProcessLabels given = naming.fallback();

@@ -1,12 +1,11 @@
 package dev.hotline.gateway;
 
-import dev.hotline.formats.Naming;
-import dev.hotline.formats.imported.BadProfileException;
+import dev.hotline.formats.send.KnownBinary;
+import dev.hotline.formats.send.SharedEpochs;
 import dev.hotline.gateway.once.PostId;
 import dev.hotline.gateway.once.PostWriter;
 import dev.hotline.model.Limits;
 import dev.hotline.perf.capture.Upload;
-import dev.hotline.producer.HotlineProducer;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
 import java.io.IOException;
@@ -14,7 +13,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.LongConsumer;
+import java.util.OptionalLong;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -26,33 +26,45 @@ final class PostedProfile implements PostWriter.Post {
     /** No history drops counts that are this young, so most posts need not ask it. */
     private static final Duration ALWAYS_KEPT = Duration.ofMinutes(5);
 
-    private final Context context;
-    private final Answers answers;
-    private final LongConsumer heap;
-    private final Instant now;
+    private final Route route;
+    private final Route.Request request;
+    private final Sender sender;
     private final Upload upload;
-    private final Naming naming;
     private final long shiftNanos;
+    private final SharedEpochs.Shipment shipment;
     private final PostId id;
     private final List<String> notices = new ArrayList<>();
     private boolean isRepeat;
 
-    PostedProfile(Context context, Answers answers, IngestQuery query, byte[] body, Instant now, LongConsumer heap)
-            throws IOException {
-        this.context = context;
-        this.answers = answers;
-        this.heap = heap;
-        this.now = now;
-        boolean isOtlp = answers == Answers.OTLP;
-        if (body.length == 0 && !isOtlp)
-            throw new BadProfileException("it is empty. With curl, send a file by --data-binary @FILE");
+    /** {@code hasLines} tells of a build id whether its published symbols give lines. */
+    PostedProfile(Route route, Route.Request request, Predicate<String> hasLines) throws IOException {
+        this.route = route;
+        this.request = request;
+        sender = new Sender(request.context());
+        Route.Received received = route.read(request);
+        upload = received.upload();
+        shiftNanos = upload.date(request.now(), received.keepsTime());
+        if (!leftOut().isEmpty()) notices.add(leftOut());
+        shipment = new SharedEpochs.Shipment(
+                upload.profile(),
+                received.naming(),
+                shiftNanos,
+                mapping -> new KnownBinary(
+                        mapping.buildId(),
+                        mapping.buildId() != null && hasLines.test(mapping.buildId()),
+                        OptionalLong.empty()),
+                (_, _) -> true);
+        id = PostId.of(
+                received.meaning(),
+                received.content(),
+                upload.profile().statesTime(),
+                keyOf(request.context()),
+                request.context().ip());
+    }
 
-        upload = new Upload(body, now, heap);
-        if (!isOtlp && !query.naming().serviceIsChosen() && !upload.namesServices())
-            throw new Refusal("service", "it is required, since the profile names none.");
-        naming = isOtlp ? query.naming() : query.naming().sentBy(context.ip());
-        shiftNanos = upload.shiftNanos(now, query.keepsTime());
-        id = PostId.of(query.meaning(), body, upload.statesTime(), keyOf(context), context.ip());
+    /** A sentence, or empty if all of it is used. */
+    String leftOut() {
+        return upload.profile().rejections.describe();
     }
 
     private static @Nullable String keyOf(Context context) {
@@ -66,7 +78,7 @@ final class PostedProfile implements PostWriter.Post {
     void checkAge(Supplier<Instant> history) {
         if (upload.sampleCount() == 0) return;
         Instant start = upload.start().plusNanos(shiftNanos);
-        if (start.isAfter(now.minus(ALWAYS_KEPT))) return;
+        if (start.isAfter(request.now().minus(ALWAYS_KEPT))) return;
         Instant keptFrom = history.get();
         Instant end = upload.end().plusNanos(shiftNanos);
         if (end.isBefore(keptFrom))
@@ -74,7 +86,9 @@ final class PostedProfile implements PostWriter.Post {
                     HttpStatus.UNPROCESSABLE_CONTENT,
                     "The profile is too old to keep, and is not counted: it ends at " + end
                             + ", and the history keeps nothing before " + keptFrom
-                            + ". Post it with keep_time=false to date it now.");
+                            + (route == Route.FILE || route == Route.OTLP
+                                    ? ". Post it with keep_time=false to date it now."
+                                    : "."));
         if (start.isBefore(keptFrom))
             notices.add("The samples from before " + keptFrom + " are too old for the history to keep.");
     }
@@ -89,23 +103,23 @@ final class PostedProfile implements PostWriter.Post {
     }
 
     @Override
-    public void replay(HotlineProducer producer) throws IOException {
-        upload.replay(producer, naming, shiftNanos);
+    public void sendThrough(SharedEpochs epochs) {
+        epochs.send(shipment);
     }
 
     @Override
     public void hold(long bytes) {
-        heap.accept(bytes);
+        request.bodies().heap.accept(bytes);
     }
 
     @Override
     public boolean senderWaits() {
-        return new Sender(context).waits();
+        return sender.waits();
     }
 
     @Override
     public boolean answerWasLost() throws InterruptedException {
-        return new Sender(context).leftAnswerUnread();
+        return sender.leftAnswerUnread();
     }
 
     @Override
@@ -125,10 +139,10 @@ final class PostedProfile implements PostWriter.Post {
                                 + KEY_HEADER + ".");
         };
         if (isRepeat) {
-            context.header(REPEAT_HEADER, "true");
+            request.context().header(REPEAT_HEADER, "true");
             notices.addFirst("This post repeats one that was already counted, so it is not counted again.");
         }
-        context.contentType(answers.contentType);
-        return new Sender(context).send(answers.taken(upload.sampleCount(), isRepeat, notices, upload.warnings()));
+        return sender.send(
+                request.transport().answer(request.context(), route.taken(upload.profile(), isRepeat, notices)));
     }
 }

@@ -8,13 +8,27 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
+import org.eclipse.jetty.http.HttpVersion;
 import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.util.BufferUtil;
 
 /** The client of a request whose body has been read to its end. */
-record Sender(Context context) {
+final class Sender {
     /** From a client's time-out until it has closed its socket, on a busy machine. */
     private static final Duration HANG_UP_TIME = Duration.ofMillis(200);
+
+    private final Context context;
+    /** Under HTTP/2 the connection is shared with other requests, and a client that gives up says so. */
+    private final boolean isMultiplexed;
+
+    private volatile boolean wasReset;
+
+    Sender(Context context) {
+        this.context = context;
+        ServletContextRequest request = ServletContextRequest.getServletContextRequest(context.req());
+        isMultiplexed = request.getConnectionMetaData().getHttpVersion() == HttpVersion.HTTP_2;
+        if (isMultiplexed) request.addFailureListener(_ -> wasReset = true);
+    }
 
     private EndPoint connection() {
         return ServletContextRequest.getServletContextRequest(context.req())
@@ -25,6 +39,7 @@ record Sender(Context context) {
 
     /** After {@link #send}. It waits a moment for the client's next move. */
     boolean leftAnswerUnread() throws InterruptedException {
+        if (isMultiplexed) return false;
         EndPoint plain = connection();
         while (plain instanceof EndPoint.Wrapper tls) plain = tls.unwrap();
         try {
@@ -41,6 +56,7 @@ record Sender(Context context) {
     /** Jetty does not look at the connection while a request is handled, and a write to a closed one seems to succeed. */
     boolean waits() {
 
+        if (isMultiplexed) return !wasReset && connection().isOpen();
         ByteBuffer next = BufferUtil.allocate(1);
         try {
             int byteCount = connection().fill(next);
@@ -55,7 +71,6 @@ record Sender(Context context) {
     /** Returns whether the client was still there to get it. */
     boolean send(byte[] body) {
         boolean waited = waits();
-        context.res().setContentLength(body.length);
         try (OutputStream out = context.res().getOutputStream()) {
             out.write(body);
         } catch (IOException _) {

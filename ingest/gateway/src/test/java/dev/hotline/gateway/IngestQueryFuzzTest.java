@@ -17,7 +17,7 @@ class IngestQueryFuzzTest {
         return Stream.of("service=shop&version=2&label=host=a&label=zone=b&keep_time=true".getBytes(UTF_8));
     }
 
-    private static Map<String, List<String>> parametersOf(byte[] input) {
+    static Map<String, List<String>> parametersOf(byte[] input) {
         Map<String, List<String>> given = new HashMap<>();
         for (String pair : new String(input, UTF_8).split("&", -1)) {
             String[] parts = pair.split("=", 2);

@@ -36,6 +36,8 @@ public final class Limits {
     public static final int MAX_INLINE_DEPTH = 256;
     public static final int MAX_BATCH_SAMPLES = 65_536;
 
+    /** Of a batch whose epoch is shared. */
+    public static final int MAX_BATCH_PROCESSES = 16_384;
     /** Distinct frames, in a batch of {@link #ENTRY_FORMAT}. */
     public static final int MAX_BATCH_FRAMES = 65_536;
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hotline.files.CaptureException;
 import dev.hotline.formats.imported.BadProfileException;
+import dev.hotline.formats.imported.ScriptMaps;
 import dev.hotline.perf.capture.Upload;
 import dev.hotline.testkit.Bytes;
 import java.io.ByteArrayOutputStream;
@@ -168,7 +169,8 @@ class JfrChunkTest {
             // Past the header, whose clock has a test of its own.
             damaged[random.nextInt(68, damaged.length)] = (byte) random.nextInt(random.nextBoolean() ? 20 : 256);
             try {
-                long counted = new Upload(damaged, Instant.now(), _ -> {}).sampleCount();
+                long counted = Upload.read(damaged, Instant.now(), ScriptMaps.NONE, _ -> {})
+                        .sampleCount();
                 assertThat(UploadFuzzTest.upload(damaged).events().stream()
                                 .mapToLong(event -> event.summary().all().samples())
                                 .sum())

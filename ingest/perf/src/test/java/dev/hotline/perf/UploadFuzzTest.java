@@ -9,6 +9,9 @@ import com.google.protobuf.TextFormat;
 import dev.hotline.formats.Naming;
 import dev.hotline.formats.ProfileFormats;
 import dev.hotline.formats.imported.BadProfileException;
+import dev.hotline.formats.imported.ScriptMaps;
+import dev.hotline.formats.send.KnownBinary;
+import dev.hotline.formats.send.SharedEpochs;
 import dev.hotline.perf.capture.Upload;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProcessLabels;
@@ -36,14 +39,25 @@ class UploadFuzzTest {
     private static final Naming NAMING = new Naming(new ProcessLabels("test", "", Map.of()), false, false);
 
     static Profile upload(byte[] body) throws IOException {
+        return count(
+                Upload.read(
+                        ProfileFormats.unpack(new ByteArrayInputStream(body), 1 << 20, _ -> {}),
+                        NOW,
+                        ScriptMaps.NONE,
+                        _ -> {}),
+                /* keepsTime= */ body.length % 2 == 0);
+    }
+
+    private static Profile count(Upload upload, boolean keepsTime) throws IOException {
         Profile profile = new Profile();
-        Upload upload =
-                new Upload(ProfileFormats.unpack(new ByteArrayInputStream(body), 1 << 20, _ -> {}), NOW, _ -> {});
+        long shiftNanos = upload.date(NOW, keepsTime);
         try (InProcessResolver resolver =
                         new InProcessResolver(new ResolverSettings(Set.of(), ResolverSettings.ALL_STACKS), profile);
                 HotlineProducer producer =
                         HotlineProducer.builder().blocking().writeTo(new MemorySink(resolver::receive))) {
-            upload.replay(producer, NAMING, upload.shiftNanos(NOW, /* keepsTime= */ body.length % 2 == 0));
+            SharedEpochs.sendAlone(
+                    producer,
+                    new SharedEpochs.Shipment(upload.profile(), NAMING, shiftNanos, KnownBinary::none, (_, _) -> true));
         }
         return profile;
     }

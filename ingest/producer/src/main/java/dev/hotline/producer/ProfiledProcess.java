@@ -144,6 +144,16 @@ public final class ProfiledProcess implements CodeChanges, AutoCloseable {
         }
     }
 
+    /** Internal, and free to change: the same for a source that states more, and so adds the sample to its batch itself. */
+    public void sample(Event event, long timeNanos, long count, long weight, Consumer<BatchWriter> add) {
+        synchronized (producer.lock) {
+            BatchWriter writer = admit(event, timeNanos, count, weight);
+            if (writer != null) add.accept(writer);
+            accountHeap();
+            producer.relieveHeap();
+        }
+    }
+
     /** Returns where the sample goes, or null if it was shed. */
     private @Nullable BatchWriter admit(Event event, long timeNanos, long count, long weight) {
         checkOpen();

@@ -11,6 +11,7 @@ import dev.hotline.protocol.wire.Epoch;
 import dev.hotline.resolver.epoch.EpochCode;
 import dev.hotline.resolver.settings.ResolverSettings;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -39,9 +40,11 @@ public final class BatchCounter {
         return batch.sampleCount() == 0 || frames.resolve(code, service);
     }
 
-    private long epochKey() {
+    /** The same for all of one process's batches in an epoch. */
+    private Object keyOf(Map<String, String> process) {
         Epoch epoch = batch.header().getEpoch();
-        return 0x9E3779B97F4A7C15L * epoch.getIdHigh() + epoch.getIdLow();
+        Long ofEpoch = 0x9E3779B97F4A7C15L * epoch.getIdHigh() + epoch.getIdLow();
+        return batch.processCount() == 0 ? ofEpoch : Map.entry(ofEpoch, process);
     }
 
     /** For a batch that is resolved, with the same {@code code}. {@code place} is null if it is not from Kafka. */
@@ -62,22 +65,30 @@ public final class BatchCounter {
         for (int group = 0, start = 0; group < groups.groupCount(); start = groups.end(group++)) {
             int end = groups.end(group);
             Series series = groups.seriesOf(samples[start]);
-            Amount amount = groups.amountOf(start, end);
+            SampleRun run = new SampleRun(batch, samples, start, end);
+            Amount amount = run.amount();
             SeriesCounts counts = service.countsOf(series, amount);
             pending.add(counts, -1);
             counts.sampleCount += end - start;
             counts.counted = counts.counted.plus(amount);
-            if (series.type().measure() == Measure.CPU_TIME)
-                counts.coverage.merge(epochKey(), groups.coverageOf(start, end, amount), Coverage::and);
-            if (!series.type().measure().isOfSnapshots()) counts.usage.add(batch, samples, start, end, amount);
-            if (place != null)
-                counts.provenance.add(
-                        batch.header().getEpoch(),
-                        place,
-                        openedMillis,
-                        group == 0 ? codeOffsets : List.of(),
-                        sampleLabels,
-                        amount.samples());
+            for (SampleRun part : run.byProcess()) {
+                Amount own = batch.processCount() == 0 ? amount : part.amount();
+                if (series.type().measure() == Measure.CPU_TIME) {
+                    Coverage coverage = part.coverage(own);
+                    counts.coverage.merge(keyOf(coverage.process()), coverage, Coverage::and);
+                }
+                if (!series.type().measure().isOfSnapshots()) counts.usage.add(part, own);
+                if (place != null)
+                    counts.provenance.add(
+                            batch.header().getEpoch(),
+                            part.processLabels(),
+                            place,
+                            openedMillis,
+                            codeOffsets,
+                            sampleLabels,
+                            own.samples());
+                codeOffsets = List.of();
+            }
             for (int at = start; selection != null && at < end; at++)
                 counts.addToSecond(
                         (int) ((groups.unixMillisOf(samples[at]) - series.windowStartMillis()) / 1000),
@@ -105,7 +116,8 @@ public final class BatchCounter {
         counts.shed = counts.shed.saturatingPlus(
                 new Amount(batch.header().getShedSamples(), batch.header().getShedWeight()));
         if (isEmpty && place != null)
-            counts.provenance.add(batch.header().getEpoch(), place, openedMillis, List.of(), Set.of(), 0);
+            counts.provenance.add(
+                    batch.header().getEpoch(), batch.labelsOf(0), place, openedMillis, List.of(), Set.of(), 0);
         pending.add(counts, 1);
     }
 }

@@ -1,5 +1,6 @@
 package dev.hotline.resolver.count;
 
+import dev.hotline.model.Coverage;
 import dev.hotline.model.Provenance;
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.batch.Batch;
@@ -15,16 +16,21 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 
-/** The records that each epoch has added to one series since the last flush. */
+/**
+ * The records that each epoch has added to one series since the last flush. Where processes share an epoch, those of each
+ * host are noted together, under the labels that they agree on. A replay then passes over most hosts, at a row for each.
+ */
 final class ProvenanceLog {
     private static final int MAX_SAMPLE_LABELS = 64;
     private static final int BYTES_PER_EPOCH = 768;
     private static final int BYTES_PER_OFFSET = 24;
 
+    private record Key(UUID epoch, String host) {}
+
     private static final class OfEpoch {
         final int partition;
         final long openedMillis;
-        final List<Label> labels;
+        List<Label> labels;
         final Set<String> sampleLabels = new TreeSet<>();
         final List<Long> batchOffsets = new ArrayList<>();
         final List<Long> codeOffsets = new ArrayList<>();
@@ -35,9 +41,22 @@ final class ProvenanceLog {
             this.openedMillis = openedMillis;
             this.labels = labels;
         }
+
+        /** A label that not all have alike is then known only by its name, as those of samples are. */
+        @SuppressWarnings("ReferenceEquality") // Nothing is copied for the process that was noted first.
+        void agreeWith(List<Label> others) {
+            if (others == labels) return;
+            for (Label other : others) {
+                if (!sampleLabels.contains(other.getName()) && !labels.contains(other))
+                    sampleLabels.add(other.getName());
+            }
+            if (others.containsAll(labels)) return;
+            labels.stream().filter(own -> !others.contains(own)).forEach(own -> sampleLabels.add(own.getName()));
+            labels = labels.stream().filter(others::contains).toList();
+        }
     }
 
-    private final Map<UUID, OfEpoch> epochs = new LinkedHashMap<>();
+    private final Map<Key, OfEpoch> epochs = new LinkedHashMap<>();
     private long heldBytes;
 
     /** The names of the labels that a batch's samples have. A snapshot that lacks a label still counts towards the mean, so a replay may pass over none. */
@@ -53,24 +72,29 @@ final class ProvenanceLog {
 
     void add(
             Epoch epoch,
+            List<Label> processLabels,
             BatchPlace place,
             long openedMillis,
             List<Long> codeOffsets,
             Set<String> sampleLabels,
             long samples) {
-        OfEpoch log = epochs.computeIfAbsent(new UUID(epoch.getIdHigh(), epoch.getIdLow()), _ -> {
+        String host = "";
+        for (Label label : processLabels) if (label.getName().equals(Coverage.HOST)) host = label.getValue();
+        OfEpoch log = epochs.computeIfAbsent(new Key(new UUID(epoch.getIdHigh(), epoch.getIdLow()), host), _ -> {
             heldBytes += BYTES_PER_EPOCH + epoch.getSerializedSize();
-            return new OfEpoch(place.partition(), openedMillis, epoch.getLabelsList());
+            return new OfEpoch(place.partition(), openedMillis, processLabels);
         });
+        log.agreeWith(processLabels);
         log.sampleLabels.addAll(sampleLabels);
         if (log.sampleLabels.size() > MAX_SAMPLE_LABELS) {
             log.sampleLabels.clear();
             log.sampleLabels.add(Provenance.ANY_LABEL);
         }
-        log.batchOffsets.add(place.offset());
+        boolean isNewBatch = log.batchOffsets.isEmpty() || log.batchOffsets.getLast() != place.offset();
+        if (isNewBatch) log.batchOffsets.add(place.offset());
         log.codeOffsets.addAll(codeOffsets);
         log.samples += samples;
-        heldBytes += BYTES_PER_OFFSET * (1L + codeOffsets.size());
+        heldBytes += BYTES_PER_OFFSET * ((isNewBatch ? 1L : 0L) + codeOffsets.size());
     }
 
     long heldBytes() {
@@ -80,9 +104,9 @@ final class ProvenanceLog {
     /** Leaves it empty. */
     List<Provenance> take() {
         List<Provenance> sources = new ArrayList<>();
-        epochs.forEach((id, log) -> sources.add(new Provenance(
+        epochs.forEach((key, log) -> sources.add(new Provenance(
                 log.partition,
-                id,
+                key.epoch,
                 log.openedMillis,
                 Labels.fromWire(log.labels),
                 log.sampleLabels,

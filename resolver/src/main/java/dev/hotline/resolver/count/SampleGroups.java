@@ -1,7 +1,5 @@
 package dev.hotline.resolver.count;
 
-import dev.hotline.model.Amount;
-import dev.hotline.model.Coverage;
 import dev.hotline.model.EventType;
 import dev.hotline.model.SampleSelection;
 import dev.hotline.model.Series;
@@ -9,12 +7,10 @@ import dev.hotline.model.SnapshotId;
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.batch.Batch;
 import dev.hotline.protocol.wire.Epoch;
-import dev.hotline.protocol.wire.Label;
 import dev.hotline.resolver.settings.ResolverSettings;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import org.agrona.collections.IntArrayList;
 import org.agrona.collections.Long2LongHashMap;
@@ -24,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 final class SampleGroups {
 
     private static final long NANOS_PER_MILLI = TimeUnit.MILLISECONDS.toNanos(1);
-    private static final long MAX_UNSTATED_SPAN_NANOS = TimeUnit.HOURS.toNanos(1);
     private static final int LABEL_SET_BITS = 17;
 
     private final Batch batch;
@@ -33,6 +28,7 @@ final class SampleGroups {
     private final Map<Long, Boolean> selectedByLabels = new HashMap<>();
     private final Long2LongHashMap groupByKey = new Long2LongHashMap(-1);
     private final Long2LongHashMap numberByTimeAndLabels = new Long2LongHashMap(-1);
+    private final Long2LongHashMap numberByAllButProcess = new Long2LongHashMap(-1);
     private final IntArrayList groupEnds = new IntArrayList();
     private long[] groupAndSample = {};
     private int[] samples = {};
@@ -53,9 +49,11 @@ final class SampleGroups {
             groupAndSample = new long[2 * count];
         }
         groupEnds.clear();
-        stepNanos = NANOS_PER_MILLI * (batch.event().measure().isOfSnapshots() ? 1 : Series.WINDOW_MILLIS);
+        boolean isOfSnapshots = batch.event().measure().isOfSnapshots();
+        boolean hasProcesses = batch.processCount() > 0;
+        stepNanos = NANOS_PER_MILLI * (isOfSnapshots ? 1 : Series.WINDOW_MILLIS);
         long firstStep = stepAt(batch.firstNanos());
-        boolean labelsDiffer = labels.numberKeptSets();
+        boolean labelsDiffer = labels.numberKeptSets() || (isOfSnapshots && hasProcesses);
         if (!labelsDiffer && selection == null && firstStep == stepAt(batch.lastNanos())) {
             for (int sample = 0; sample < count; sample++) samples[sample] = sample;
             groupEnds.addInt(count);
@@ -63,6 +61,7 @@ final class SampleGroups {
         }
         groupByKey.clear();
         numberByTimeAndLabels.clear();
+        numberByAllButProcess.clear();
         selectedByLabels.clear();
         boolean keepsThreads = labels.keepsThreads();
         long lastKey = -1;
@@ -74,6 +73,9 @@ final class SampleGroups {
             if (keepsThreads)
                 key = numberOf(key, numberByTimeAndLabels) << Integer.SIZE
                         | Integer.toUnsignedLong(batch.thread(sample));
+            if (hasProcesses)
+                key = numberOf(key, numberByAllButProcess) << Integer.SIZE
+                        | (isOfSnapshots ? batch.process(sample) : labels.keptNumberOfProcess(batch.process(sample)));
             if (key != lastKey) {
                 group = numberOf(key, groupByKey);
                 lastKey = key;
@@ -95,12 +97,13 @@ final class SampleGroups {
 
     /** A snapshot is counted whole, since one with no such labels still counts towards the mean. */
     private boolean isSelected(int sample, SampleSelection wanted) {
-        return wanted.hasTime(unixMillisOf(sample))
-                && (batch.event().measure().isOfSnapshots()
-                        || selectedByLabels.computeIfAbsent(
-                                (long) batch.labelSet(sample) << Integer.SIZE
-                                        | Integer.toUnsignedLong(batch.thread(sample)),
-                                _ -> wanted.hasLabels(labels.all(batch.labelSet(sample), batch.thread(sample)))));
+        if (!wanted.hasTime(unixMillisOf(sample))) return false;
+        int process = batch.process(sample);
+        int labelSet = batch.labelSet(sample);
+        int thread = batch.thread(sample);
+        long key = ((long) process << LABEL_SET_BITS | labelSet) << Integer.SIZE | Integer.toUnsignedLong(thread);
+        return batch.event().measure().isOfSnapshots()
+                || selectedByLabels.computeIfAbsent(key, _ -> wanted.hasLabels(labels.all(process, labelSet, thread)));
     }
 
     long unixMillisOf(int sample) {
@@ -129,49 +132,12 @@ final class SampleGroups {
         return groupEnds.getInt(group);
     }
 
-    /** Of the samples from {@code start} up to {@code end} in {@link #samples}. */
-    Amount amountOf(int start, int end) {
-        if (!batch.hasWeights() && !batch.hasCounts())
-            return new Amount(end - start, (end - start) * batch.header().getPeriod());
-        long count = 0;
-        long weight = 0;
-        for (int at = start; at < end; at++) {
-            count += batch.count(samples[at]);
-            weight += batch.weight(samples[at]);
-        }
-        return new Amount(count, weight);
-    }
-
-    /** For samples of CPU time, which have that {@code amount}. */
-    Coverage coverageOf(int start, int end, Amount amount) {
-        boolean isWholeBatch = end - start == batch.sampleCount();
-        long firstNanos = isWholeBatch ? batch.firstNanos() : Long.MAX_VALUE;
-        long lastNanos = isWholeBatch ? batch.lastNanos() : Long.MIN_VALUE;
-        for (int at = start; at < end && !isWholeBatch; at++) {
-            firstNanos = Math.min(firstNanos, batch.timeNanos(samples[at]));
-            lastNanos = Math.max(lastNanos, batch.timeNanos(samples[at]));
-        }
-        long periodNanos = amount.weight() / amount.samples();
-        // Samples that all have one time, and state no span, are taken to be one thread's work up to then.
-        long spanNanos = batch.header().getSpanNanos() > 0
-                ? batch.header().getSpanNanos()
-                : Math.min(MAX_UNSTATED_SPAN_NANOS, firstNanos == lastNanos ? amount.weight() : periodNanos);
-        Map<String, String> process = new TreeMap<>();
-        for (Label label : batch.header().getEpoch().getLabelsList()) {
-            if (Coverage.LABELS.contains(label.getName()) && !label.getValue().isEmpty())
-                process.put(label.getName(), label.getValue());
-        }
-        if (batch.header().getSpanNanos() <= 0 && firstNanos == lastNanos && amount.samples() > 1)
-            process.put(Coverage.UNTIMED, "true");
-        return new Coverage(
-                process,
-                unixMillisAt(firstNanos) - Math.max(1, spanNanos / NANOS_PER_MILLI),
-                unixMillisAt(lastNanos),
-                periodNanos);
-    }
-
     Series seriesOf(int sample) {
-        return series(unixMillisAt(batch.timeNanos(sample)), batch.labelSet(sample), batch.thread(sample));
+        return series(
+                unixMillisAt(batch.timeNanos(sample)),
+                batch.process(sample),
+                batch.labelSet(sample),
+                batch.thread(sample));
     }
 
     long firstUnixMillis() {
@@ -180,25 +146,25 @@ final class SampleGroups {
 
     /** With no labels of a sample's. */
     Series seriesOfProcess(long unixMillis) {
-        return series(unixMillis, 0, 0);
+        return series(unixMillis, 0, 0, 0);
     }
 
-    private Series series(long unixMillis, int labelSet, int thread) {
+    private Series series(long unixMillis, int process, int labelSet, int thread) {
         Epoch epoch = batch.header().getEpoch();
         EventType event = batch.event();
         // The epoch is part of the number, so that a profile which is sent twice is two snapshots, and not a doubled
         // one.
         SnapshotId snapshot = event.measure().isOfSnapshots()
                 ? SnapshotId.of(
-                        Labels.senderOf(Labels.fromWire(epoch.getLabelsList())),
+                        Labels.senderOf(Labels.fromWire(batch.labelsOf(process))),
                         unixMillis,
-                        Long.hashCode(epoch.getIdHigh() ^ epoch.getIdLow()))
+                        Long.hashCode(epoch.getIdHigh() ^ epoch.getIdLow()) ^ batch.snapshotSaltOf(process))
                 : null;
         return new Series(
                 unixMillis - unixMillis % Series.WINDOW_MILLIS,
                 epoch.getService(),
                 epoch.getVersion(),
-                labels.kept(labelSet, thread),
+                labels.kept(process, labelSet, thread),
                 event,
                 snapshot);
     }

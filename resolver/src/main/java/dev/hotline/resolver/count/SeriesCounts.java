@@ -28,8 +28,8 @@ final class SeriesCounts {
 
     final SiteCounter counter = new SiteCounter();
     final StackLog stacks = new StackLog();
-    /** By epoch, for an event of CPU time. */
-    final Map<Long, Coverage> coverage = new LinkedHashMap<>();
+    /** By epoch and process, for an event of CPU time. */
+    final Map<Object, Coverage> coverage = new LinkedHashMap<>();
 
     final UsageCounts usage = new UsageCounts();
     final ProvenanceLog provenance = new ProvenanceLog();

@@ -19,11 +19,12 @@ final class UsageCounts {
 
     private final Map<String, Map<String, Amount>> byLabel = new TreeMap<>();
 
-    /** Adds the samples from {@code start} up to {@code end}, which have that {@code amount}. */
-    void add(Batch batch, int[] samples, int start, int end, Amount amount) {
+    /** Adds one process's samples, which have that {@code amount}. */
+    void add(SampleRun run, Amount amount) {
         Map<String, Amount> ownByLabel = new HashMap<>();
-        if (batch.header().getLabelSetsCount() > 0) addOwnLabels(batch, samples, start, end, ownByLabel);
-        for (Label label : batch.header().getEpoch().getLabelsList()) {
+        if (run.batch().header().getLabelSetsCount() > 0) addOwnLabels(run, ownByLabel);
+        for (Label label : run.processLabels()) {
+            if (!Usage.LABELS.contains(label.getName())) continue;
             Amount own = ownByLabel.getOrDefault(label.getName(), Amount.ZERO);
             add(label, new Amount(amount.samples() - own.samples(), amount.weight() - own.weight()));
             // A name that is given twice counts once.
@@ -31,9 +32,11 @@ final class UsageCounts {
         }
     }
 
-    private void addOwnLabels(Batch batch, int[] samples, int start, int end, Map<String, Amount> ownByLabel) {
+    private void addOwnLabels(SampleRun run, Map<String, Amount> ownByLabel) {
+        Batch batch = run.batch();
+        int[] samples = run.samples();
         Int2ObjectHashMap<long[]> sumsBySet = new Int2ObjectHashMap<>();
-        for (int at = start; at < end; at++) {
+        for (int at = run.start(); at < run.end(); at++) {
             long[] sums = sumsBySet.computeIfAbsent(batch.labelSet(samples[at]), _ -> new long[2]);
             sums[0] += batch.count(samples[at]);
             sums[1] += batch.weight(samples[at]);

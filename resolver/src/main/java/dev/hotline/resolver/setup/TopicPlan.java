@@ -45,7 +45,7 @@ public record TopicPlan(int partitions, int replicas, Duration samplesRetention,
         };
         if (retention != null) settings.put(TopicConfig.RETENTION_MS_CONFIG, Long.toString(retention.toMillis()));
         // All gateways must look for a post's receipt in the same partition.
-        boolean isFixed = usual.numPartitions() == 1 || topic == Topic.POSTS;
+        boolean isFixed = usual.numPartitions() == 1;
         return new NewTopic(name, isFixed ? usual.numPartitions() : partitions, (short) replicas).configs(settings);
     }
 

@@ -15,6 +15,11 @@ public final class TokenOption {
     String text;
 
     public @Nullable String value() {
+        return checked(text);
+    }
+
+    /** For any token that a flag gives. */
+    public static @Nullable String checked(@Nullable String text) {
         if (text == null) return null;
         // A secret that comes from a file often ends in a line break.
         String token = text.strip();

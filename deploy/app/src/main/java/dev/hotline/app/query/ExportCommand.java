@@ -31,6 +31,7 @@ import picocli.CommandLine.Option;
 public final class ExportCommand implements Subcommand {
     enum ExportFormat {
         PPROF,
+        OTLP,
         FOLDED,
         CSV,
         PARQUET
@@ -44,7 +45,7 @@ public final class ExportCommand implements Subcommand {
 
     @Option(
             names = "--format",
-            paramLabel = "pprof|folded|csv|parquet",
+            paramLabel = "pprof|otlp|folded|csv|parquet",
             defaultValue = "pprof",
             description = "Default: ${DEFAULT-VALUE}.")
     ExportFormat format = ExportFormat.PPROF;
@@ -100,7 +101,7 @@ public final class ExportCommand implements Subcommand {
 
     @Override
     public void run(Console console) throws IOException, InterruptedException {
-        if (output == null && (format == ExportFormat.PPROF || format == ExportFormat.PARQUET))
+        if (output == null && format != ExportFormat.FOLDED && format != ExportFormat.CSV)
             ReportOptions.refuseTerminal(console);
         server.get(query(), console, body -> {
             if (output == null) {

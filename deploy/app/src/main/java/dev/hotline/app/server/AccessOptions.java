@@ -56,16 +56,20 @@ final class AccessOptions {
     @Nullable
     Path keyFile;
 
-    Access on(int port) throws IOException {
+    /** {@code postToken} is null if there is none. */
+    Access on(int port, @Nullable String postToken) throws IOException {
         if (keyFile != null && chainFile == null) throw new UsageException("--http-key needs --http-cert.");
         String secret = token.value();
         if (secret == null && !needsNoToken && !isLoopback())
             throw new UsageException("anyone who reaches " + host
                     + " could use this port. Set HOTLINE_HTTP_TOKEN, or give --http-no-token.");
+        if (postToken != null && postToken.equals(secret))
+            throw new UsageException("the token for posts must differ from HOTLINE_HTTP_TOKEN, or it could read too.");
         return new Access(
                 host,
                 port,
                 secret,
+                postToken,
                 secret == null && !needsNoToken,
                 names.stream().map(name -> name.replaceFirst(":\\d+$", "")).collect(Collectors.toSet()),
                 chainFile == null ? null : Pem.serving(chainFile, requireNonNullElse(keyFile, chainFile)));

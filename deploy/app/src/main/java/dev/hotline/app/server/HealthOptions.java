@@ -22,6 +22,6 @@ public final class HealthOptions {
 
     /** Null with no port. Ask before any slow work, since it checks the flags. */
     public @Nullable Access access() throws IOException {
-        return port == null ? null : access.on(port);
+        return port == null ? null : access.on(port, null);
     }
 }

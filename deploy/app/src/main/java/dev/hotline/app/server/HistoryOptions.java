@@ -1,8 +1,14 @@
 package dev.hotline.app.server;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.hotline.app.cli.Converters;
+import dev.hotline.app.cli.TokenOption;
 import dev.hotline.store.history.Retention;
+import dev.hotline.web.listen.Access;
+import java.io.IOException;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -52,6 +58,18 @@ final class HistoryOptions {
                     "The largest profile that may be posted, packed or unpacked. Default: 32M, or a 128th of the heap if that is less.")
     // Two bytes of protobuf can make an object of a hundred.
     int maxProfileBytes = Math.clamp((Runtime.getRuntime().maxMemory() / 128) >> 20, 1, 32) << 20;
+
+    @Option(
+            names = "--http-post-token",
+            paramLabel = "TOKEN",
+            description = "A token that may only post profiles, for applications. Set it as HOTLINE_HTTP_POST_TOKEN.")
+    @Nullable
+    String postToken;
+
+    /** Ask before any slow work, since it checks the flags. */
+    Access access() throws IOException {
+        return web.access.on(requireNonNullElse(web.port, WebOptions.DEFAULT_PORT), TokenOption.checked(postToken));
+    }
 
     /** Its disks are watched by its own operators, and can grow. */
     Retention retentionInClickHouse() {

@@ -1,7 +1,10 @@
 package dev.hotline.app.server;
 
+import dev.hotline.app.cli.FreshWarnings;
 import dev.hotline.app.cli.Version;
 import dev.hotline.app.output.Console;
+import dev.hotline.binaries.symbols.Quality;
+import dev.hotline.formats.imported.ScriptMaps;
 import dev.hotline.gateway.Gateway;
 import dev.hotline.model.HostClock;
 import dev.hotline.protocol.topics.Cluster;
@@ -38,7 +41,7 @@ public final class Serving {
     Serving(HistoryOptions options, Tags tags) throws IOException {
         registry = newRegistry(tags);
         this.options = options;
-        access = options.web.access(WebOptions.DEFAULT_PORT);
+        access = options.access();
     }
 
     public static PrometheusMeterRegistry newRegistry() {
@@ -77,9 +80,16 @@ public final class Serving {
                 Gateway gateway = new Gateway(
                         cluster,
                         options.maxProfileBytes,
-                        ingestion::kafkaAnswers,
-                        () -> history.keptFrom(retention, clock.instant()),
-                        clock,
+                        new Gateway.Server(
+                                ingestion::kafkaAnswers,
+                                () -> history.keptFrom(retention, clock.instant()),
+                                buildId -> symbols.entriesOf(buildId).stream()
+                                        .anyMatch(entry -> Quality.hasLines(
+                                                entry.getTable().getQuality())),
+                                options.web.sourceRoots.isEmpty()
+                                        ? ScriptMaps.NONE
+                                        : new VersionMaps(sources, new FreshWarnings(console)),
+                                clock),
                         registry,
                         console::warn);
                 Readiness readiness = new Readiness(cluster);
@@ -100,6 +110,7 @@ public final class Serving {
                                             registry::scrape)
                                     .mount(config);
                         },
+                        gateway::refuse,
                         console::warn);
                 GrowthMeters _ = new GrowthMeters(server, registry, console::warn)) {
             onReady.accept(server.url(), ingestion::stop);

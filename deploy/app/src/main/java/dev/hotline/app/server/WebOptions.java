@@ -35,6 +35,6 @@ public final class WebOptions {
 
     /** Ask before any slow work, since it checks the flags. */
     public Access access(int defaultPort) throws IOException {
-        return access.on(Objects.requireNonNullElse(port, defaultPort));
+        return access.on(Objects.requireNonNullElse(port, defaultPort), null);
     }
 }

@@ -31,10 +31,12 @@ final class Guard implements Handler {
     private static final String IS_OWNERS = LocalUsers.class.getName();
 
     private final Access access;
+    private final Refusals refusals;
     private final @Nullable LocalUsers owners;
     private final Set<String> hostNames = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
-    Guard(Access access) throws IOException {
+    Guard(Access access, Refusals refusals) throws IOException {
+        this.refusals = refusals;
         this.access = access;
         owners = access.isForOwner() && LocalUsers.canBeTold() ? new LocalUsers() : null;
         hostNames.addAll(access.hostNames());
@@ -44,15 +46,18 @@ final class Guard implements Handler {
     @Override
     public void handle(Context context) throws IOException {
         // Another site can point a name of its own at this address, and so read the answers in a visitor's browser.
+        // A browser's post has an Origin, so a sender of profiles may use any name, such as that of the server it had
+        // before.
         String host = context.req().getServerName();
-        if (!hostNames.contains(host) && !ADDRESS.matcher(host).matches()) {
+        boolean isPost = context.method().equals(HandlerType.POST);
+        if (!isPost && !hostNames.contains(host) && !ADDRESS.matcher(host).matches()) {
             refuse(
                     context,
                     HttpStatus.FORBIDDEN,
                     "This server does not answer to the name in the Host header. Give it that name with --http-name.");
-        } else if (context.header(Header.ORIGIN) != null && context.method().equals(HandlerType.POST)) {
+        } else if (context.header(Header.ORIGIN) != null && isPost) {
             refuse(context, HttpStatus.FORBIDDEN, "A web page may not post here.");
-        } else if (!Health.ROUTES.contains(context.path()) && !hasToken(context)) {
+        } else if (!Health.ROUTES.contains(context.path()) && !hasToken(context, isPost)) {
             // A browser then asks for it.
             context.header(Header.WWW_AUTHENTICATE, "Basic realm=\"Hotline\", charset=\"UTF-8\"");
             refuse(
@@ -69,7 +74,8 @@ final class Guard implements Handler {
         }
     }
 
-    private static String whyUnauthorized(Context context) {
+    private String whyUnauthorized(Context context) {
+        if (sends(context, access.postToken())) return "This token may only post profiles.";
         String header = context.header(Header.AUTHORIZATION);
         if (header != null)
             return SCHEME.matcher(header).lookingAt()
@@ -100,9 +106,15 @@ final class Guard implements Handler {
         return isOwners.orElse(false);
     }
 
-    private boolean hasToken(Context context) {
-        String token = access.token();
-        if (token == null) return true;
+    private boolean hasToken(Context context, boolean isPost) {
+        String postToken = isPost ? access.postToken() : null;
+        return (access.token() == null && postToken == null)
+                || sends(context, access.token())
+                || sends(context, postToken);
+    }
+
+    private static boolean sends(Context context, @Nullable String token) {
+        if (token == null) return false;
         String[] parts =
                 requireNonNullElse(context.header(Header.AUTHORIZATION), "").split(" +", 2);
         if (parts.length < 2) return false;
@@ -121,8 +133,8 @@ final class Guard implements Handler {
         }
     }
 
-    private static void refuse(Context context, HttpStatus status, String cause) {
-        Listener.fail(context, status, cause, null);
+    private void refuse(Context context, HttpStatus status, String cause) {
+        if (!refusals.write(context, status, cause)) Listener.fail(context, status, cause, null);
         context.skipRemainingHandlers();
     }
 }

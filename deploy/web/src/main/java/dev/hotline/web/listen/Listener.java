@@ -13,10 +13,7 @@ import io.javalin.util.JavalinException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Consumer;
-import org.eclipse.jetty.server.HttpConnectionFactory;
-import org.eclipse.jetty.server.SecureRequestCustomizer;
 import org.eclipse.jetty.server.ServerConnector;
-import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.jspecify.annotations.Nullable;
 
 /** An HTTP server behind a {@link Guard}, from when it is made until it is closed. */
@@ -31,8 +28,12 @@ public final class Listener implements AutoCloseable {
     private final Javalin server;
 
     public Listener(Access access, Consumer<JavalinConfig> routes) throws IOException {
+        this(access, routes, Refusals.NONE);
+    }
+
+    public Listener(Access access, Consumer<JavalinConfig> routes, Refusals refusals) throws IOException {
         this.access = access;
-        Guard guard = new Guard(access);
+        Guard guard = new Guard(access, refusals);
         server = Javalin.create(config -> {
             configure(config);
             config.routes.before(guard);
@@ -57,14 +58,7 @@ public final class Listener implements AutoCloseable {
         config.startup.startupWatcherEnabled = false;
         config.jetty.addConnector((jetty, http) -> {
             http.setRequestHeaderSize(MAX_HEADER_BYTES);
-            SslContextFactory.Server tls = null;
-            if (access.tls() != null) {
-                tls = new SslContextFactory.Server();
-                tls.setSslContext(access.tls());
-                // The guard checks names, and a probe comes by address.
-                http.addCustomizer(new SecureRequestCustomizer(/* sniHostCheck= */ false));
-            }
-            ServerConnector connector = new ServerConnector(jetty, tls, new HttpConnectionFactory(http));
+            ServerConnector connector = Connectors.of(jetty, http, access.tls());
             connector.setHost(access.host());
             connector.setPort(access.port());
             return connector;

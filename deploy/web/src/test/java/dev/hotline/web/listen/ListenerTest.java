@@ -31,9 +31,11 @@ class ListenerTest {
 
     private Duration sinceLastStep = Duration.ZERO;
 
+    private String postToken;
+
     private Listener listen(String token, SSLContext tls) throws IOException {
         return new Listener(
-                new Access("127.0.0.1", 0, token, token == null, Set.of("Hotline.example"), tls), config -> {
+                new Access("127.0.0.1", 0, token, postToken, token == null, Set.of("Hotline.example"), tls), config -> {
                     new Health(() -> sinceLastStep, () -> "Kafka does not answer.", () -> "up 1").mount(config);
                     config.staticFiles.add("/page");
                     config.routes.post("/in", context -> context.result("taken"));
@@ -81,6 +83,26 @@ class ListenerTest {
             assertThat(ask(listener, "GET /healthz", "localhost")).startsWith("200");
             sinceLastStep = Duration.ofMinutes(16);
             assertThat(ask(listener, "GET /healthz", "localhost")).startsWith("503");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void tokenForPostsReadsNothing(boolean hasOtherToken) throws IOException {
+        postToken = "posts-" + TOKEN;
+        try (Listener listener = listen(hasOtherToken ? TOKEN : null, null)) {
+            for (String header : List.of("Authorization: Bearer " + postToken, basic("123:" + postToken))) {
+                assertThat(ask(listener, "POST /in", "pyroscope.example", header))
+                        .startsWith("200");
+                if (hasOtherToken)
+                    assertThat(List.of("GET /", "GET /metrics", "DELETE /api/replay"))
+                            .allSatisfy(request -> assertThat(ask(listener, request, "localhost", header))
+                                    .startsWith("401")
+                                    .contains("may only post"));
+            }
+            assertThat(ask(listener, "POST /in", "localhost")).startsWith("401");
+            assertThat(ask(listener, "POST /in", "localhost", "Authorization: Bearer " + TOKEN))
+                    .startsWith(hasOtherToken ? "200" : "401");
         }
     }
 

@@ -102,7 +102,9 @@ public final class ElfFile {
     /** The id that the file is looked up by, or null for whatever has none or cannot be read. */
     public static @Nullable String idOf(Path path) {
         try (Arena arena = Arena.ofConfined()) {
-            return DebugLinks.sharedId(open(path, arena));
+            ElfFile file = open(path, arena);
+            String id = DebugLinks.sharedId(file);
+            return id != null ? id : file.otelFileId();
         } catch (IOException e) {
             return null;
         }
@@ -202,6 +204,11 @@ public final class ElfFile {
     /** In lower-case hex. Null if it has none, or one that other programs share. */
     public @Nullable String buildId() {
         return notes.isShared ? null : notes.buildId;
+    }
+
+    /** What OpenTelemetry's eBPF profiler calls it. Null if it has a build id, which that profiler gives too. */
+    public @Nullable String otelFileId() {
+        return notes.buildId == null && hasCode() ? OtelFileId.of(content()) : null;
     }
 
     /** As a recording has it, whether or not other programs share it. */

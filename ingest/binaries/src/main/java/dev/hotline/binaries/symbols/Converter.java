@@ -1,5 +1,6 @@
 package dev.hotline.binaries.symbols;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
 import com.google.protobuf.ByteString;
@@ -84,6 +85,7 @@ public final class Converter {
                 .setQuality(Quality.of(dwarf, go, symbols))
                 .setBaseAddress(table.code().baseAddress())
                 .setFileName(Limits.clip(String.valueOf(binary.path().getFileName())));
+        info.setOtelFileId(requireNonNullElse(binary.otelFileId(), ""));
         MainSegment main = Placement.mainSegmentOf(binary);
         if (main != null) info.setMainSegment(main);
         ByteString wireTable = table.encode();

@@ -85,7 +85,7 @@ public final class SymbolFinder {
         ElfFile binary = id == null ? null : withBuildId(module, id, named);
         if (binary == null && recorded != null) binary = withoutBuildId(module, recorded, named);
         for (ElfFile file : named) {
-            if (id == null || module.hasBuildId(file.statedBuildId())) continue;
+            if (id == null || module.hasBuildId(file.statedBuildId()) || id.equals(file.otelFileId())) continue;
             warnings.accept(Warning.about(
                     Warning.Kind.UNNAMED,
                     file.path(),
@@ -106,7 +106,8 @@ public final class SymbolFinder {
                 () -> fetch(id, Debuginfod.BINARY),
                 () -> fetch(id, Debuginfod.DEBUG_FILE));
         return best(
-                sources.flatMap(Supplier::get).filter(file -> module.hasBuildId(file.buildId())),
+                sources.flatMap(Supplier::get)
+                        .filter(file -> module.hasBuildId(file.buildId()) || id.equals(file.otelFileId())),
                 file -> !file.hasCode() ? 0 : file.damage().isEmpty() ? 2 : 1,
                 2);
     }

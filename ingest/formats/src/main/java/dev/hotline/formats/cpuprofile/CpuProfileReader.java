@@ -19,7 +19,6 @@ import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
 import dev.hotline.protocol.event.Measure;
-import dev.hotline.runtimes.sourcemap.SourceMaps;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
@@ -34,6 +33,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -101,14 +101,14 @@ public final class CpuProfileReader {
         }
     }
 
-    private final SourceMaps maps;
+    private final UnaryOperator<Position> maps;
     private final boolean infers;
     private final ImportedProfile profile;
     private final ImportedProcess process;
     private final Map<Integer, Call> calls = new HashMap<>();
     private final Set<String> ownScripts = new HashSet<>();
 
-    private CpuProfileReader(SourceMaps maps, boolean infers, LongConsumer heap) {
+    private CpuProfileReader(UnaryOperator<Position> maps, boolean infers, LongConsumer heap) {
         profile = new ImportedProfile(heap);
         process = profile.addProcess(null, null, Map.of());
         this.maps = maps;
@@ -117,17 +117,18 @@ public final class CpuProfileReader {
 
     /** Its clock is a monotonic one, so it is dated to end at {@code writtenNanos}. */
     public static ImportedProfile read(
-            byte[] content, long writtenNanos, SourceMaps maps, boolean infers, LongConsumer heap) throws IOException {
+            byte[] content, long writtenNanos, UnaryOperator<Position> maps, boolean infers, LongConsumer heap)
+            throws IOException {
         return read(content, OptionalLong.of(writtenNanos), maps, infers, heap);
     }
 
     /** Its samples' times are then those of the monotonic clock. */
-    public static ImportedProfile readByItsOwnClock(byte[] content, SourceMaps maps) throws IOException {
+    public static ImportedProfile readByItsOwnClock(byte[] content, UnaryOperator<Position> maps) throws IOException {
         return read(content, OptionalLong.empty(), maps, /* infers= */ false, _ -> {});
     }
 
     private static ImportedProfile read(
-            byte[] content, OptionalLong endNanos, SourceMaps maps, boolean infers, LongConsumer heap)
+            byte[] content, OptionalLong endNanos, UnaryOperator<Position> maps, boolean infers, LongConsumer heap)
             throws IOException {
         Document document;
         try {
@@ -238,7 +239,7 @@ public final class CpuProfileReader {
             for (Call outer = call.caller;
                     outer != null && outer.caller != null && depth++ <= Limits.MAX_STACK_DEPTH;
                     outer = outer.caller) stack.add(outer.address);
-            addresses = process.keep(stack.build().toArray());
+            addresses = profile.keep(stack.build().toArray());
             call.addresses = addresses;
         }
         if (ticks != null && ++call.usedTicks == ticks.ticks) {
@@ -259,6 +260,6 @@ public final class CpuProfileReader {
     }
 
     private long addressOf(Position position) {
-        return process.addressOf(new ImportedFrame.Named(maps.originalOfImported(position), Kind.UNKNOWN));
+        return process.addressOf(new ImportedFrame.Named(maps.apply(position), Kind.UNKNOWN));
     }
 }

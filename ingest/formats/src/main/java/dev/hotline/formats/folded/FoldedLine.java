@@ -22,12 +22,19 @@ record FoldedLine(String text, String stack, String lastWord) {
 
     /** A {@link BadProfileException} of the action's gains the line's number. */
     static void forEach(byte[] content, Consumer<FoldedLine> action) {
+        forEach(content, action, fault -> {
+            throw fault;
+        });
+    }
+
+    /** The same, where it then goes to {@code faults}. */
+    static void forEach(byte[] content, Consumer<FoldedLine> action, Consumer<BadProfileException> faults) {
         try (LineNumberReader lines = TextFiles.records(TextFiles.open(new ByteArrayInputStream(content)))) {
             for (String line = lines.readLine(); line != null; line = lines.readLine()) {
                 try {
                     if (!line.isBlank()) action.accept(of(line.strip()));
                 } catch (BadProfileException e) {
-                    throw e.in("line " + lines.getLineNumber());
+                    faults.accept(e.in("line " + lines.getLineNumber()));
                 }
             }
         } catch (CharacterCodingException e) {

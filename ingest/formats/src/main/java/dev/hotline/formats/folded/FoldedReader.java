@@ -4,6 +4,7 @@ import dev.hotline.formats.imported.BadProfileException;
 import dev.hotline.formats.imported.ImportedFrame;
 import dev.hotline.formats.imported.ImportedProcess;
 import dev.hotline.formats.imported.ImportedProfile;
+import dev.hotline.formats.imported.ScriptMaps;
 import dev.hotline.model.Limits;
 import dev.hotline.producer.Event;
 import dev.hotline.protocol.code.Position;
@@ -14,6 +15,7 @@ import java.math.RoundingMode;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongConsumer;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -23,6 +25,10 @@ public final class FoldedReader {
 
     private static final Event FRACTIONS = new Event("samples", Measure.MICROSAMPLES, Measure.AMOUNT).uncounted();
     private static final int FRACTION_DIGITS = 6;
+    /** The most heap that parsing takes for a byte, beside the entries and the frames that it gives. */
+    private static final int HEAP_BYTES_PER_BYTE = 10;
+
+    private static final Pattern WHOLE_COUNT = Pattern.compile("\\d{1,20}");
 
     /** Scripts that scale a profile print small counts as {@code 2.5e-05}. */
     private static final Pattern COUNT = Pattern.compile("(?=\\.?\\d)\\d{0,20}(\\.\\d{0,40})?([eE][-+]?\\d{1,2})?");
@@ -53,21 +59,31 @@ public final class FoldedReader {
         }
     }
 
+    /**
+     * What a sender says of the stacks beside their text.
+     *
+     * @param weightPerCount in the event's unit
+     * @param original gives each position as it is to be shown
+     */
+    public record Origin(
+            Event event, long weightPerCount, long endNanos, long spanNanos, UnaryOperator<Position> original) {}
+
     private final ImportedProfile profile;
     private final ImportedProcess process;
     private final Map<String, Long> addresses = new HashMap<>();
     private final boolean hasFractions;
-    private final long writtenNanos;
+    private final Origin origin;
 
-    private FoldedReader(boolean hasFractions, long writtenNanos, LongConsumer heap) {
-        profile = new ImportedProfile(heap);
-        process = profile.addProcess(null, null, Map.of());
+    private FoldedReader(boolean hasFractions, Origin origin, ImportedProcess process) {
+        profile = process.profile;
+        this.process = process;
         this.hasFractions = hasFractions;
-        this.writtenNanos = writtenNanos;
+        this.origin = origin;
     }
 
     /** The format has no times, so all is dated at {@code writtenNanos}. */
     public static ImportedProfile read(byte[] content, long writtenNanos, LongConsumer heap) {
+        heap.accept((long) HEAP_BYTES_PER_BYTE * content.length);
         Survey survey = new Survey();
         FoldedLine.forEach(content, survey::add);
         if (survey.isAustins) return AustinReader.read(content, writtenNanos, heap);
@@ -76,9 +92,27 @@ public final class FoldedReader {
             throw new BadProfileException(
                     "every line ends in two counts, so it is a differential file, as difffolded.pl writes."
                             + " Give the two profiles to `hotline diff`, or put a ; after a name that ends in a number");
-        FoldedReader reader = new FoldedReader(survey.hasFractions, writtenNanos, heap);
+        FoldedReader reader = new FoldedReader(
+                survey.hasFractions,
+                new Origin(survey.hasFractions ? FRACTIONS : SAMPLES, 1, writtenNanos, 0, ScriptMaps.AS_STATED),
+                new ImportedProfile(heap).addProcess(null, null, Map.of()));
         FoldedLine.forEach(content, reader::add);
         return reader.profile;
+    }
+
+    /** For stacks whose sender says what their counts are of. Those must be whole. */
+    public static void readInto(ImportedProcess process, byte[] content, Origin origin) {
+        process.profile.countHeap((long) HEAP_BYTES_PER_BYTE * content.length);
+        FoldedReader reader = new FoldedReader(false, origin, process);
+        FoldedLine.forEach(
+                content,
+                line -> {
+                    if (isComment(line)) return;
+                    if (!WHOLE_COUNT.matcher(line.lastWord()).matches())
+                        throw new BadProfileException("it ends in no whole count, as `main;parse 37` does");
+                    reader.add(line);
+                },
+                process::reject);
     }
 
     private static boolean endsInCount(FoldedLine line) {
@@ -102,11 +136,12 @@ public final class FoldedReader {
     private void add(FoldedLine line) {
         if (isComment(line)) return;
         long weight = weightOf(line.lastWord());
+        boolean isCounted = origin.event.counted();
         process.add(new ImportedProcess.Entry(
-                hasFractions ? FRACTIONS : SAMPLES,
-                writtenNanos,
-                0,
-                hasFractions ? Long.signum(weight) : weight,
+                origin.event,
+                origin.endNanos,
+                origin.spanNanos,
+                isCounted ? weight / origin.weightPerCount : Long.signum(weight),
                 weight,
                 FoldedLine.addressesOf(line.stack(), frame -> addresses.computeIfAbsent(frame, this::addressOf)),
                 0,
@@ -119,7 +154,7 @@ public final class FoldedReader {
         if (whole.compareTo(exact) != 0)
             profile.warnings().add("counts with over " + FRACTION_DIGITS + " decimal places are rounded to that many.");
         try {
-            return whole.longValueExact();
+            return Math.multiplyExact(whole.longValueExact(), origin.weightPerCount);
         } catch (ArithmeticException e) {
             throw new BadProfileException("its count " + count + " is too large");
         }
@@ -138,7 +173,7 @@ public final class FoldedReader {
                     Integer.valueOf(place.group(2)),
                     place.group(3) == null ? null : Integer.valueOf(place.group(3)));
         }
-        return process.addressOf(ImportedFrame.named(position));
+        return process.addressOf(ImportedFrame.named(origin.original.apply(position)));
     }
 
     /** The space before the bracket that the last one closes, or -1. Names and paths have brackets of their own. */

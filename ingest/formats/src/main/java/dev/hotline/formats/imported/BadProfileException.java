@@ -12,7 +12,8 @@ public final class BadProfileException extends RuntimeException {
     }
 
     private BadProfileException(String cause, boolean isTooLarge) {
-        super(cause);
+        // With no stack trace, since each of a million samples may be bad.
+        super(cause, null, false, false);
         this.isTooLarge = isTooLarge;
     }
 

@@ -85,6 +85,13 @@ record Column(
         return typeIndexes().stream().anyMatch(at -> table.values(at).anyMatch(wanted));
     }
 
+    long firstNegativeRow() {
+        return typeIndexes().stream()
+                .mapToLong(at -> table.values(at).takeWhile(value -> value >= 0).count())
+                .min()
+                .orElseThrow();
+    }
+
     boolean hasTypeNamed(String name) {
         return typeIndexes().stream()
                 .anyMatch(at -> table.header().types().get(at).name().equals(name));

@@ -2,32 +2,68 @@ package dev.hotline.formats.imported;
 
 import dev.hotline.binaries.demangle.Demangler;
 import dev.hotline.model.Limits;
+import dev.hotline.protocol.code.Code;
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.code.SourceFunction;
+import dev.hotline.protocol.code.TableBuilder;
+import dev.hotline.protocol.wire.CodeEvent;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One physical frame of a profile that another profiler wrote. */
 public sealed interface ImportedFrame {
     /** A frame that the profile names. Its position has the calls that it was inlined into. */
-    record Named(Position position, Kind kind) implements ImportedFrame {}
+    record Named(Position position, Kind kind) implements ImportedFrame {
+        public Code toCode() {
+            Position outermost = position;
+            while (outermost.inlinedInto() != null) outermost = outermost.inlinedInto();
+            return new TableBuilder(outermost.function()).row(0, position).build(kind, null);
+        }
+    }
 
     /** An address in a file, for our tables to resolve. */
     record InModule(Mapping mapping, long address) implements ImportedFrame {}
 
+    /** An address that the profile names too, though without its inlined calls. Our tables win where they have lines. */
+    record Either(Named named, InModule inModule) implements ImportedFrame {}
+
+    /** A frame whose reader has made its code entry. */
+    record Compiled(CodeEvent.Load code) implements ImportedFrame {}
+
     record Nowhere() implements ImportedFrame {}
 
     /** The range ends before {@code limit}. */
-    record Mapping(String path, @Nullable String buildId, long start, long limit, long fileOffset) {
+    record Mapping(String path, @Nullable String buildId, long start, long limit, long fileOffset, boolean isKernel) {
+        /** No larger range is told apart, so that a million of them fit into one address space. */
+        public static final int RANGE_BITS = 44;
+
+        private static final Pattern KERNELS = Pattern.compile("(?s)\\[kernel.*|(.*/)?vmlinux[^/]*|.*\\.ko(\\.\\w+)?");
+
+        /** For a profile that shows the kernel's code only by its file's name. */
+        public Mapping(String path, @Nullable String buildId, long start, long limit, long fileOffset) {
+            this(
+                    path,
+                    buildId,
+                    start,
+                    limit,
+                    fileOffset,
+                    KERNELS.matcher(Limits.clip(path)).matches());
+        }
+
         public Mapping {
             path = Limits.clip(path);
             buildId = buildId == null || buildId.isEmpty() ? null : Limits.clip(buildId.toLowerCase(Locale.ROOT));
         }
 
-        public boolean isKernel() {
-            return path.startsWith("[kernel") || path.matches("(?s)(.*/)?vmlinux[^/]*|.*\\.ko(\\.\\w+)?");
+        public long sizeBytes() {
+            return hasElfAddresses() || (limit - start) >>> RANGE_BITS != 0 ? 1L << RANGE_BITS : limit - start;
+        }
+
+        Mapping asKernels() {
+            return new Mapping(path, buildId, start, limit, fileOffset, true);
         }
 
         /** By pprof's convention, a mapping of the whole address space says that its addresses are the ELF file's. */
@@ -63,7 +99,9 @@ public sealed interface ImportedFrame {
         for (Line line : lines.reversed()) position = line.within(position);
         boolean hasAddress = mapping != null && address != 0;
         if (position == null || position.equals(Position.UNKNOWN))
-            return mapping != null && hasAddress ? new InModule(mapping, address) : new Nowhere();
+            return mapping != null && hasAddress
+                    ? new InModule(statedKind == Kind.KERNEL ? mapping.asKernels() : mapping, address)
+                    : new Nowhere();
         if (statedKind != Kind.UNKNOWN) return new Named(position, statedKind);
         if (mapping != null && mapping.isKernel()) return new Named(position, Kind.KERNEL);
         Named named = named(position);

@@ -1,6 +1,5 @@
 package dev.hotline.formats.imported;
 
-import dev.hotline.protocol.code.Code;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -10,6 +9,7 @@ import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongConsumer;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,12 +24,18 @@ public final class ImportedProfile {
     private static final long MAX_CODE_BYTES =
             Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 16);
 
-    /** The longest time that a profile may span. Each hour of it is an epoch, which sends all the code again. */
+    /** The longest time that a profile may span. */
     public static final Duration MAX_SPAN = Duration.ofDays(7);
 
+    private static final String STRAY_TIME =
+            "its time is before 1970, or over " + MAX_SPAN.toDays() + " days from another's";
+
+    public final ImportedFrames frames = new ImportedFrames(this);
+    public final Rejections rejections = new Rejections();
+    final ImportedLabels labels = new ImportedLabels(this);
     private final LongConsumer heap;
     private final List<ImportedProcess> processes = new ArrayList<>();
-    private final LongSummaryStatistics timesNanos = new LongSummaryStatistics();
+    private LongSummaryStatistics timesNanos = new LongSummaryStatistics();
     private final Set<String> warnings = new LinkedHashSet<>();
     private long sampleCount;
     private long frameCount;
@@ -44,6 +50,12 @@ public final class ImportedProfile {
 
     public void countHeap(long bytes) {
         heap.accept(bytes);
+    }
+
+    /** For a stack that was put together, and may be far larger than what names it in the file. */
+    public long[] keep(long[] addresses) {
+        countHeap(Long.BYTES * (addresses.length + 2L));
+        return addresses;
     }
 
     /** Its file says when it was taken, so an equal file is the same profile. */
@@ -63,30 +75,51 @@ public final class ImportedProfile {
         return process;
     }
 
-    /** Throws once the profile has passed a limit, as {@link #countFrame} does. */
-    public void countEntry(long unixNanos, long count, int depth) {
-        timesNanos.accept(unixNanos);
-        sampleCount += count;
-        frameCount += depth;
+    /** Throws once the profile has passed a limit. */
+    void countEntry(ImportedProcess.Entry entry) {
+        timesNanos.accept(entry.unixNanos());
+        sampleCount += entry.count();
+        frameCount += entry.addresses().length;
         checkEntryCount(timesNanos.getCount());
         if (frameCount > MAX_FRAMES) throw tooMany(MAX_FRAMES, "frames");
         if (sampleCount < 0) throw tooMany(Long.MAX_VALUE, "samples");
-        checkTimes(timesNanos);
+        if (!rejections.areAllowed() && hasStrayTimes()) throw new BadProfileException(STRAY_TIME);
     }
 
     public static void checkEntryCount(long count) {
         if (count > MAX_ENTRIES) throw tooMany(MAX_ENTRIES, "entries");
     }
 
-    private static void checkTimes(LongSummaryStatistics timesNanos) {
-        if (timesNanos.getMin() < 0 || timesNanos.getMax() - timesNanos.getMin() > MAX_SPAN.toNanos())
-            throw new BadProfileException(
-                    "its time is before 1970, or over " + MAX_SPAN.toDays() + " days from another's");
+    private boolean hasStrayTimes() {
+        return timesNanos.getCount() > 0
+                && (timesNanos.getMin() < 0 || timesNanos.getMax() - timesNanos.getMin() > MAX_SPAN.toNanos());
     }
 
-    public void countFrame(Code distinct) {
-        countCode(ImportedProcess.HEAP_BYTES_PER_FRAME
-                + 2L * distinct.toWire().getTable().size());
+    /** Call once a profile that allows rejections is read. It throws if they have left no sample. */
+    public void finish() {
+        if (hasStrayTimes()) {
+            long[] sorted = processes.stream()
+                    .flatMap(process -> process.entries.stream())
+                    .mapToLong(ImportedProcess.Entry::unixNanos)
+                    .sorted()
+                    .toArray();
+            long middleNanos = Math.max(0, sorted[sorted.length / 2]);
+            rejectTimes(nanos -> nanos < 0 || Math.abs(nanos - middleNanos) > MAX_SPAN.toNanos() / 2, STRAY_TIME);
+        }
+        if (sampleCount == 0) rejections.throwFirst();
+    }
+
+    /** Leaves out the samples of those Unix times. It throws as {@link ImportedProcess#reject} does, and if none is left. */
+    public void rejectTimes(LongPredicate isBad, String cause) {
+        timesNanos = new LongSummaryStatistics();
+        sampleCount = 0;
+        frameCount = 0;
+        for (ImportedProcess process : processes) {
+            if (process.entries.removeIf(entry -> isBad.test(entry.unixNanos())))
+                process.reject(new BadProfileException(cause));
+            process.entries.forEach(this::countEntry);
+        }
+        if (sampleCount == 0) rejections.throwFirst();
     }
 
     void countCode(long sizeBytes) {

@@ -36,13 +36,13 @@ public final class InlinedCalls {
     /** Throws {@link BadProfileException} if they are too many. */
     public static void check(ImportedProfile profile) {
         // Most profiles pass even if no two stacks share a caller, and so need no tree.
-        if (countInEveryStack(profile) <= MAX_COUNT) return;
+        if (!profile.frames.hasInlinedCalls() || countInEveryStack(profile) <= MAX_COUNT) return;
         InlinedCalls calls = new InlinedCalls(profile);
         for (ImportedProcess process : profile.processes()) {
             process.entries().stream()
                     .collect(Collectors.groupingBy(Window::of))
                     .values()
-                    .forEach(entries -> calls.addTree(process, entries));
+                    .forEach(calls::addTree);
         }
     }
 
@@ -50,20 +50,20 @@ public final class InlinedCalls {
         long count = 0;
         for (ImportedProcess process : profile.processes()) {
             for (ImportedProcess.Entry entry : process.entries()) {
-                for (long address : entry.addresses()) count += process.inlinedCountAt(address);
+                for (long address : entry.addresses()) count += profile.frames.inlinedCountAt(address);
             }
         }
         return count;
     }
 
-    private void addTree(ImportedProcess process, List<ImportedProcess.Entry> entries) {
+    private void addTree(List<ImportedProcess.Entry> entries) {
         tree.clear();
         for (ImportedProcess.Entry entry : entries) {
             long[] addresses = entry.addresses();
             for (int at = addresses.length - 1, node = MergedStacks.NO_PARENT; at >= 0; at--) {
                 int nextNode = tree.nodeCount();
                 node = tree.child(node, Long.hashCode(addresses[at]));
-                if (node == nextNode) count += process.inlinedCountAt(addresses[at]);
+                if (node == nextNode) count += profile.frames.inlinedCountAt(addresses[at]);
             }
             if (count > MAX_COUNT)
                 throw ImportedProfile.tooMany(

@@ -1,20 +1,34 @@
 package dev.hotline.formats.imported;
 
 import dev.hotline.protocol.code.Kind;
-import dev.hotline.runtimes.sourcemap.SourceMaps;
+import dev.hotline.protocol.code.Position;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns stacks of pprof's or OTLP's locations into a process's addresses, less the frames that the profile drops. */
+/** Turns stacks of pprof's or OTLP's locations into a profile's addresses, less the frames that the profile drops. */
 public final class Locations {
+    /** How far the writer's lines can be trusted. */
+    public enum Lines {
+        WHOLE,
+        /** It gives the innermost line under the outermost function, and no inlined calls. */
+        FLATTENED,
+        /** The same, for the instruction after a call, whose line may be a later one. */
+        AFTER_CALL
+    }
+
     /** {@code lines} has the innermost first, and {@code kind} is what the profile states. */
     public record Location(
-            List<ImportedFrame.Line> lines, ImportedFrame.@Nullable Mapping mapping, long address, Kind kind) {}
+            List<ImportedFrame.Line> lines,
+            ImportedFrame.@Nullable Mapping mapping,
+            long address,
+            Kind kind,
+            Lines trust) {}
 
     private enum Dropped {
         NOTHING,
@@ -26,15 +40,20 @@ public final class Locations {
 
     private final LongFunction<Location> table;
     private final DroppedFrames dropped;
-    private final SourceMaps maps;
-    private final ImportedProcess process;
+    private final UnaryOperator<Position> original;
+    private final ImportedProfile profile;
     private final Map<Long, Frame> framesById = new HashMap<>();
 
-    public Locations(LongFunction<Location> table, DroppedFrames dropped, SourceMaps maps, ImportedProcess process) {
+    /** {@code original} gives each named position as it is to be shown, such as through a source map. */
+    public Locations(
+            LongFunction<Location> table,
+            DroppedFrames dropped,
+            UnaryOperator<Position> original,
+            ImportedProfile profile) {
         this.table = table;
         this.dropped = dropped;
-        this.maps = maps;
-        this.process = process;
+        this.original = original;
+        this.profile = profile;
     }
 
     /** Both have the innermost first. As in pprof, a dropped frame takes along all that it called. */
@@ -46,7 +65,7 @@ public final class Locations {
         while (at >= 0 && frames[at].dropped != Dropped.NOTHING) at--;
         while (at >= 0 && frames[at].dropped == Dropped.NOTHING) at--;
         int innermost = at >= 0 && frames[at].dropped == Dropped.INLINED_CALLS ? at : at + 1;
-        return process.keep(Arrays.stream(frames, innermost, frames.length)
+        return profile.keep(Arrays.stream(frames, innermost, frames.length)
                 .mapToLong(Frame::address)
                 .toArray());
     }
@@ -61,13 +80,22 @@ public final class Locations {
                     match < 0 ? Dropped.NOTHING : match == lines.size() - 1 ? Dropped.ALL : Dropped.INLINED_CALLS;
             if (part == Dropped.INLINED_CALLS) lines = lines.subList(match + 1, lines.size());
             ImportedFrame frame = ImportedFrame.of(lines, location.mapping, location.address, location.kind);
-            if (frame instanceof ImportedFrame.Named named)
-                frame = new ImportedFrame.Named(maps.originalOfImported(named.position()), named.kind());
+            if (frame instanceof ImportedFrame.Named named) frame = frameOf(named, location);
             else if (frame instanceof ImportedFrame.InModule && !dropped.isEmpty())
-                process.warn("drop_frames is not applied to the frames that have only an address.");
-            return new Frame(process.addressOf(frame), part);
+                profile.warnings().add("drop_frames is not applied to the frames that have only an address.");
+            return new Frame(profile.frames.addressOf(frame), part);
         } catch (BadProfileException e) {
-            throw e.in("location " + id);
+            throw e.in("location " + Math.abs(id));
         }
+    }
+
+    private ImportedFrame frameOf(ImportedFrame.Named stated, Location location) {
+        Position at = original.apply(stated.position());
+        if (location.trust == Lines.AFTER_CALL && at.line() != null)
+            at = new Position(at.function(), at.file(), at.line(), at.column(), null, false, true, at.inlinedInto());
+        ImportedFrame.Named named = new ImportedFrame.Named(at, stated.kind());
+        return location.trust == Lines.WHOLE || location.mapping == null || location.address == 0
+                ? named
+                : new ImportedFrame.Either(named, new ImportedFrame.InModule(location.mapping, location.address));
     }
 }

@@ -32,12 +32,12 @@ public final class MadeUpAddresses<F> {
         return addresses.size();
     }
 
-    static long addressAt(int index) {
+    public static long addressAt(int index) {
         return ENTRY_BYTES * (index + 1L);
     }
 
     /** The place of the address's frame in the order of adding, or -1 if it is no frame's. */
-    int indexOf(long address) {
+    public int indexOf(long address) {
         long index = address / ENTRY_BYTES - 1;
         return index >= 0 && index < count() ? (int) index : -1;
     }

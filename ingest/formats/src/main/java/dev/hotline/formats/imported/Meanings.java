@@ -4,6 +4,7 @@ import dev.hotline.model.EventType;
 import dev.hotline.producer.Event;
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.event.Measure;
+import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -33,7 +34,7 @@ final class Meanings {
     static Event eventOf(ValueType stated, boolean counted, SampleTable table, Set<ValueType> siblings) {
         ValueType type = stated.normalized();
         String name = type.name();
-        for (Measure measure : Measure.values()) {
+        for (Measure measure : table.comments().isEmpty() ? List.<Measure>of() : List.of(Measure.values())) {
             for (boolean isCounted : new boolean[] {true, false}) {
                 if (table.comments()
                                 .contains(new EventType(name, type.unit(), measure, isCounted, false).asPprofComment())
@@ -45,11 +46,12 @@ final class Meanings {
         Measure measure = MORE_LEVELS.matcher(name).matches() ? Measure.LEVEL : Measure.impliedBy(name, type.unit());
         if (name.equals(ValueType.SAMPLES) && type.isTime()) measure = Measure.CPU_TIME;
         if (SUMS.contains(name) && !hasDuration && !table.header().isTimed()) measure = Measure.SINCE_START;
-        if (hasDuration && isGosLevel(stated, siblings)) {
+        boolean mayBeDifference = hasDuration && !table.hasOnlyTrueLevels();
+        if (mayBeDifference && isGosLevel(stated, siblings)) {
             // With ?seconds=, Go subtracts one snapshot from the next. Another name keeps that apart from the level.
             name = Labels.clip(name + "_growth");
             measure = Measure.AMOUNT;
-        } else if (hasDuration && name.equals("space") && siblings.contains(new ValueType("objects", "count"))) {
+        } else if (mayBeDifference && name.equals("space") && siblings.contains(new ValueType("objects", "count"))) {
             // TCMalloc has the same names for its heap and for what was allocated during some seconds.
             measure = Measure.AMOUNT;
         }

@@ -8,7 +8,7 @@ import com.google.protobuf.WireFormat;
 import java.io.IOException;
 
 /** Says ahead how much heap a protobuf message takes once it is parsed. That is 3 to 100 times its own size. */
-public final class ParsedSize {
+final class ParsedSize {
     private static final int MESSAGE_BYTES = 96;
     private static final int TEXT_BYTES = 64;
     private static final int UNKNOWN_FIELD_BYTES = 300;
@@ -22,7 +22,7 @@ public final class ParsedSize {
     private ParsedSize() {}
 
     /** Of a damaged message it counts what comes before the damage, which is for the parser to report. */
-    public static long bytesOf(byte[] content, Descriptor type) throws IOException {
+    static long bytesOf(byte[] content, Descriptor type) throws IOException {
         long[] sum = {0};
         try {
             add(CodedInputStream.newInstance(content), type, 0, sum);

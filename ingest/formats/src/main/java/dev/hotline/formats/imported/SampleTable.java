@@ -40,8 +40,13 @@ public interface SampleTable {
     /** Each row's value of one type. */
     LongStream values(int typeAt);
 
-    /** A {@link BadProfileException} of the action's gains the row's place. */
-    void forEachRow(Consumer<Row> action);
+    /** A row that cannot be read, or for which the action throws, goes to {@code faults} with its place. */
+    void forEachRow(Consumer<Row> action, Consumer<BadProfileException> faults);
+
+    /** Whether its memory in use is a level even beside a duration, where Go's would be a difference. */
+    default boolean hasOnlyTrueLevels() {
+        return false;
+    }
 
     /** Where our own export says what each of its events measures. */
     default Set<String> comments() {

@@ -15,10 +15,11 @@ import java.util.Set;
 
 /** Turns the tables that one writer took at once into a process's events. */
 public final class SampleTables {
-    private SampleTables() {}
+    /** A host's hundreds of processes have the same few types. */
+    private final Map<List<Object>, List<Pairing.Pair>> pairsByTypes = new HashMap<>();
 
     /** {@code defaultType} is empty if the profile names none. */
-    public static void add(List<? extends SampleTable> tables, String defaultType, ImportedProcess process) {
+    public void add(List<? extends SampleTable> tables, String defaultType, ImportedProcess process) {
         Set<ValueType> siblings = tables.stream()
                 .flatMap(table -> table.header().types().stream())
                 .collect(toSet());
@@ -34,12 +35,14 @@ public final class SampleTables {
     }
 
     /** Two values of the same samples under one name would count their work twice, so the later is numbered. */
-    private static List<Column> columnsOf(SampleTable table, Set<ValueType> siblings, ImportedProcess process) {
+    private List<Column> columnsOf(SampleTable table, Set<ValueType> siblings, ImportedProcess process) {
         List<Column> columns = new ArrayList<>();
         Map<List<String>, Integer> uses = new HashMap<>();
+        List<ValueType> types = table.header().types();
+        ValueType periodType = table.header().period().type();
         for (Pairing.Pair pair :
-                Pairing.of(table.header().types(), table.header().period().type())) {
-            Column column = Column.of(table, pair, siblings, process::warn);
+                pairsByTypes.computeIfAbsent(List.of(types, periodType), _ -> Pairing.of(types, periodType))) {
+            Column column = Column.of(table, pair, siblings, process.profile.warnings()::add);
             int use = uses.merge(List.of(column.event().name(), column.event().unit()), 1, Integer::sum);
             columns.add(use == 1 ? column : column.numbered(use));
         }
@@ -51,9 +54,12 @@ public final class SampleTables {
         List<Column> kept = new ArrayList<>();
         List<Column> falling = new ArrayList<>();
         columns.forEach(column -> (column.hasValue(value -> value < 0) ? falling : kept).add(column));
-        // With nothing else to show, the first negative value is refused with its place.
-        if (kept.isEmpty()) return columns;
-        falling.forEach(column -> process.warn(column.event().name() + " is left out, since it has negative values."));
+        // Its other values alone would pass for a profile.
+        if (kept.isEmpty())
+            throw new BadProfileException(ImportedProcess.NEGATIVE)
+                    .in("sample " + falling.getFirst().firstNegativeRow());
+        falling.forEach(column ->
+                process.profile.warnings().add(column.event().name() + " is left out, since it has negative values."));
         return kept;
     }
 
@@ -70,7 +76,17 @@ public final class SampleTables {
     }
 
     private static void addRows(SampleTable table, List<Column> columns, ImportedProcess process) {
-        table.forEachRow(row -> columns.forEach(column -> process.add(column.entryOf(row))));
+        ImportedProcess.Entry[] entries = new ImportedProcess.Entry[columns.size()];
+        table.forEachRow(
+                row -> {
+                    // A row counts in all its events, or in none.
+                    for (int at = 0; at < entries.length; at++) {
+                        entries[at] = columns.get(at).entryOf(row);
+                        entries[at].check();
+                    }
+                    for (ImportedProcess.Entry entry : entries) process.add(entry);
+                },
+                process::reject);
         for (Column column : columns) {
             // An empty snapshot is a level of 0, where no snapshot would leave the level unknown.
             // An empty mutex profile cannot be told from a block profile, whose sum it must not replace.

@@ -3,6 +3,7 @@ package dev.hotline.formats.jfr;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.hotline.files.bytes.DamagedException;
+import dev.hotline.formats.imported.ImportedProcess;
 import dev.hotline.formats.imported.MadeUpAddresses;
 import dev.hotline.formats.jfr.Measures.Measured;
 import dev.hotline.formats.jfr.Measures.Moment;
@@ -10,10 +11,11 @@ import dev.hotline.formats.jfr.chunk.Chunk;
 import dev.hotline.formats.jfr.chunk.Struct;
 import dev.hotline.formats.jfr.chunk.Type;
 import dev.hotline.model.Limits;
+import dev.hotline.model.Usage;
 import dev.hotline.producer.Event;
-import dev.hotline.producer.Sample;
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.event.Measure;
+import dev.hotline.protocol.wire.Pyroscope;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -73,6 +75,7 @@ final class ChunkSamples {
             Event event,
             long weight,
             SharedStack stack,
+            @Nullable SampleContext context,
             @Nullable Deoptimization deoptimization) {}
 
     final List<Entry> entries = new ArrayList<>();
@@ -129,6 +132,7 @@ final class ChunkSamples {
                                 measured.moment(),
                                 isAtSafepoint),
                         SharedStack::new),
+                SampleContext.of(event),
                 measured.moment() != Moment.AT_DEOPTIMIZATION
                         ? null
                         : new Deoptimization(
@@ -160,15 +164,25 @@ final class ChunkSamples {
         return stacks;
     }
 
-    Sample sampleOf(Entry entry, Frames frames) {
-        Sample sample = Sample.of(entry.event, entry.timeNanos, entry.weight, addressesOf(entry, frames))
-                .onThread(entry.thread.id, entry.thread.name);
-        if (entry.stack.isCut) sample = sample.cut();
-        Deoptimization at = entry.deoptimization;
-        return at == null ? sample : sample.labelled(Map.of(Labels.DEOPT_REASON, at.reason));
+    ImportedProcess.Entry entryOf(Entry entry, Frames frames, Pyroscope.JfrContexts contexts) {
+        long[] addresses = addressesOf(entry, frames);
+        Map<String, String> labels = new HashMap<>();
+        if (!entry.thread.name.isEmpty()) labels.put(Usage.THREAD_NAME, Labels.clip(entry.thread.name));
+        if (entry.deoptimization != null) labels.put(Labels.DEOPT_REASON, entry.deoptimization.reason);
+        if (entry.context != null) entry.context.addTo(labels, contexts);
+        return new ImportedProcess.Entry(
+                entry.event,
+                entry.timeNanos,
+                0,
+                1,
+                entry.weight,
+                addresses,
+                entry.thread.id,
+                labels,
+                entry.stack.isCut);
     }
 
-    long[] addressesOf(Entry entry, Frames frames) {
+    private long[] addressesOf(Entry entry, Frames frames) {
         SharedStack shared = entry.stack;
         if (shared.innermostFirst == null) {
             Stacks.Stack stack = stacks().stack(shared.use.key);

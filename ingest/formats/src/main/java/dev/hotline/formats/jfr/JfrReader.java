@@ -2,12 +2,13 @@ package dev.hotline.formats.jfr;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hotline.formats.imported.ImportedProcess;
 import dev.hotline.formats.jfr.chunk.Chunk;
 import dev.hotline.formats.jfr.chunk.Chunks;
 import dev.hotline.formats.jfr.chunk.Struct;
 import dev.hotline.model.Warning;
 import dev.hotline.producer.Event;
-import dev.hotline.producer.Sample;
+import dev.hotline.protocol.wire.Pyroscope;
 import dev.hotline.runtimes.classes.ClassFiles;
 import dev.hotline.runtimes.jitdump.JitChange;
 import java.io.IOException;
@@ -17,7 +18,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 
 /** Reads JFR files, which may still grow, as samples on the wall clock. It holds one chunk at a time. */
@@ -34,8 +34,7 @@ public final class JfrReader {
             String threadName,
             Event event,
             long weight,
-            IntSupplier depth,
-            Supplier<Sample> sample) {}
+            Supplier<ImportedProcess.Entry> entry) {}
 
     private final ClassFiles classes;
     private final boolean infers;
@@ -47,6 +46,7 @@ public final class JfrReader {
     private Omissions omissions = new Omissions();
     private RecordedJvm jvm = RecordedJvm.UNKNOWN;
     private Frames frames;
+    private Pyroscope.JfrContexts contexts = Pyroscope.JfrContexts.getDefaultInstance();
     private int pidOfFrames;
     private boolean hasDamage;
     private boolean hasOnlySafepoints;
@@ -63,6 +63,11 @@ public final class JfrReader {
     /** For files that do not describe their JVM. */
     public void assume(RecordedJvm known) {
         jvm = known;
+    }
+
+    /** For a file of Pyroscope's, whose samples' labels come apart from it. */
+    void label(Pyroscope.JfrContexts stated) {
+        contexts = stated;
     }
 
     /** Goes on to this file, from its start. */
@@ -97,8 +102,7 @@ public final class JfrReader {
                     entry.thread().name(),
                     entry.event(),
                     entry.weight(),
-                    () -> samples.addressesOf(entry, frames).length,
-                    () -> samples.sampleOf(entry, frames)));
+                    () -> samples.entryOf(entry, frames, contexts)));
         }
     }
 

@@ -34,6 +34,8 @@ public record RecordedJvm(int pid, boolean hasAllPositions) {
     }
 
     private static boolean loadsAgent(String option) {
+        // Pyroscope's starts async-profiler before the program's main method.
+        if (option.startsWith("javaagent:")) return option.split("=", 2)[0].contains("pyroscope");
         if (!option.startsWith("agentpath:") && !option.startsWith("agentlib:")) return false;
         String library = option.split("=", 2)[0];
         return AGENT.matcher(library.substring(library.lastIndexOf('/') + 1)).find();

@@ -1,29 +1,41 @@
 package dev.hotline.formats.otlp;
 
+import com.google.protobuf.ByteString;
 import dev.hotline.formats.imported.BadProfileException;
 import dev.hotline.formats.imported.ImportedFrame;
 import dev.hotline.formats.imported.Locations;
+import dev.hotline.formats.imported.Messages;
 import dev.hotline.formats.imported.ValueType;
 import dev.hotline.model.Limits;
 import dev.hotline.protocol.Labels;
+import dev.hotline.protocol.OtelNames;
 import dev.hotline.protocol.code.Kind;
-import io.opentelemetry.proto.common.v1.AnyValue;
-import io.opentelemetry.proto.common.v1.KeyValue;
-import io.opentelemetry.proto.profiles.v1development.Function;
-import io.opentelemetry.proto.profiles.v1development.KeyValueAndUnit;
-import io.opentelemetry.proto.profiles.v1development.Line;
-import io.opentelemetry.proto.profiles.v1development.Link;
-import io.opentelemetry.proto.profiles.v1development.Location;
-import io.opentelemetry.proto.profiles.v1development.Mapping;
-import io.opentelemetry.proto.profiles.v1development.ProfilesDictionary;
-import java.util.HashMap;
+import dev.hotline.protocol.wire.Otlp;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** The tables that all of a message's profiles refer to, by checked indexes. */
-record Dictionary(ProfilesDictionary tables) {
+/** The tables that all of a message's profiles refer to, by checked indexes. What is used again is decoded once. */
+final class Dictionary {
+    private record Attribute(String name, String text) {}
+
+    private final Otlp.Dictionary tables;
+    private final @Nullable String[] strings;
+    private final @Nullable Attribute[] attributes;
+    private final ImportedFrame.@Nullable Mapping[] mappings;
+
+    Dictionary(Otlp.Dictionary tables) {
+        this.tables = tables;
+        strings = new @Nullable String[Math.max(1, tables.getStringsCount())];
+        attributes = new @Nullable Attribute[Math.max(1, tables.getAttributesCount())];
+        mappings = new ImportedFrame.@Nullable Mapping[Math.max(1, tables.getMappingsCount())];
+    }
+
     private static <T> T at(int index, List<T> table, T none, String what) {
         if (index == 0 && table.isEmpty()) return none;
         if (index < 0 || index >= table.size())
@@ -32,38 +44,53 @@ record Dictionary(ProfilesDictionary tables) {
     }
 
     private String string(int index) {
-        return at(index, tables.getStringTableList(), "", "string");
+        ByteString bytes = at(index, tables.getStringsList(), ByteString.EMPTY, "string");
+        String text = strings[index];
+        if (text == null) strings[index] = text = Messages.textOf(bytes);
+        return text;
     }
 
-    ValueType type(io.opentelemetry.proto.profiles.v1development.ValueType type) {
-        return new ValueType(string(type.getTypeStrindex()), string(type.getUnitStrindex()));
+    ValueType type(Otlp.ValueType type) {
+        return new ValueType(string(type.getNameString()), string(type.getUnitString()));
     }
 
-    /** The ids of a trace and a span, as labels. An id of zeros stands for none. */
-    Map<String, String> link(int index) {
-        Link link = at(index, tables.getLinkTableList(), Link.getDefaultInstance(), "link");
-        Map<String, String> ids = new HashMap<>();
+    /** Adds the ids of a trace and a span, as labels. An id of zeros stands for none. */
+    void addLink(int index, Map<String, String> labels) {
+        Otlp.Link link = at(index, tables.getLinksList(), Otlp.Link.getDefaultInstance(), "link");
         Map.of(Labels.TRACE_ID, link.getTraceId(), Labels.SPAN_ID, link.getSpanId())
                 .forEach((name, id) -> {
                     String hex = Labels.clip(HexFormat.of().formatHex(id.toByteArray()));
-                    if (hex.chars().anyMatch(digit -> digit != '0')) ids.put(name, hex);
+                    if (hex.chars().anyMatch(digit -> digit != '0')) labels.put(name, hex);
                 });
-        return ids;
     }
 
     /** The innermost first. */
-    List<Integer> locationsOf(int stack) {
-        return at(
-                        stack,
-                        tables.getStackTableList(),
-                        io.opentelemetry.proto.profiles.v1development.Stack.getDefaultInstance(),
-                        "stack")
-                .getLocationIndicesList();
+    Otlp.Stack stack(int index) {
+        return at(index, tables.getStacksList(), Otlp.Stack.getDefaultInstance(), "stack");
     }
 
-    Locations.Location location(int index) {
-        Location location = at(index, tables.getLocationTableList(), Location.getDefaultInstance(), "location");
-        String frameType = attributes(location.getAttributeIndicesList()).getOrDefault("profile.frame.type", "");
+    private Otlp.Location stored(int location) {
+        return at(location, tables.getLocationsList(), Otlp.Location.getDefaultInstance(), "location");
+    }
+
+    /** Empty if it is not stated. */
+    String frameTypeOf(int location) {
+        return wholeText(stored(location).getAttributesList(), "profile.frame.type");
+    }
+
+    /** Whether OpenTelemetry's eBPF profiler has named it from Go's own table, which it does with no inlined calls. */
+    boolean isNamedFromGosTable(int location) {
+        Otlp.Location stored = stored(location);
+        return stored.getLinesCount() == 1
+                && stored.getMapping() != 0
+                && frameTypeOf(location).equals("go")
+                && !wholeText(storedMapping(stored.getMapping()).getAttributesList(), OtelNames.FILE_ID)
+                        .isEmpty();
+    }
+
+    Locations.Location location(int index, boolean isCaller) {
+        Otlp.Location location = stored(index);
+        String frameType = frameTypeOf(index);
         // OpenTelemetry's eBPF profiler counts V8's columns from 0. In a minified script, one off is another line.
         int firstColumn = frameType.equals("v8js") ? 0 : 1;
         Kind kind = switch (frameType) {
@@ -71,97 +98,128 @@ record Dictionary(ProfilesDictionary tables) {
             case "native", "go", "rust" -> Kind.NATIVE;
             default -> Kind.UNKNOWN;
         };
+        List<ImportedFrame.Line> lines = new ArrayList<>(location.getLinesCount());
+        for (Otlp.Line line : location.getLinesList()) lines.add(line(line, firstColumn));
         return new Locations.Location(
-                location.getLinesList().stream()
-                        .map(line -> line(line, firstColumn))
-                        .toList(),
-                location.getMappingIndex() == 0 ? null : mapping(location.getMappingIndex()),
+                lines,
+                location.getMapping() == 0 ? null : mapping(location.getMapping()),
                 location.getAddress(),
-                kind);
+                kind,
+                !isNamedFromGosTable(index)
+                        ? Locations.Lines.WHOLE
+                        : isCaller ? Locations.Lines.AFTER_CALL : Locations.Lines.FLATTENED);
     }
 
-    private ImportedFrame.Line line(Line line, int firstColumn) {
-        Function function =
-                at(line.getFunctionIndex(), tables.getFunctionTableList(), Function.getDefaultInstance(), "function");
+    private ImportedFrame.Line line(Otlp.Line line, int firstColumn) {
+        Otlp.Function function =
+                at(line.getFunction(), tables.getFunctionsList(), Otlp.Function.getDefaultInstance(), "function");
         return new ImportedFrame.Line(
-                string(function.getNameStrindex()),
-                string(function.getSystemNameStrindex()),
-                string(function.getFilenameStrindex()),
-                function.getStartLine(),
+                string(function.getNameString()),
+                string(function.getSymbolString()),
+                string(function.getFileString()),
+                function.getFirstLine(),
                 line.getLine(),
                 line.getColumn() + 1 - firstColumn);
     }
 
-    private ImportedFrame.Mapping mapping(int index) {
-        Mapping mapping = at(index, tables.getMappingTableList(), Mapping.getDefaultInstance(), "mapping");
-        Map<String, String> attributes = attributes(mapping.getAttributeIndicesList());
-        String path = string(mapping.getFilenameStrindex());
-        String buildId = attributes.get("process.executable.build_id.gnu");
-        // OpenTelemetry's eBPF profiler, known by its own kind of id, gives ELF addresses.
-        return attributes.containsKey("process.executable.build_id.htlhash")
-                ? new ImportedFrame.Mapping(path, buildId, 0, 0, 0)
-                : new ImportedFrame.Mapping(
-                        path, buildId, mapping.getMemoryStart(), mapping.getMemoryLimit(), mapping.getFileOffset());
+    private Otlp.Mapping storedMapping(int index) {
+        return at(index, tables.getMappingsList(), Otlp.Mapping.getDefaultInstance(), "mapping");
     }
 
-    Map<String, String> attributes(List<Integer> indexes) {
+    private ImportedFrame.Mapping mapping(int index) {
+        Otlp.Mapping stored = storedMapping(index);
+        ImportedFrame.Mapping mapping = mappings[index];
+        if (mapping != null) return mapping;
+        String path = string(stored.getPathString());
+        String buildId = wholeText(stored.getAttributesList(), OtelNames.BUILD_ID);
+        String fileId = wholeText(stored.getAttributesList(), OtelNames.FILE_ID);
+        // OpenTelemetry's eBPF profiler, known by its own kind of id, gives ELF addresses.
+        mapping = fileId.isEmpty()
+                ? new ImportedFrame.Mapping(path, buildId, stored.getStart(), stored.getLimit(), stored.getFileOffset())
+                : new ImportedFrame.Mapping(path, buildId.isEmpty() ? fileId : buildId, 0, 0, 0);
+        mappings[index] = mapping;
+        return mapping;
+    }
+
+    private Attribute attribute(int index) {
+        Otlp.Attribute stored = storedAttribute(index);
+        Attribute attribute = attributes[index];
+        if (attribute == null)
+            attributes[index] = attribute = new Attribute(string(stored.getNameString()), textOf(stored.getValue()));
+        return attribute;
+    }
+
+    private Otlp.Attribute storedAttribute(int index) {
+        return at(index, tables.getAttributesList(), Otlp.Attribute.getDefaultInstance(), "attribute");
+    }
+
+    private static List<Integer> checked(List<Integer> indexes) {
         if (indexes.size() > 4 * Limits.MAX_LABELS)
             throw new BadProfileException(
                     "it has " + indexes.size() + " attributes; the limit is " + 4 * Limits.MAX_LABELS);
-        Map<String, String> all = new LinkedHashMap<>();
-        for (int index : indexes) {
-            KeyValueAndUnit attribute = attribute(index);
-            put(string(attribute.getKeyStrindex()), attribute.getValue(), all);
-        }
-        return all;
+        return indexes;
     }
 
-    private KeyValueAndUnit attribute(int index) {
-        return at(index, tables.getAttributeTableList(), KeyValueAndUnit.getDefaultInstance(), "attribute");
+    void addAttributes(List<Integer> indexes, Map<String, String> labels) {
+        for (int index : checked(indexes)) {
+            Attribute attribute = attribute(index);
+            if (!attribute.name.isEmpty() && !attribute.text.isEmpty())
+                labels.put(Labels.clip(attribute.name), Labels.clip(attribute.text));
+        }
     }
 
     /** Not clipped as a label is. It is empty if there is no such attribute. */
     String wholeText(List<Integer> indexes, String name) {
-        return indexes.stream()
-                .map(this::attribute)
-                .filter(attribute -> string(attribute.getKeyStrindex()).equals(name))
-                .map(attribute -> textOf(attribute.getValue()))
-                .findFirst()
-                .orElse("");
+        for (int index : checked(indexes)) {
+            Attribute attribute = attribute(index);
+            if (attribute.name.equals(name)) return attribute.text;
+        }
+        return "";
     }
 
-    Map<String, String> attributesOf(List<KeyValue> attributes) {
+    /** It is empty if there is no such list. */
+    Set<String> textsOf(List<Integer> indexes, String name) {
+        for (int index : checked(indexes)) {
+            if (attribute(index).name.equals(name))
+                return storedAttribute(index).getValue().getArray().getValuesList().stream()
+                        .map(this::textOf)
+                        .collect(Collectors.toSet());
+        }
+        return Set.of();
+    }
+
+    /** Not clipped, since one may hold a list of others. */
+    Map<String, String> attributesOf(List<Otlp.NamedValue> stated) {
         Map<String, String> all = new LinkedHashMap<>();
-        for (KeyValue each : attributes) put(nameOf(each), each.getValue(), all);
+        for (Otlp.NamedValue each : stated) {
+            String name = nameOf(each);
+            String text = textOf(each.getValue());
+            if (!name.isEmpty() && !text.isEmpty()) all.put(name, text);
+        }
         return all;
     }
 
     /** It is empty if there is no such list. */
-    List<Long> numbersOf(List<KeyValue> attributes, String name) {
-        return attributes.stream()
+    List<Long> numbersOf(List<Otlp.NamedValue> stated, String name) {
+        return stated.stream()
                 .filter(each -> nameOf(each).equals(name))
-                .flatMap(each -> each.getValue().getArrayValue().getValuesList().stream())
-                .map(AnyValue::getIntValue)
+                .flatMap(each -> each.getValue().getArray().getValuesList().stream())
+                .map(Otlp.Value::getWhole)
                 .toList();
     }
 
-    private String nameOf(KeyValue attribute) {
-        return attribute.getKey().isEmpty() ? string(attribute.getKeyStrindex()) : attribute.getKey();
-    }
-
-    private void put(String name, AnyValue value, Map<String, String> all) {
-        String text = textOf(value);
-        if (!name.isEmpty() && !text.isEmpty()) all.put(Labels.clip(name), Labels.clip(text));
+    private String nameOf(Otlp.NamedValue attribute) {
+        return attribute.getName().isEmpty() ? string(attribute.getNameString()) : Messages.textOf(attribute.getName());
     }
 
     /** Lists, maps and bytes make no labels. */
-    private String textOf(AnyValue value) {
-        return switch (value.getValueCase()) {
-            case STRING_VALUE -> value.getStringValue();
-            case STRING_VALUE_STRINDEX -> string(value.getStringValueStrindex());
-            case INT_VALUE -> Long.toString(value.getIntValue());
-            case DOUBLE_VALUE -> Double.toString(value.getDoubleValue());
-            case BOOL_VALUE -> Boolean.toString(value.getBoolValue());
+    private String textOf(Otlp.Value value) {
+        return switch (value.getKindCase()) {
+            case TEXT -> Messages.textOf(value.getText());
+            case TEXT_STRING -> string(value.getTextString());
+            case WHOLE -> Long.toString(value.getWhole());
+            case FRACTION -> Double.toString(value.getFraction());
+            case TRUTH -> Boolean.toString(value.getTruth());
             default -> "";
         };
     }

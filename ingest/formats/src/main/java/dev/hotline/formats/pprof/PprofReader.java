@@ -1,29 +1,29 @@
 package dev.hotline.formats.pprof;
 
-import com.google.protobuf.CodedInputStream;
-import dev.hotline.files.bytes.RawText;
 import dev.hotline.formats.imported.BadProfileException;
 import dev.hotline.formats.imported.DroppedFrames;
 import dev.hotline.formats.imported.ImportedFrame;
 import dev.hotline.formats.imported.ImportedProcess;
 import dev.hotline.formats.imported.ImportedProfile;
 import dev.hotline.formats.imported.Locations;
+import dev.hotline.formats.imported.Messages;
 import dev.hotline.formats.imported.Period;
 import dev.hotline.formats.imported.SampleTable;
 import dev.hotline.formats.imported.SampleTables;
 import dev.hotline.formats.imported.ValueType;
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.code.Kind;
+import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.wire.Pprof;
-import dev.hotline.runtimes.sourcemap.SourceMaps;
-import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.function.LongUnaryOperator;
 import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
@@ -39,20 +39,29 @@ public final class PprofReader implements SampleTable {
     private final Map<Long, Pprof.Mapping> mappings;
     private final Map<Long, Pprof.Location> locations;
     private final Map<Long, Pprof.Function> functions;
-    private final ImportedProfile profile;
-    private final ImportedProcess process;
     private final Locations stacks;
     private final Header header;
     private final Set<String> comments;
+    private final boolean hasOnlyTrueLevels;
 
-    private PprofReader(Pprof.Profile pprof, long writtenNanos, SourceMaps maps, LongConsumer heap) {
-        profile = new ImportedProfile(heap);
-        process = profile.addProcess(null, null, Map.of());
+    /**
+     * What is known of a profile beside its bytes.
+     *
+     * @param original gives each named position as it is to be shown
+     * @param endNanos dates it, given the Unix time at which it says that it ends, or 0
+     * @param durationNanos for a profile that states none, or 0
+     * @param hasOnlyTrueLevels as in {@link SampleTable}
+     */
+    public record Origin(
+            UnaryOperator<Position> original,
+            LongUnaryOperator endNanos,
+            long durationNanos,
+            boolean hasOnlyTrueLevels) {}
+
+    private PprofReader(Pprof.Profile pprof, Origin origin, ImportedProfile profile) {
         if (pprof.getStartUnixNanos() != 0) profile.noteStatedTime();
         this.pprof = pprof;
-        strings = pprof.getStringsList().stream()
-                .map(text -> RawText.of(text.toByteArray()))
-                .toList();
+        strings = pprof.getStringsList().stream().map(Messages::textOf).toList();
         if (strings.isEmpty() || !strings.getFirst().isEmpty())
             throw new BadProfileException("pprof's string table is missing, or does not start with the empty string");
         mappings = byId(pprof.getMappingsList(), Pprof.Mapping::getId, "mapping");
@@ -60,20 +69,36 @@ public final class PprofReader implements SampleTable {
         functions = byId(pprof.getFunctionsList(), Pprof.Function::getId, "function");
         DroppedFrames dropped =
                 new DroppedFrames(string(pprof.getDropFramesString()), string(pprof.getKeepFramesString()), profile);
-        stacks = new Locations(this::locationOf, dropped, maps, process);
+        stacks = new Locations(this::locationOf, dropped, origin.original, profile);
         header = new Header(
                 valueTypes(),
                 new Period(typeOf(pprof.getPeriodType()), pprof.getPeriod()),
-                pprof.getStartUnixNanos() == 0 ? writtenNanos : pprof.getStartUnixNanos() + pprof.getDurationNanos(),
-                pprof.getDurationNanos(),
+                origin.endNanos.applyAsLong(
+                        pprof.getStartUnixNanos() == 0 ? 0 : pprof.getStartUnixNanos() + pprof.getDurationNanos()),
+                pprof.getDurationNanos() == 0 ? origin.durationNanos : pprof.getDurationNanos(),
                 /* isTimed= */ false);
         comments = pprof.getCommentStringsList().stream().map(this::string).collect(Collectors.toSet());
+        hasOnlyTrueLevels = origin.hasOnlyTrueLevels;
     }
 
     /** {@code writtenNanos} dates a profile that has no time. */
-    public static ImportedProfile read(CodedInputStream in, long writtenNanos, SourceMaps maps, LongConsumer heap)
-            throws IOException {
-        return new PprofReader(Pprof.Profile.parseFrom(in), writtenNanos, maps, heap).read();
+    public static ImportedProfile read(
+            byte[] content, long writtenNanos, UnaryOperator<Position> original, LongConsumer heap) {
+        ImportedProfile profile = new ImportedProfile(heap);
+        readInto(
+                profile.addProcess(null, null, Map.of()),
+                content,
+                new Origin(original, stated -> stated == 0 ? writtenNanos : stated, 0, false));
+        return profile;
+    }
+
+    public static void readInto(ImportedProcess process, byte[] content, Origin origin) {
+        Pprof.Profile pprof =
+                Messages.parse(content, Pprof.Profile.getDefaultInstance(), "pprof", process.profile::countHeap);
+        if (pprof.getValueTypesCount() == 0 && pprof.getSamplesCount() > 0)
+            throw new BadProfileException("it has samples, and no types for their values");
+        PprofReader table = new PprofReader(pprof, origin, process.profile);
+        new SampleTables().add(List.of(table), table.string(pprof.getDefaultTypeString()), process);
     }
 
     private static <T> Map<Long, T> byId(List<T> items, ToLongFunction<T> idOf, String what) {
@@ -95,18 +120,6 @@ public final class PprofReader implements SampleTable {
     private String string(long index) {
         if (index < 0 || index >= strings.size()) throw new BadProfileException("the profile has no string " + index);
         return strings.get((int) index);
-    }
-
-    private ImportedProfile read() {
-        for (int at = 0; at < pprof.getSamplesCount(); at++) {
-            int valueCount = pprof.getSamples(at).getValuesCount();
-            if (valueCount != pprof.getValueTypesCount())
-                throw new BadProfileException("it has " + valueCount + " values, and the profile "
-                                + pprof.getValueTypesCount() + " types")
-                        .in("sample " + at);
-        }
-        SampleTables.add(List.of(this), string(pprof.getDefaultTypeString()), process);
-        return profile;
     }
 
     /** Go's mutex profile has the types of its block profile, and differs in that its stacks end where a lock is let go. */
@@ -144,22 +157,34 @@ public final class PprofReader implements SampleTable {
     }
 
     @Override
-    public LongStream values(int typeAt) {
-        return pprof.getSamplesList().stream().mapToLong(sample -> sample.getValues(typeAt));
+    public boolean hasOnlyTrueLevels() {
+        return hasOnlyTrueLevels;
     }
 
     @Override
-    public void forEachRow(Consumer<Row> action) {
+    public LongStream values(int typeAt) {
+        return pprof.getSamplesList().stream().mapToLong(sample -> hasAllValues(sample) ? sample.getValues(typeAt) : 0);
+    }
+
+    private boolean hasAllValues(Pprof.Sample sample) {
+        return sample.getValuesCount() == pprof.getValueTypesCount();
+    }
+
+    @Override
+    public void forEachRow(Consumer<Row> action, Consumer<BadProfileException> faults) {
         for (int at = 0; at < pprof.getSamplesCount(); at++) {
             try {
                 action.accept(rowOf(pprof.getSamples(at)));
             } catch (BadProfileException e) {
-                throw e.in("sample " + at);
+                faults.accept(e.in("sample " + at));
             }
         }
     }
 
     private Row rowOf(Pprof.Sample sample) {
+        if (!hasAllValues(sample))
+            throw new BadProfileException("it has " + sample.getValuesCount() + " values, and the profile "
+                    + pprof.getValueTypesCount() + " types");
         Map<String, String> labels = new HashMap<>();
         for (Pprof.Label label : sample.getLabelsList()) {
             labels.merge(
@@ -183,7 +208,8 @@ public final class PprofReader implements SampleTable {
                 location.getLinesList().stream().map(this::lineOf).toList(),
                 location.getMappingId() == 0 ? null : mappingOf(withId(location.getMappingId(), mappings, "mapping")),
                 location.getAddress(),
-                Kind.UNKNOWN);
+                Kind.UNKNOWN,
+                Locations.Lines.WHOLE);
     }
 
     private ImportedFrame.Line lineOf(Pprof.Line line) {

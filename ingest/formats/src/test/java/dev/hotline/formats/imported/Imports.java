@@ -5,7 +5,6 @@ import dev.hotline.formats.otlp.OtlpReader;
 import dev.hotline.formats.pprof.PprofReader;
 import dev.hotline.producer.Event;
 import dev.hotline.protocol.wire.Pprof;
-import dev.hotline.runtimes.sourcemap.SourceMaps;
 import io.opentelemetry.proto.profiles.v1development.Profile;
 import io.opentelemetry.proto.profiles.v1development.ProfilesData;
 import io.opentelemetry.proto.profiles.v1development.ScopeProfiles;
@@ -126,11 +125,11 @@ final class Imports {
     ImportedProfile read(Format format) throws IOException {
         return format == Format.OTLP
                 ? read(otlp())
-                : PprofReader.read(pprof().toByteString().newCodedInput(), WRITTEN_NANOS, SourceMaps.none(), _ -> {});
+                : PprofReader.read(pprof().toByteArray(), WRITTEN_NANOS, ScriptMaps.AS_STATED, _ -> {});
     }
 
     static ImportedProfile read(ProfilesData.Builder otlp) throws IOException {
-        return OtlpReader.read(otlp.build().toByteString().newCodedInput(), WRITTEN_NANOS, SourceMaps.none(), _ -> {});
+        return OtlpReader.read(otlp.build().toByteArray(), WRITTEN_NANOS, ScriptMaps.NONE, _ -> {});
     }
 
     List<String> events(Format format) throws IOException {

@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hotline.formats.cpuprofile.CpuProfileReader;
 import dev.hotline.formats.folded.FoldedReader;
-import dev.hotline.runtimes.sourcemap.SourceMaps;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -130,7 +129,7 @@ class TextProfilesTest {
                 {"nodes": [{"id": 1, "callFrame": {"functionName": "(root)"}, "children": [2, 3]},
                 {"id": 2, "callFrame": {"functionName": "f"}}, {"id": 3, "callFrame": {"functionName": "(idle)"}},
                 {"id": 4, "callFrame": {"functionName": "g"}, "parent": 2}], "samples": %s, "timeDeltas": %s}""".formatted(samples, deltas);
-        return CpuProfileReader.read(json.getBytes(UTF_8), WRITTEN_NANOS, SourceMaps.none(), true, _ -> {});
+        return CpuProfileReader.read(json.getBytes(UTF_8), WRITTEN_NANOS, ScriptMaps.AS_STATED, true, _ -> {});
     }
 
     @ParameterizedTest

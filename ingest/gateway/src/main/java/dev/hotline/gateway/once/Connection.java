@@ -6,57 +6,55 @@ import dev.hotline.model.Warning;
 import dev.hotline.producer.sink.KafkaSink;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.function.Consumer;
 import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
 
-/** A gateway's clients and the receipts that it has read, for as long as the topics stay the same. For any thread. */
+/** A gateway's clients, its open epochs and the receipts that it has read, for as long as the topics stay the same. */
 final class Connection implements AutoCloseable {
+    /** Of {@code hotline.posts}. With several, two transactions could each wait in one for the other. */
+    static final int RECEIPTS_PARTITION = 0;
+
+    // For any thread.
     final Receipts receipts = new Receipts(requireNonNull(Topic.POSTS.retention()));
     final KafkaSink plain;
-
-    private final Cluster cluster;
-    private final int partitionCount;
+    // For the committing thread.
+    final Transaction transaction;
+    private @Nullable Encoder encoder;
     private final ReceiptReader reader;
 
-    /** The last one used comes first, so that the retry of a post that failed ends that post's transaction. */
-    private final Deque<Transaction> idle = new ArrayDeque<>();
-
-    private boolean closed;
-
-    Connection(Cluster cluster, int partitionCount, Consumer<Warning> warnings) {
-        this.cluster = cluster;
-        this.partitionCount = partitionCount;
+    Connection(Cluster cluster, Consumer<Warning> warnings) {
         plain = new KafkaSink(cluster, PostWriter.PATIENCE_MILLIS);
+        transaction = new Transaction(cluster);
         try {
-            reader = new ReceiptReader(cluster, partitionCount, receipts, warnings);
+            reader = new ReceiptReader(cluster, receipts, warnings);
         } catch (KafkaException e) {
             plain.close();
             throw e;
         }
     }
 
-    /** Of {@code hotline.posts}. */
-    int partitionOf(PostId id) {
-        return Math.floorMod(id.content(), partitionCount);
+    Encoder encoder() {
+        if (encoder == null) encoder = new Encoder(plain);
+        return encoder;
     }
 
-    synchronized Transaction borrow() {
-        if (closed) throw new KafkaException("the topics were made anew, or this server is stopping");
-        return idle.isEmpty() ? new Transaction(cluster) : idle.removeFirst();
+    /** After a failure, when Kafka may lack some of the code that was sent. Later posts open new epochs. */
+    void forgetCode() {
+        if (encoder != null) Thread.startVirtualThread(encoder::close);
+        encoder = null;
     }
 
-    synchronized void giveBack(Transaction transaction) {
-        if (closed) transaction.close();
-        else idle.addFirst(transaction);
+    void closeOldEpochs() {
+        if (encoder != null) encoder.closeOldEpochs();
     }
 
+    /** Resolvers keep its open epochs until they run out. */
     @Override
-    public synchronized void close() {
-        closed = true;
-        idle.forEach(Transaction::close);
+    public void close() {
+        transaction.close();
         reader.close();
         plain.close();
+        forgetCode();
     }
 }

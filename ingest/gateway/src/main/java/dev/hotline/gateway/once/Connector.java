@@ -20,18 +20,16 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives each post a connection that fits the topics as they are now. Once they are made anew, the old offsets would pass
+ * Gives each transaction a connection that fits the topics as they are now. Once they are made anew, the old offsets would pass
  * over receipts, and a new cluster may have given the old producers' ids to others. For any thread.
  */
 final class Connector implements AutoCloseable {
     private static final Duration RETRY_PAUSE = Duration.ofMillis(100);
 
-    private record Topics(List<Uuid> ids, int postsPartitionCount) {}
-
     private final Cluster cluster;
     private final Consumer<Warning> warnings;
     private @Nullable Admin admin;
-    private @Nullable Topics topics;
+    private @Nullable List<Uuid> topics;
     private @Nullable Connection connection;
     private boolean closed;
 
@@ -40,7 +38,7 @@ final class Connector implements AutoCloseable {
         this.warnings = warnings;
     }
 
-    /** Asks Kafka, and makes the topics that are missing. Posts that still use an earlier connection then fail. */
+    /** Asks Kafka, and makes the topics that are missing. */
     Connection connect() throws InterruptedException {
         try {
             return connectTo(describe());
@@ -57,21 +55,21 @@ final class Connector implements AutoCloseable {
         }
     }
 
-    private Topics describe() {
+    private List<Uuid> describe() {
         List<String> names = Stream.of(Topic.CODE, Topic.SAMPLES, Topic.POSTS)
                 .map(cluster::name)
                 .toList();
         Map<String, TopicDescription> byName = Cluster.await(
                 admin().describeTopics(names, new DescribeTopicsOptions().timeoutMs(PostWriter.PATIENCE_MILLIS))
                         .allTopicNames());
-        int partitionCount = requireNonNull(byName.get(cluster.name(Topic.POSTS)))
-                .partitions()
-                .size();
-        return new Topics(
-                names.stream()
-                        .map(name -> requireNonNull(byName.get(name)).topicId())
-                        .toList(),
-                Math.min(partitionCount, Topic.POSTS.usualPartitionCount()));
+        return names.stream()
+                .map(name -> requireNonNull(byName.get(name)).topicId())
+                .toList();
+    }
+
+    /** As it was at the last post. */
+    synchronized @Nullable Connection latest() {
+        return connection;
     }
 
     private synchronized Admin admin() {
@@ -80,10 +78,10 @@ final class Connector implements AutoCloseable {
         return admin;
     }
 
-    private synchronized Connection connectTo(Topics described) {
+    private synchronized Connection connectTo(List<Uuid> described) {
         checkOpen();
         if (connection == null || !described.equals(topics)) {
-            Connection fresh = new Connection(cluster, described.postsPartitionCount, warnings);
+            Connection fresh = new Connection(cluster, warnings);
             if (connection != null) connection.close();
             connection = fresh;
             topics = described;

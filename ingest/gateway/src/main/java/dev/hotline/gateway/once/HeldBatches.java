@@ -1,40 +1,94 @@
 package dev.hotline.gateway.once;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.hotline.producer.sink.RecordSink;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
 import dev.hotline.protocol.wire.CodeRecord;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.function.LongConsumer;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Sends a post's code at once, and holds its batches for one short transaction. Code stays out of that, since an open
- * transaction would hide other producers' later code from the resolvers, who would then reject those producers' batches.
+ * Sends code at once, and holds batches for one short transaction. Code stays out of that, since an open transaction
+ * would hide other producers' later code from the resolvers, who would then reject those producers' batches.
  */
 final class HeldBatches implements RecordSink {
-    @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Batch(int partition, byte[] record) {}
+    private static final class Batch {
+        final int partition;
+        final byte[] record;
+        /** If it is its epoch's last. It lacks the batch's offset. */
+        @Nullable
+        CodeRecord closingNote;
+
+        @Nullable
+        Future<RecordMetadata> sent;
+
+        Batch(int partition, byte[] record) {
+            this.partition = partition;
+            this.record = record;
+        }
+    }
+
+    /** The batches that were held at one time. */
+    final class Taken {
+        private final List<Batch> batches;
+        private boolean isCommitted;
+
+        private Taken(List<Batch> batches) {
+            this.batches = batches;
+        }
+
+        void commitIn(Transaction transaction) {
+            for (Batch batch : batches) batch.sent = transaction.send(Topic.SAMPLES, batch.partition, batch.record);
+            transaction.commit();
+            isCommitted = true;
+        }
+
+        /** Frees the resolvers of the epochs that ended. Closing batches have no samples, so those need no transaction. */
+        @SuppressWarnings("FutureReturnValueIgnored") // Nothing depends on the notes.
+        void closeEpochs() {
+            for (Batch batch : batches) {
+                CodeRecord note = batch.closingNote;
+                if (note == null) continue;
+                CompletableFuture<Long> offset = isCommitted
+                        ? CompletableFuture.completedFuture(
+                                Cluster.await(requireNonNull(batch.sent)).offset())
+                        : plain.send(Topic.SAMPLES, batch.partition, batch.record);
+                // Not on the thread of Kafka's client, since a send may wait for that thread.
+                offset.thenAcceptAsync(
+                        at -> plain.send(
+                                Topic.CODE,
+                                batch.partition,
+                                note.toBuilder()
+                                        .setClosingBatchOffset(at)
+                                        .build()
+                                        .toByteArray()),
+                        Thread::startVirtualThread);
+            }
+        }
+    }
 
     private final RecordSink plain;
-    private final LongConsumer heap;
-    private final List<Batch> batches = new ArrayList<>();
+    private List<Batch> held = new ArrayList<>();
+    /** The producer knows a batch by its place among all that were ever held. */
+    private long takenCount;
 
-    /** Each names its closing batch by its place among the batches, until that has an offset. */
-    private final List<CodeRecord> closingNotes = new ArrayList<>();
+    private LongConsumer heap = _ -> {};
 
-    private final Map<Batch, Future<RecordMetadata>> offsets = new HashMap<>();
-
-    /** {@code heap} hears of the bytes that are held, and throws if they are too many. */
-    HeldBatches(RecordSink plain, LongConsumer heap) {
+    HeldBatches(RecordSink plain) {
         this.plain = plain;
-        this.heap = heap;
+    }
+
+    /** It hears of the bytes that are held from now on, and throws if they are too many. */
+    synchronized void chargeTo(LongConsumer payer) {
+        heap = payer;
     }
 
     @Override
@@ -43,56 +97,37 @@ final class HeldBatches implements RecordSink {
     }
 
     @Override
-    public synchronized CompletableFuture<Long> send(Topic topic, int partition, byte[] record) {
-        if (topic == Topic.SAMPLES) {
-            heap.accept(record.length);
-            batches.add(new Batch(partition, record));
-            return CompletableFuture.completedFuture(batches.size() - 1L);
-        }
+    public CompletableFuture<Long> send(Topic topic, int partition, byte[] record) {
+        if (topic == Topic.SAMPLES) return CompletableFuture.completedFuture(hold(new Batch(partition, record)));
         try {
             CodeRecord code = CodeRecord.parseFrom(record);
             if (!code.hasClosingBatchOffset()) return plain.send(topic, partition, record);
-            closingNotes.add(code);
+            holdNote(code);
             return CompletableFuture.completedFuture(0L);
         } catch (InvalidProtocolBufferException e) {
             throw new IllegalStateException("the producer wrote no code record", e);
         }
     }
 
-    synchronized void sendIn(Transaction transaction) {
-        for (Batch batch : batches) offsets.put(batch, transaction.send(Topic.SAMPLES, batch.partition, batch.record));
+    private synchronized long hold(Batch batch) {
+        heap.accept(batch.record.length);
+        held.add(batch);
+        return takenCount + held.size() - 1;
     }
 
-    /**
-     * Frees the resolvers of this post's code, on a thread of its own. If that fails, they keep the code until its epoch
-     * runs out. Closing batches have no samples, so sending one again does no harm.
-     */
-    void closeEpochs(boolean isCommitted) {
-        Thread.startVirtualThread(() -> {
-            try {
-                sendClosings(isCommitted);
-            } catch (RuntimeException _) {
-                // The post's own answer has told of the outage.
-            }
-        });
+    private synchronized void holdNote(CodeRecord note) {
+        long place = note.getClosingBatchOffset() - takenCount;
+        if (place >= 0) held.get((int) place).closingNote = note;
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // Nothing depends on the notes.
-    private synchronized void sendClosings(boolean isCommitted) {
-        for (CodeRecord note : closingNotes) {
-            Batch closing = batches.get((int) note.getClosingBatchOffset());
-            Future<RecordMetadata> committed = isCommitted ? offsets.get(closing) : null;
-            long offset = committed != null
-                    ? Cluster.await(committed).offset()
-                    : Cluster.await(plain.send(Topic.SAMPLES, closing.partition, closing.record));
-            plain.send(
-                    Topic.CODE,
-                    closing.partition,
-                    note.toBuilder().setClosingBatchOffset(offset).build().toByteArray());
-        }
+    synchronized Taken take() {
+        Taken taken = new Taken(held);
+        takenCount += held.size();
+        held = new ArrayList<>();
+        return taken;
     }
 
-    /** The connection outlives the post's producer. */
+    /** The connection outlives the producer. */
     @Override
     public void close() {}
 }

@@ -3,6 +3,7 @@ package dev.hotline.gateway.once;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import dev.hotline.protocol.table.TableName;
+import dev.hotline.protocol.wire.Receipt;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,10 @@ public record PostId(long content, List<Long> names, boolean isAnonymous) {
         return names.isEmpty()
                 ? new PostId(content, List.of(hash("sender", sender, Long.toString(content))), true)
                 : new PostId(content, List.copyOf(names), false);
+    }
+
+    Receipt.Builder receipt(long attempt) {
+        return Receipt.newBuilder().addAllNames(names).setContent(content).setAttempt(attempt);
     }
 
     private static long hash(String kind, String first, String second) {

@@ -1,30 +1,24 @@
 package dev.hotline.gateway.once;
 
-import dev.hotline.model.Limits;
+import static java.util.Objects.requireNonNull;
+
+import dev.hotline.formats.send.SharedEpochs;
 import dev.hotline.model.Warning;
-import dev.hotline.producer.HotlineProducer;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
 import dev.hotline.protocol.wire.Receipt;
-import java.io.IOException;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.TimeoutException;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Commits a post's batches in one transaction with its receipt. The receipt goes first, and the transaction goes on only
- * once this gateway has read all the receipts before it. So of two attempts, on any gateways, the later always sees
- * whether the earlier was committed. For any thread.
- */
+/** Has a post counted once, answers it, and where a repeat could not be told otherwise, notes that answer. For any thread. */
 public final class PostWriter implements AutoCloseable {
     /** For each step that waits for Kafka. */
     static final int PATIENCE_MILLIS = 10_000;
-
-    /** For a post's open batches and its unacknowledged code. */
-    private static final int PRODUCER_BYTES = 6 << 20;
 
     public enum Outcome {
         COUNTED,
@@ -39,7 +33,8 @@ public final class PostWriter implements AutoCloseable {
     public interface Post {
         PostId id();
 
-        void replay(HotlineProducer producer) throws IOException;
+        /** On another thread, as are the next two, and perhaps more than once. */
+        void sendThrough(SharedEpochs epochs);
 
         /** Throws if the heap cannot spare them. */
         void hold(long bytes);
@@ -53,14 +48,12 @@ public final class PostWriter implements AutoCloseable {
         boolean answerWasLost() throws InterruptedException;
     }
 
-    /** {@code attempt} is the one that counted the post, if any did. */
-    private record Decision(Outcome outcome, long attempt) {}
-
-    private final Connector connector;
+    private final Committer committer;
     private final Consumer<Warning> warnings;
+    private final Set<PostId> running = new HashSet<>();
 
     public PostWriter(Cluster cluster, Consumer<Warning> warnings) {
-        connector = new Connector(cluster, warnings);
+        committer = new Committer(new Connector(cluster, warnings));
         this.warnings = warnings;
     }
 
@@ -69,106 +62,58 @@ public final class PostWriter implements AutoCloseable {
      *
      * @throws KafkaException if it is not answered. All of it may have been counted, or none.
      */
-    public void write(Post post) throws IOException, InterruptedException {
+    public void write(Post post) throws InterruptedException {
         PostId id = post.id();
-        Connection kafka = connector.connect();
-        Receipts receipts = kafka.receipts;
-        receipts.enter(id, deadlineNanos());
+        enter(id);
         try {
-            Receipts.Counted known = id.isAnonymous() ? null : receipts.find(id);
-            Decision decision = known != null ? repeatOf(known, id) : attempt(post, kafka);
-            boolean isCounted = decision.outcome == Outcome.COUNTED || decision.outcome == Outcome.REPEATED;
-            boolean notesAnswer = isCounted && id.isAnonymous();
-            if (notesAnswer) clearWayForNote(id, kafka);
-            if (!post.answer(decision.outcome) || !notesAnswer) return;
+            Committer.Decision decision = decide(post);
+            Outcome outcome = requireNonNull(decision.outcome());
+            Connection kafka = decision.kafka();
+            boolean notesAnswer = id.isAnonymous() && (outcome == Outcome.COUNTED || outcome == Outcome.REPEATED);
+            // A first record to a partition waits for metadata and a connection, and the note must follow its answer at
+            // once.
+            if (notesAnswer) send(List.of(), kafka);
+            if (!post.answer(outcome) || !notesAnswer) return;
             // At once, since an equal post would be lost if this gateway were killed with the answer not noted.
-            note(id, receiptOf(id, decision.attempt).setAnswered(true).build(), kafka);
+            note(id.receipt(decision.attempt()).setAnswered(true).build(), kafka);
             if (post.answerWasLost())
-                note(id, receiptOf(id, decision.attempt).setAnswerLost(true).build(), kafka);
+                note(id.receipt(decision.attempt()).setAnswerLost(true).build(), kafka);
         } finally {
-            receipts.leave(id);
+            leave(id);
         }
     }
 
-    private Decision attempt(Post post, Connection kafka) throws IOException, InterruptedException {
-        post.hold(PRODUCER_BYTES);
-        HeldBatches batches = new HeldBatches(kafka.plain, post::hold);
-        Decision decision = null;
-        try {
-            try (HotlineProducer producer = HotlineProducer.builder()
-                    .blocking()
-                    .memoryBudgetBytes(PRODUCER_BYTES)
-                    .writeTo(batches)) {
-                post.replay(producer);
-            }
-            long deadlineNanos = deadlineNanos();
-            while (decision == null) {
-                if (System.nanoTime() - deadlineNanos > 0) throw new TimeoutException("equal posts keep coming first");
-                if (post.id().isAnonymous()) kafka.receipts.awaitAnswer(post.id());
-                decision = inTransaction(post, batches, kafka);
-            }
-            return decision;
-        } finally {
-            batches.closeEpochs(decision != null && decision.outcome == Outcome.COUNTED);
+    private Committer.Decision decide(Post post) throws InterruptedException {
+        for (long deadlineNanos = deadlineNanos(); System.nanoTime() - deadlineNanos < 0; ) {
+            Committer.Decision decision = committer.decide(post);
+            if (decision.outcome() != null) return decision;
+            decision.kafka().receipts.awaitAnswer(post.id());
+        }
+        throw new TimeoutException("equal posts keep coming first");
+    }
+
+    /** Equal posts take turns here, so that each knows whether the one before it was answered. */
+    private synchronized void enter(PostId post) throws InterruptedException {
+        for (long deadlineNanos = deadlineNanos(); !running.add(post); ) {
+            long leftNanos = deadlineNanos - System.nanoTime();
+            if (leftNanos <= 0) throw new TimeoutException("an equal post is still being written");
+            TimeUnit.NANOSECONDS.timedWait(this, leftNanos);
         }
     }
 
-    private @Nullable Decision inTransaction(Post post, HeldBatches batches, Connection kafka)
-            throws InterruptedException {
-        Transaction transaction = kafka.borrow();
-        try {
-            transaction.begin();
-            Decision decision = decide(post, transaction, kafka);
-            if (decision != null && decision.outcome == Outcome.COUNTED) {
-                batches.sendIn(transaction);
-                transaction.commit();
-            } else {
-                transaction.abort();
-            }
-            return decision;
-        } catch (RuntimeException | InterruptedException e) {
-            transaction.close();
-            // Kafka's client says so when the broker has ended a transaction that it took for abandoned.
-            if (e instanceof IllegalStateException) throw new KafkaException(e.getMessage(), e);
-            throw e;
-        } finally {
-            kafka.giveBack(transaction);
-        }
+    private synchronized void leave(PostId post) {
+        running.remove(post);
+        notifyAll();
     }
 
-    /** Null if an equal post was counted just now: the note of its answer could not be read past this transaction. */
-    private @Nullable Decision decide(Post post, Transaction transaction, Connection kafka)
-            throws InterruptedException {
-        PostId id = post.id();
-        long attempt = ThreadLocalRandom.current().nextLong();
-        long startNanos = System.nanoTime();
-        long offset = Cluster.await(transaction.send(
-                        Topic.POSTS,
-                        kafka.partitionOf(id),
-                        receiptOf(id, attempt).build().toByteArray()))
-                .offset();
-        kafka.receipts.awaitRead(kafka.partitionOf(id), offset, deadlineNanos());
-        Receipts.Counted earlier = kafka.receipts.find(id);
-        if (id.isAnonymous() && !post.senderWaits()) return new Decision(Outcome.ABANDONED, 0);
-        if (earlier == null) return new Decision(Outcome.COUNTED, attempt);
-        return !id.isAnonymous() || earlier.wasSettledAt(startNanos) ? repeatOf(earlier, id) : null;
+    private static void send(List<Receipt> notes, Connection kafka) {
+        Cluster.await(kafka.plain.send(Topic.POSTS, Connection.RECEIPTS_PARTITION, Receipts.recordOf(notes)));
     }
 
-    private static Decision repeatOf(Receipts.Counted earlier, PostId id) {
-        return new Decision(
-                earlier.content() == id.content() ? Outcome.REPEATED : Outcome.KEY_IS_TAKEN, earlier.attempt());
-    }
-
-    /** A first record to a partition waits for metadata and a connection, and the note must follow its answer at once. */
-    private static void clearWayForNote(PostId id, Connection kafka) {
-        byte[] ofNoPost = Receipt.newBuilder().setFormat(Limits.FORMAT).build().toByteArray();
-        Cluster.await(kafka.plain.send(Topic.POSTS, kafka.partitionOf(id), ofNoPost));
-    }
-
-    private void note(PostId id, Receipt note, Connection kafka) {
+    private void note(Receipt note, Connection kafka) {
         kafka.receipts.addOwn(note);
         try {
-            Cluster.await(kafka.plain.send(Topic.POSTS, kafka.partitionOf(id), note.toByteArray()));
+            send(List.of(note), kafka);
         } catch (KafkaException | IllegalStateException e) {
             warnings.accept(Warning.of(
                     Warning.Kind.OUTAGE,
@@ -177,20 +122,12 @@ public final class PostWriter implements AutoCloseable {
         }
     }
 
-    private static Receipt.Builder receiptOf(PostId id, long attempt) {
-        return Receipt.newBuilder()
-                .setFormat(Limits.FORMAT)
-                .addAllNames(id.names())
-                .setContent(id.content())
-                .setAttempt(attempt);
-    }
-
     static long deadlineNanos() {
         return System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(PATIENCE_MILLIS);
     }
 
     @Override
     public void close() {
-        connector.close();
+        committer.close();
     }
 }

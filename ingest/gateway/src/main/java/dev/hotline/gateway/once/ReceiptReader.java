@@ -8,13 +8,12 @@ import dev.hotline.model.Warning;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
 import dev.hotline.protocol.wire.Receipt;
+import dev.hotline.protocol.wire.ReceiptRecord;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -25,22 +24,22 @@ import org.apache.kafka.common.TopicPartition;
 final class ReceiptReader implements AutoCloseable {
     private static final Duration POLL = Duration.ofSeconds(1);
     private static final Duration RETRY_PAUSE = Duration.ofMillis(500);
+    /** What a gateway reads as it starts, while posts wait. A transaction takes two offsets, and may have a hundred receipts. */
+    private static final long MAX_EARLIER_OFFSETS = 200_000;
 
     private final KafkaConsumer<byte[], byte[]> consumer;
-    private final List<TopicPartition> partitions;
+    private final TopicPartition partition;
     private final Receipts receipts;
     private final Consumer<Warning> warnings;
     private boolean hasStarted;
     private volatile boolean closed;
 
-    ReceiptReader(Cluster cluster, int partitionCount, Receipts receipts, Consumer<Warning> warnings) {
+    ReceiptReader(Cluster cluster, Receipts receipts, Consumer<Warning> warnings) {
         this.receipts = receipts;
         this.warnings = warnings;
-        partitions = IntStream.range(0, partitionCount)
-                .mapToObj(number -> cluster.partition(Topic.POSTS, number))
-                .toList();
+        partition = cluster.partition(Topic.POSTS, Connection.RECEIPTS_PARTITION);
         consumer = cluster.newConsumer(Map.of(), Map.of());
-        consumer.assign(partitions);
+        consumer.assign(List.of(partition));
         Thread.ofPlatform().daemon().name("hotline-receipts").start(this::run);
     }
 
@@ -57,21 +56,20 @@ final class ReceiptReader implements AutoCloseable {
         consumer.close(CloseOptions.timeout(Duration.ZERO));
     }
 
-    /** Earlier receipts would not fit. Each takes two offsets or more, with the end of its transaction. */
     private void seekToRecent() {
-        long offsetCount = 2L * Receipts.MAX_NAMES / partitions.size();
-        Map<TopicPartition, Long> starts = consumer.beginningOffsets(partitions);
-        consumer.endOffsets(partitions)
-                .forEach((partition, end) ->
-                        consumer.seek(partition, Math.max(requireNonNull(starts.get(partition)), end - offsetCount)));
+        long start =
+                requireNonNull(consumer.beginningOffsets(List.of(partition)).get(partition));
+        long end = requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
+        consumer.seek(partition, Math.max(start, end - MAX_EARLIER_OFFSETS));
         hasStarted = true;
     }
 
     private void read() {
-        receipts.readUpTo(partitions.stream().collect(Collectors.toMap(TopicPartition::partition, consumer::position)));
+        receipts.readUpTo(consumer.position(partition));
         for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
             try {
-                receipts.add(Receipt.parseFrom(requireNonNullElse(record.value(), new byte[0])), record.timestamp());
+                for (Receipt receipt : ReceiptRecord.parseFrom(requireNonNullElse(record.value(), new byte[0]))
+                        .getReceiptsList()) receipts.add(receipt, record.timestamp());
             } catch (InvalidProtocolBufferException e) {
                 warnings.accept(Warning.of(
                         Warning.Kind.DAMAGE,

@@ -1,13 +1,12 @@
 package dev.hotline.gateway.once;
 
+import dev.hotline.model.Limits;
 import dev.hotline.protocol.wire.Receipt;
+import dev.hotline.protocol.wire.ReceiptRecord;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.KafkaException;
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** The posts that any gateway has counted, as far as this one has read. For any thread. */
 final class Receipts {
     /** A name takes about 130 bytes, so they all take a 16th of the heap at the most. */
-    static final int MAX_NAMES = Math.clamp(Runtime.getRuntime().maxMemory() / 2048, 1, 4_000_000);
+    private static final int MAX_NAMES = Math.clamp(Runtime.getRuntime().maxMemory() / 2048, 1, 4_000_000);
 
     /** How long a gateway may take from a commit until the others can read that it has answered. */
     private static final long ANSWER_NANOS = TimeUnit.SECONDS.toNanos(2);
@@ -35,12 +34,19 @@ final class Receipts {
     /** Oldest first. */
     private final LinkedHashMap<Long, Counted> byName = new LinkedHashMap<>();
 
-    private final Map<Integer, Long> positionsByPartition = new HashMap<>();
-    private final Set<PostId> running = new HashSet<>();
+    private long position = -1;
     private @Nullable KafkaException readingFailure;
 
     Receipts(Duration kept) {
         keptMillis = kept.toMillis();
+    }
+
+    static byte[] recordOf(List<Receipt> receipts) {
+        return ReceiptRecord.newBuilder()
+                .setFormat(Limits.FORMAT)
+                .addAllReceipts(receipts)
+                .build()
+                .toByteArray();
     }
 
     synchronized void add(Receipt receipt, long kafkaMillis) {
@@ -75,9 +81,9 @@ final class Receipts {
         add(note, byName.isEmpty() ? 0 : byName.lastEntry().getValue().kafkaMillis);
     }
 
-    synchronized void readUpTo(Map<Integer, Long> positions) {
+    synchronized void readUpTo(long offset) {
         readingFailure = null;
-        positionsByPartition.putAll(positions);
+        position = offset;
         notifyAll();
     }
 
@@ -102,21 +108,9 @@ final class Receipts {
     }
 
     /** A reader stops at the first open transaction, so it gets to an offset only once all before it are decided. */
-    synchronized void awaitRead(int partition, long offset, long deadlineNanos) throws InterruptedException {
-        if (await(() -> positionsByPartition.getOrDefault(partition, -1L) >= offset, deadlineNanos)) return;
+    synchronized void awaitRead(long offset, long deadlineNanos) throws InterruptedException {
+        if (await(() -> position >= offset, deadlineNanos)) return;
         throw readingFailure != null ? readingFailure : new TimeoutException("an earlier post is not decided yet");
-    }
-
-    /** Equal posts take turns here, so that each knows whether the one before it was answered. */
-    synchronized void enter(PostId post, long deadlineNanos) throws InterruptedException {
-        if (!await(() -> !running.contains(post), deadlineNanos))
-            throw new TimeoutException("an equal post is still being written");
-        running.add(post);
-    }
-
-    synchronized void leave(PostId post) {
-        running.remove(post);
-        notifyAll();
     }
 
     private boolean await(BooleanSupplier condition, long deadlineNanos) throws InterruptedException {

@@ -15,12 +15,14 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
-/** One transactional id, for one post at a time. Close it after a failure; it can then begin again. */
+/** One transactional id, for one transaction at a time. Close it after a failure; it can then begin again. */
 final class Transaction implements AutoCloseable {
     /** A killed gateway's open transaction holds up the readers of its partitions for this long. */
     private static final int TIMEOUT_MILLIS = 20_000;
 
-    private static final int BUFFER_BYTES = 2 << 20;
+    private static final int BUFFER_BYTES = 4 << 20;
+    /** So that the batches of all partitions go in one request. A commit sends them at once. */
+    private static final int LINGER_MILLIS = 100;
 
     private final Cluster cluster;
     private final String id;
@@ -46,13 +48,13 @@ final class Transaction implements AutoCloseable {
                             ProducerConfig.TRANSACTION_TIMEOUT_CONFIG,
                             TIMEOUT_MILLIS,
                             ProducerConfig.LINGER_MS_CONFIG,
-                            0,
+                            LINGER_MILLIS,
                             ProducerConfig.MAX_BLOCK_MS_CONFIG,
                             PostWriter.PATIENCE_MILLIS,
                             ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG,
                             PostWriter.PATIENCE_MILLIS,
                             ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG,
-                            PostWriter.PATIENCE_MILLIS));
+                            PostWriter.PATIENCE_MILLIS + LINGER_MILLIS));
             producer.initTransactions();
         }
         producer.beginTransaction();
@@ -60,6 +62,13 @@ final class Transaction implements AutoCloseable {
 
     Future<RecordMetadata> send(Topic topic, int partition, byte[] record) {
         return requireNonNull(producer).send(new ProducerRecord<>(cluster.name(topic), partition, null, record));
+    }
+
+    /** Returns its offset. */
+    long sendNow(Topic topic, int partition, byte[] record) {
+        Future<RecordMetadata> sent = send(topic, partition, record);
+        requireNonNull(producer).flush();
+        return Cluster.await(sent).offset();
     }
 
     /** If it throws, all of the records may be committed, or none. */

@@ -2,7 +2,7 @@ package dev.hotline.host.follow;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.hotline.files.RecordedFiles;
+import dev.hotline.formats.imported.SelfDescription;
 import dev.hotline.host.linux.Proc;
 import dev.hotline.model.Blindspot;
 import dev.hotline.model.Limits;
@@ -12,7 +12,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,33 +67,19 @@ public record ProcessNames(
                                 id.group(1).replace('_', '-'))));
         all.putAll(labels);
         if (unseen != null && all.size() < Limits.MAX_LABELS) all.put(Blindspot.LABEL, unseen.labelValue());
+        SelfDescription stated = new SelfDescription(environment::get);
         return new ProcessLabels(
                 first(
                         service,
-                        environment.get("HOTLINE_SERVICE"),
-                        environment.get("OTEL_SERVICE_NAME"),
-                        attribute("service.name", environment),
+                        stated.service(),
                         ServiceName.of(command, process.arguments, process.workingFolder, cgroups),
                         "unknown"),
-                first(version, environment.get("HOTLINE_SERVICE_VERSION"), attribute("service.version", environment)),
+                first(version, stated.version()),
                 all);
     }
 
-    private static @Nullable String attribute(String name, Map<String, String> environment) {
-        return Stream.of(
-                        environment.getOrDefault("OTEL_RESOURCE_ATTRIBUTES", "").split(",", -1))
-                .map(pair -> pair.split("=", 2))
-                .filter(pair -> pair.length == 2 && pair[0].strip().equals(name))
-                .map(pair -> RecordedFiles.unescape(pair[1].strip()))
-                .findFirst()
-                .orElse(null);
-    }
-
     private static String first(@Nullable String... choices) {
-        for (String choice : choices) {
-            if (choice != null && !choice.isEmpty())
-                return choice.substring(0, Math.min(choice.length(), Limits.MAX_LABEL_CHARS));
-        }
-        return "";
+        String choice = requireNonNullElse(SelfDescription.first(choices), "");
+        return choice.substring(0, Math.min(choice.length(), Limits.MAX_LABEL_CHARS));
     }
 }

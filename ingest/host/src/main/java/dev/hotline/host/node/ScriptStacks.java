@@ -81,9 +81,9 @@ final class ScriptStacks {
 
     /** It leaves out the samples that were taken of a waiting thread. */
     void add(Path file, Switches switches) throws IOException {
-        ImportedProcess profile;
+        ImportedProcess process;
         try (InputStream in = Files.newInputStream(file)) {
-            profile = CpuProfileReader.readByItsOwnClock(in.readNBytes(MAX_PROFILE_BYTES), maps)
+            process = CpuProfileReader.readByItsOwnClock(in.readNBytes(MAX_PROFILE_BYTES), maps::originalOfImported)
                     .processes()
                     .getFirst();
         } catch (BadProfileException e) {
@@ -92,21 +92,22 @@ final class ScriptStacks {
         waitingSinceNanos = 0;
         if (entries.size() > MAX_ENTRIES) entries.clear();
         IdentityHashMap<long[], Optional<Stack>> stacks = new IdentityHashMap<>();
-        for (ImportedProcess.Entry sample : profile.entries()) {
+        for (ImportedProcess.Entry sample : process.entries()) {
             firstNanos = Math.min(firstNanos, sample.unixNanos());
             lastNanos = sample.unixNanos();
 
             if (switches.nanosSinceWaking(lastNanos) < WAKING_NANOS) continue;
-            stacks.computeIfAbsent(sample.addresses(), addresses -> stackOf(addresses, profile))
+            stacks.computeIfAbsent(sample.addresses(), addresses -> stackOf(addresses, process))
                     .ifPresent(stack -> byTime.put(sample.unixNanos(), stack));
         }
         byTime.headMap(lastNanos - KEPT_NANOS).clear();
     }
 
     /** Empty if it is in no script, as when the thread is idle. */
-    private Optional<Stack> stackOf(long[] addresses, ImportedProcess profile) {
-        List<Position> positions =
-                LongStream.of(addresses).mapToObj(profile::positionAt).toList();
+    private Optional<Stack> stackOf(long[] addresses, ImportedProcess process) {
+        List<Position> positions = LongStream.of(addresses)
+                .mapToObj(process.profile.frames::positionAt)
+                .toList();
         if (positions.stream().allMatch(each -> each.function().file() == null)) return Optional.empty();
         SourceFunction innermost = positions.getFirst().function();
         String name = requireNonNullElse(innermost.name(), "");

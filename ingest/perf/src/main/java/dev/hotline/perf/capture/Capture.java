@@ -7,6 +7,7 @@ import dev.hotline.binaries.symbols.SymbolSettings;
 import dev.hotline.binaries.symbols.TableCache;
 import dev.hotline.files.CaptureException;
 import dev.hotline.formats.Naming;
+import dev.hotline.formats.jfr.JfrImport;
 import dev.hotline.formats.jfr.chunk.Chunks;
 import dev.hotline.model.Limits;
 import dev.hotline.model.Warning;
@@ -220,7 +221,7 @@ public final class Capture {
     /** Each JVM's own profiles of its methods, if it wrote any. */
     public Map<Integer, List<MethodProfile>> vmProfilesByPid() {
         Map<Integer, List<MethodProfile>> wanted = new TreeMap<>(vmProfilesByPid);
-        wanted.keySet().removeIf(pid -> !filter.allowsProcess(pid, JfrCapture.COMMAND));
+        wanted.keySet().removeIf(pid -> !filter.allowsProcess(pid, JfrImport.COMMAND));
         return wanted;
     }
 
@@ -236,7 +237,7 @@ public final class Capture {
         Set<String> threads = new LinkedHashSet<>(List.of("main"));
         if (perf != null) perf.addChoices(processes, threads);
         for (JfrCapture jfr : jfrs) {
-            processes.add((jfr.pid == 0 ? "" : jfr.pid + " ") + JfrCapture.COMMAND);
+            processes.add((jfr.pid == 0 ? "" : jfr.pid + " ") + JfrImport.COMMAND);
             threads.addAll(jfr.threadNames);
         }
         if (!profiles.isEmpty())

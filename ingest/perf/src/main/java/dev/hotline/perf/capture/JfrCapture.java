@@ -1,5 +1,6 @@
 package dev.hotline.perf.capture;
 
+import dev.hotline.formats.jfr.JfrImport;
 import dev.hotline.formats.jfr.JfrReader;
 import dev.hotline.formats.jfr.chunk.Chunks;
 import dev.hotline.model.Warning;
@@ -17,13 +18,9 @@ import java.util.function.Supplier;
 
 /** One JFR file of a capture. Its times are Unix times. */
 final class JfrCapture {
-    /** JFR does not say what the JVM's command was called. */
-    static final String COMMAND = "java";
-
     /** 0 if the file does not say. */
     final int pid;
 
-    final boolean isWhole;
     final LongSummaryStatistics timesNanos = new LongSummaryStatistics();
     final Set<String> threadNames = new LinkedHashSet<>();
 
@@ -46,15 +43,12 @@ final class JfrCapture {
             });
             reader.warnAtEnd();
             pid = reader.pid();
-            isWhole = reader.isWhole();
         }
     }
 
-    /** A file that states no pid gets no such label, since a made-up pid could merge two JVMs or split one. */
     private static ProcessLabels labelsOf(ProcessLabels given, int statedPid) {
-        if (statedPid != 0) return Capture.labelsOfProcess(given, statedPid, COMMAND);
         Map<String, String> all = new HashMap<>(given.labels());
-        all.put("command", COMMAND);
+        all.putAll(JfrImport.labelsOf(statedPid));
         return new ProcessLabels(given.service(), given.version(), all);
     }
 
@@ -74,7 +68,7 @@ final class JfrCapture {
             feed.sendAvailable(taken -> {
                 onSample.run();
                 return filter.allowsTime(Math.max(0, taken.timeNanos() - originNanos))
-                        && filter.allowsProcess(taken.pid(), COMMAND)
+                        && filter.allowsProcess(taken.pid(), JfrImport.COMMAND)
                         && filter.allowsThread(taken.pid(), taken.threadId(), taken.threadName());
             });
         }

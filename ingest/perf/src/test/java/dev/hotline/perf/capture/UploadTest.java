@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.luben.zstd.Zstd;
+import dev.hotline.formats.imported.ScriptMaps;
 import java.nio.charset.Charset;
 import java.time.Instant;
 import java.util.List;
@@ -22,13 +23,14 @@ class UploadTest {
     })
     void wideEncodingsAreNamed(Charset encoding, String name) {
         for (String text : List.of("main;a 1\n", "{\"nodes\": []}"))
-            assertThatThrownBy(() -> new Upload(text.getBytes(encoding), Instant.EPOCH, _ -> {}))
+            assertThatThrownBy(() -> Upload.read(text.getBytes(encoding), Instant.EPOCH, ScriptMaps.NONE, _ -> {}))
                     .hasMessageContaining("iconv -f " + name + " ");
     }
 
     @Test
     void zstdIsNamed() {
-        assertThatThrownBy(() -> new Upload(Zstd.compress("main;a 1\n".getBytes(UTF_8)), Instant.EPOCH, _ -> {}))
+        assertThatThrownBy(() -> Upload.read(
+                        Zstd.compress("main;a 1\n".getBytes(UTF_8)), Instant.EPOCH, ScriptMaps.NONE, _ -> {}))
                 .hasMessageContaining("compressed with zstd");
     }
 }

@@ -10,9 +10,12 @@ import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.column.Column;
 import dev.hotline.protocol.event.Measure;
 import dev.hotline.protocol.wire.BatchHeader;
+import dev.hotline.protocol.wire.Label;
 import dev.hotline.protocol.wire.SampleBatch;
 import dev.hotline.protocol.wire.SampleFlag;
+import dev.hotline.protocol.wire.SampledProcess;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
@@ -36,7 +39,9 @@ public final class Batch {
     private final Column labelSets = new Column(false);
     private final Column flags = new Column(false);
     private final Column counts = new Column(true);
-    private final List<Column> optionalColumns = List.of(threads, weights, labelSets, flags, counts);
+    private final Column processNumbers = new Column(false);
+    private final List<Column> optionalColumns = List.of(threads, weights, labelSets, flags, counts, processNumbers);
+    private final List<SampledProcess> processes = new ArrayList<>();
     private StackColumns stacks = ofAddresses;
     private BatchHeader header = BatchHeader.getDefaultInstance();
     private long firstNanos;
@@ -60,6 +65,7 @@ public final class Batch {
         for (Column column : optionalColumns) column.size = 0;
         ofAddresses.clear();
         ofEntries.clear();
+        processes.clear();
         Head head = readFields(record, this::readColumn);
         header = head.header;
         boolean hasEntries = head.format == Limits.ENTRY_FORMAT;
@@ -73,17 +79,30 @@ public final class Batch {
     }
 
     private boolean readColumn(int tag, CodedInputStream in, byte[] record) throws IOException, BadRecordException {
+        if (tag == (SampleBatch.PROCESSES_FIELD_NUMBER << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED)) {
+            readProcess(in);
+            return true;
+        }
         Column column = switch (WireFormat.getTagFieldNumber(tag)) {
             case SampleBatch.SAMPLE_THREADS_FIELD_NUMBER -> threads;
             case SampleBatch.SAMPLE_WEIGHTS_FIELD_NUMBER -> weights;
             case SampleBatch.SAMPLE_LABEL_SETS_FIELD_NUMBER -> labelSets;
             case SampleBatch.SAMPLE_FLAGS_FIELD_NUMBER -> flags;
             case SampleBatch.SAMPLE_COUNTS_FIELD_NUMBER -> counts;
+            case SampleBatch.SAMPLE_PROCESSES_FIELD_NUMBER -> processNumbers;
             default -> null;
         };
         return column != null
                 ? column.read(tag, in, record)
                 : ofEntries.read(tag, in, record) || ofAddresses.read(tag, in, record);
+    }
+
+    private void readProcess(CodedInputStream in) throws IOException, BadRecordException {
+        if (processes.size() == Limits.MAX_BATCH_PROCESSES)
+            throw new BadRecordException("it has over " + Limits.MAX_BATCH_PROCESSES + " processes");
+        SampledProcess process = in.readMessage(SampledProcess.parser(), ExtensionRegistryLite.getEmptyRegistry());
+        Labels.check(process.getLabelsList());
+        processes.add(process);
     }
 
     private static Head readFields(byte[] record, ColumnReader columns) throws BadRecordException {
@@ -163,6 +182,10 @@ public final class Batch {
                 throw new BadRecordException(
                         "sample " + sample + " has a count of 0, or of 2^" + Limits.MAX_WEIGHT_BITS + " or more");
             }
+        }
+        for (int sample = 0; sample < processNumbers.size; sample++) {
+            if (Integer.compareUnsigned(process(sample), processes.size()) > 0)
+                throw StackColumns.outOfRange("sample " + sample, "process", process(sample), processes.size());
         }
         if (sampleCount() > 0) checkTimes();
     }
@@ -289,6 +312,26 @@ public final class Batch {
     /** Counts from 1 into the header's label sets; 0 is none. */
     public int labelSet(int sample) {
         return labelSets.size == 0 ? 0 : labelSets.ints[sample];
+    }
+
+    /** Of those that it names, beside its epoch's own. */
+    public int processCount() {
+        return processes.size();
+    }
+
+    /** Counts from 1; 0 is the epoch's own. */
+    public int process(int sample) {
+        return processNumbers.size == 0 ? 0 : processNumbers.ints[sample];
+    }
+
+    public List<Label> labelsOf(int process) {
+        return process == 0
+                ? header.getEpoch().getLabelsList()
+                : processes.get(process - 1).getLabelsList();
+    }
+
+    public int snapshotSaltOf(int process) {
+        return process == 0 ? 0 : processes.get(process - 1).getSnapshotSalt();
     }
 
     public boolean isCut(int sample) {

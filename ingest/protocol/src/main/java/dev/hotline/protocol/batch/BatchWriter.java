@@ -7,6 +7,7 @@ import dev.hotline.protocol.wire.BatchHeader;
 import dev.hotline.protocol.wire.Label;
 import dev.hotline.protocol.wire.SampleBatch;
 import dev.hotline.protocol.wire.SampleFlag;
+import dev.hotline.protocol.wire.SampledProcess;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -30,7 +31,8 @@ public final class BatchWriter {
     private static final int FLAGS = 5;
     private static final int COUNT = 6;
     private static final int SPAN_NANOS = 7;
-    private static final int FIELDS = 8;
+    private static final int PROCESS = 8;
+    private static final int FIELDS = 9;
 
     private final AddressTree stacks;
 
@@ -38,6 +40,7 @@ public final class BatchWriter {
     private final List<List<Label>> labelSets = new ArrayList<>(List.of(List.of()));
 
     private final Map<List<Label>, Integer> labelSetNumbers = new HashMap<>();
+    private final List<SampledProcess> processes = new ArrayList<>();
     private long labelBytes;
     private long[] rows;
     private int sampleCount;
@@ -72,6 +75,16 @@ public final class BatchWriter {
         rows[row + COUNT] = count;
         rows[row + SPAN_NANOS] = spanNanos;
         if (!labels.isEmpty()) rows[row + LABEL_SET] = labelSetNumbers.computeIfAbsent(labels, this::addLabelSet);
+    }
+
+    /** For an epoch that several processes share. One process's samples should come together, with the very same object. */
+    @SuppressWarnings("ReferenceEquality")
+    public void attributeLast(SampledProcess process) {
+        if (processes.isEmpty() || processes.get(processes.size() - 1) != process) {
+            processes.add(process);
+            labelBytes += (long) LABEL_OBJECT_BYTES * process.getLabelsCount() + process.getSerializedSize();
+        }
+        rows[(sampleCount - 1) * FIELDS + PROCESS] = processes.size();
     }
 
     private int addLabelSet(List<Label> labels) {
@@ -129,6 +142,7 @@ public final class BatchWriter {
                     stack,
                     depth);
             part.describeLast(rows[row + COUNT], rows[row + SPAN_NANOS], labelSets.get((int) rows[row + LABEL_SET]));
+            if (rows[row + PROCESS] > 0) part.attributeLast(processes.get((int) rows[row + PROCESS] - 1));
         }
         return part;
     }
@@ -160,6 +174,8 @@ public final class BatchWriter {
         writeUnlessAll(0, LABEL_SET, SampleBatch.SAMPLE_LABEL_SETS_FIELD_NUMBER, order, batch);
         writeUnlessAll(0, FLAGS, SampleBatch.SAMPLE_FLAGS_FIELD_NUMBER, order, batch);
         writeUnlessAll(1, COUNT, SampleBatch.SAMPLE_COUNTS_FIELD_NUMBER, order, batch);
+        writeUnlessAll(0, PROCESS, SampleBatch.SAMPLE_PROCESSES_FIELD_NUMBER, order, batch);
+        for (SampledProcess process : processes) batch.bytes(SampleBatch.PROCESSES_FIELD_NUMBER, process.toByteArray());
         BatchHeader.Builder header = BatchHeader.newBuilder()
                 .setPeriod(period)
                 .setSpanNanos(spanNanos)

@@ -12,9 +12,11 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.CloseOptions;
@@ -33,6 +35,7 @@ public final class SymbolIndex implements AutoCloseable {
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final Consumer<Warning> warnings;
     private final Map<String, NavigableMap<String, SymbolsEntry>> byBuildId = new HashMap<>();
+    private final Map<String, Set<String>> buildIdsByOtelFileId = new HashMap<>();
     private long version;
 
     public SymbolIndex(Cluster cluster, Consumer<Warning> warnings) {
@@ -73,6 +76,7 @@ public final class SymbolIndex implements AutoCloseable {
     public synchronized void forget() {
         consumer.seekToBeginning(consumer.assignment());
         byBuildId.clear();
+        buildIdsByOtelFileId.clear();
         version++;
     }
 
@@ -80,10 +84,16 @@ public final class SymbolIndex implements AutoCloseable {
         String key = record.key() == null ? "" : new String(record.key(), UTF_8);
         String buildId = buildIdIn(key);
         NavigableMap<String, SymbolsEntry> entries = byBuildId.computeIfAbsent(buildId, unused -> new TreeMap<>());
-        entries.remove(key);
+        SymbolsEntry earlier = entries.remove(key);
         version++;
         if (record.value() == null) {
-            if (entries.isEmpty()) byBuildId.remove(buildId);
+            if (!entries.isEmpty()) return;
+            byBuildId.remove(buildId);
+            if (earlier != null)
+                buildIdsByOtelFileId.computeIfPresent(earlier.getTable().getOtelFileId(), (unused, ids) -> {
+                    ids.remove(buildId);
+                    return ids.isEmpty() ? null : ids;
+                });
             return;
         }
         try {
@@ -91,6 +101,10 @@ public final class SymbolIndex implements AutoCloseable {
             BadRecordException.checkFormat(entry.getFormat());
             if (!key.equals(keyOf(entry.getTable()))) throw new BadRecordException("its key is not BUILD_ID/QUALITY");
             entries.put(key, entry);
+            if (!entry.getTable().getOtelFileId().isEmpty())
+                buildIdsByOtelFileId
+                        .computeIfAbsent(entry.getTable().getOtelFileId(), unused -> new HashSet<>())
+                        .add(buildId);
         } catch (InvalidProtocolBufferException | BadRecordException e) {
             warnings.accept(Warning.at(
                     Warning.Kind.DAMAGE,
@@ -100,8 +114,10 @@ public final class SymbolIndex implements AutoCloseable {
         }
     }
 
-    /** The best first. */
-    public synchronized List<SymbolsEntry> entriesOf(String buildId) {
+    /** The best first. OpenTelemetry's id of a file hashes only its ends, so it finds nothing if two builds share it. */
+    public synchronized List<SymbolsEntry> entriesOf(String id) {
+        Set<String> builds = buildIdsByOtelFileId.getOrDefault(id, Set.of());
+        String buildId = builds.size() == 1 ? builds.iterator().next() : id;
         return byBuildId.getOrDefault(buildId, Collections.emptyNavigableMap()).values().stream()
                 .sorted(Comparator.comparingInt(entry -> -entry.getTable().getQuality()))
                 .toList();

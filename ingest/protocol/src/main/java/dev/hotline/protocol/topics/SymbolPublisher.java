@@ -39,7 +39,8 @@ public final class SymbolPublisher implements AutoCloseable {
     public boolean has(NativeTableInfo table) {
         index.catchUp();
         return index.entriesOf(table.getBuildId()).stream()
-                .anyMatch(entry -> entry.getTable().getQuality() >= table.getQuality());
+                .anyMatch(entry -> entry.getTable().getQuality() >= table.getQuality()
+                        && entry.getTable().getOtelFileId().equals(table.getOtelFileId()));
     }
 
     /** Returns once Kafka has it all. The entry goes last, so no resolver learns of a table that is not whole. */

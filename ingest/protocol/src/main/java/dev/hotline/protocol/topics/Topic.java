@@ -22,7 +22,7 @@ public enum Topic {
     VM_PROFILES(1, Duration.ofDays(7)),
     REJECTED(1, Duration.ofDays(7)),
     /** The gateway's receipts, by which it knows a post that it has already counted. */
-    POSTS(8, Duration.ofHours(24));
+    POSTS(1, Duration.ofHours(24));
 
     private final int partitions;
     /** A compacted topic keeps each key's last record for good. */

@@ -29,6 +29,8 @@ import java.util.function.Consumer;
 public final class LateSymbols {
     private static final Duration PATIENCE = Duration.ofSeconds(5);
 
+    private record Fetch(NativeTableInfo info, Future<MemorySegment> table) {}
+
     private final TableSource source;
     /** Tables are on the heap, and their size is not known before they are read. */
     private final Cache<SymbolsEntry, Future<MemorySegment>> tables = Caffeine.newBuilder()
@@ -52,19 +54,20 @@ public final class LateSymbols {
                         .add(site);
         }
         // All are asked for before any is waited for.
-        Map<SymbolsEntry, Future<MemorySegment>> wanted = new LinkedHashMap<>();
+        Map<String, Fetch> wanted = new LinkedHashMap<>();
         for (String buildId : byBuildId.keySet()) {
             source.entriesOf(buildId).stream()
                     .findFirst()
-                    .ifPresent(best -> wanted.put(best, tables.get(best, source::fetch)));
+                    .ifPresent(best ->
+                            wanted.put(buildId, new Fetch(best.getTable(), tables.get(best, source::fetch))));
         }
         long deadlineNanos = System.nanoTime() + PATIENCE.toNanos();
         Map<Site, List<Site>> chains = new HashMap<>();
-        wanted.forEach((entry, fetched) -> {
-            NativeTableInfo info = entry.getTable();
+        wanted.forEach((buildId, fetch) -> {
+            NativeTableInfo info = fetch.info;
             try {
-                Table table = new Table(fetched.get(deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS), 0);
-                for (Site site : byBuildId.getOrDefault(info.getBuildId(), List.of())) {
+                Table table = new Table(fetch.table.get(deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS), 0);
+                for (Site site : byBuildId.getOrDefault(buildId, List.of())) {
                     List<Site> chain = chainOf(site, info, table);
                     if (!chain.isEmpty()) chains.put(site, chain);
                 }

@@ -43,6 +43,10 @@ public record Selection(
         return new Selection(services, from, to, name, null, null, version, labels);
     }
 
+    public Selection withService(String only) {
+        return new Selection(Set.of(only), from, to, event, unit, measure, version, labels);
+    }
+
     public Selection withVersion(String other) {
         return new Selection(services, from, to, event, unit, measure, other, labels);
     }

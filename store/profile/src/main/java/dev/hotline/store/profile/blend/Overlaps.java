@@ -41,9 +41,16 @@ public final class Overlaps {
                     && (host.equals(other.host)
                             || host.isEmpty()
                             || other.host.isEmpty()
+                            || isAddress(host)
+                            || isAddress(other.host)
                             || inContainer != other.inContainer
                             || isShortFor(host, other.host)
                             || isShortFor(other.host, host));
+        }
+
+        /** A gateway gives a sender's address for a host that has no name. It may be a pod's, or a proxy's. */
+        private static boolean isAddress(String host) {
+            return ADDRESS.matcher(host).matches();
         }
 
         private static boolean isShortFor(String name, String fullName) {
@@ -62,6 +69,7 @@ public final class Overlaps {
         }
     }
 
+    private static final Pattern ADDRESS = Pattern.compile("\\d+(\\.\\d+){3}|.*:.*:.*");
     /** An agent labels a pod with its id where it cannot learn the name. */
     private static final Pattern POD_ID = Pattern.compile("\\p{XDigit}{8}(-?\\p{XDigit}{4}){3}-?\\p{XDigit}{12}");
 

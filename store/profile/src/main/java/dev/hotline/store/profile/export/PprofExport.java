@@ -49,6 +49,12 @@ public final class PprofExport {
 
     /** Call it once, with the time range that the events are of. */
     public void write(List<EventProfile> events, Instant from, Instant to, OutputStream out) throws IOException {
+        GZIPOutputStream gzip = new GZIPOutputStream(out, 1 << 16);
+        build(events, from, to).writeTo(gzip);
+        gzip.finish();
+    }
+
+    Pprof.Profile build(List<EventProfile> events, Instant from, Instant to) {
         profile.setStartUnixNanos(TimeUnit.MILLISECONDS.toNanos(from.toEpochMilli()))
                 .setDurationNanos(TimeUnit.NANOSECONDS.convert(Duration.between(from, to)));
         List<PprofValues> values = events.stream()
@@ -74,9 +80,7 @@ public final class PprofExport {
         }
         if (events.isEmpty()) addType("samples", "count");
         mappings.values().forEach(profile::addMappings);
-        GZIPOutputStream gzip = new GZIPOutputStream(out, 1 << 16);
-        profile.build().writeTo(gzip);
-        gzip.finish();
+        return profile.build();
     }
 
     private void addType(String name, String unit) {

@@ -24,6 +24,9 @@ public final class SourceRoots implements SourceFinder {
     /** Digits alone are more likely a date or a build's number. */
     private static final Pattern HASH = Pattern.compile("(?=.*[a-fA-F])\\p{XDigit}{7,64}");
 
+    /** Senders name it, so no part may be hidden or lead upwards. */
+    private static final Pattern PLAIN_PATH = Pattern.compile("[\\w@][\\w.@+:= -]*+(/[\\w@][\\w.@+:= -]*+)++");
+
     private static final int MAX_NAME_CHARS = 4096;
 
     private final Set<Path> roots = new LinkedHashSet<>();
@@ -63,6 +66,26 @@ public final class SourceRoots implements SourceFinder {
         } catch (IOException fault) {
             return new SourceFile.Missing(Refusal.explain(fault));
         }
+    }
+
+    /**
+     * Those under a root's folder {@code SERVICE/VERSION}, or else in the commit that the version names by its hash or a tag.
+     * The files of a branch, or of a root itself, may be another build's.
+     */
+    public DeployedFiles filesOf(String service, String version) throws IOException {
+        List<Tree> folders = new ArrayList<>();
+        List<Tree> commits = new ArrayList<>();
+        String folder = service + "/" + version;
+        for (Path root : roots) {
+            if (PLAIN_PATH.matcher(folder).matches() && Files.isDirectory(root.resolve(folder))) {
+                Path real = root.resolve(folder).toRealPath();
+                if (real.startsWith(root)) folders.add(trees.of(real, null));
+            }
+            Git git = new Git(root);
+            String commit = git.tracksFolder() ? git.commitOf(version) : null;
+            if (commit != null && !git.isBranch(version)) commits.add(trees.of(root, commit));
+        }
+        return new DeployedFiles(folders.isEmpty() ? commits : folders, limits.mapBytes());
     }
 
     public boolean hasCommit(String version) throws IOException {

@@ -41,6 +41,11 @@ public final class Pruning {
             return entry.getTable().getBuildId();
         }
 
+        boolean isAmong(Set<String> ids) {
+            String otelFileId = entry.getTable().getOtelFileId();
+            return ids.contains(buildId()) || (!otelFileId.isEmpty() && ids.contains(otelFileId));
+        }
+
         String tableName() {
             return NativeTable.nameOf(entry.getTable()).toHex();
         }
@@ -65,10 +70,10 @@ public final class Pruning {
         all.stream().filter(each -> !each.time.isBefore(before)).forEach(each -> kept.add(each.buildId()));
         newCount = all.stream().filter(each -> !each.time.isBefore(before)).count();
         // Code outlasts the samples that land in it, so every retained sample's binaries are named there.
-        if (!all.stream().map(Published::buildId).allMatch(kept::contains))
+        if (!all.stream().allMatch(each -> each.isAmong(kept)))
             TopicScan.since(Instant.EPOCH, cluster, Topic.CODE, record -> addBuildIds(record, kept));
         unneeded = all.stream()
-                .filter(each -> !kept.contains(each.buildId()))
+                .filter(each -> !each.isAmong(kept))
                 .sorted(Comparator.comparing(Published::time))
                 .toList();
         namedCount = all.size() - newCount - unneeded.size();

@@ -1,0 +1,86 @@
+package dev.hotline.app.server;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.RemovalCause;
+import dev.hotline.formats.imported.ScriptMaps;
+import dev.hotline.model.Warning;
+import dev.hotline.protocol.code.Position;
+import dev.hotline.runtimes.sourcemap.FetchedMaps;
+import dev.hotline.store.profile.source.DeployedFiles;
+import dev.hotline.store.profile.source.SourceRoots;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The source maps of each version of a service, from the server's source roots, for the profiles that are posted. For any thread. */
+final class VersionMaps implements ScriptMaps {
+    /** After this, maps that were added to a root since are found. */
+    private static final Duration KEPT = Duration.ofMinutes(5);
+    /** Of the scripts and maps that are read. Parsed, they take about as much again. */
+    private static final long BUDGET_BYTES = Runtime.getRuntime().maxMemory() / 16;
+
+    private static final int MAX_VERSIONS = 10_000;
+
+    private record Version(String service, String name) {}
+
+    private final SourceRoots roots;
+    private final Consumer<Warning> warnings;
+    private final AtomicLong readBytes = new AtomicLong();
+    private final Cache<Version, OfVersion> versions = Caffeine.newBuilder()
+            .maximumSize(MAX_VERSIONS)
+            .expireAfterWrite(KEPT)
+            .evictionListener((@Nullable Version _, @Nullable OfVersion maps, RemovalCause _) ->
+                    requireNonNull(maps).forget())
+            .build();
+
+    VersionMaps(SourceRoots roots, Consumer<Warning> warnings) {
+        this.roots = roots;
+        this.warnings = warnings;
+    }
+
+    @Override
+    public UnaryOperator<Position> of(@Nullable String service, @Nullable String version) {
+        return service == null || version == null || version.isEmpty()
+                ? AS_STATED
+                : versions.get(new Version(service, version), OfVersion::new);
+    }
+
+    /** It reads nothing until a frame may be a script's. */
+    private final class OfVersion implements UnaryOperator<Position> {
+        private final Version version;
+        private final FetchedMaps maps = new FetchedMaps(this::read, warnings);
+        private final AtomicLong ownBytes = new AtomicLong();
+        private @Nullable DeployedFiles files;
+
+        OfVersion(Version version) {
+            this.version = version;
+        }
+
+        @Override
+        public synchronized Position apply(Position stated) {
+            return maps.originalOf(stated);
+        }
+
+        private byte @Nullable [] read(String recordedPath) throws IOException {
+            if (files == null) files = roots.filesOf(version.service, version.name);
+            byte[] content = files.read(recordedPath);
+            if (content == null) return null;
+            if (readBytes.get() + content.length > BUDGET_BYTES)
+                throw new IOException(
+                        "the scripts and maps in use take over " + (BUDGET_BYTES >> 20) + " MiB, a 16th of the heap");
+            ownBytes.addAndGet(content.length);
+            readBytes.addAndGet(content.length);
+            return content;
+        }
+
+        void forget() {
+            readBytes.addAndGet(-ownBytes.getAndSet(0));
+        }
+    }
+}
