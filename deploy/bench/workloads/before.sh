@@ -5,6 +5,7 @@ set -euo pipefail
 
 release=d615571
 home=$(realpath -- "$(dirname -- "$0")/../../..")
+mkdir -p "$1"
 cd "$1"
 
 if [[ ! -f before/hotline ]]; then

@@ -45,6 +45,8 @@ public final class Benchmarks {
                             "replay",
                             "memory",
                             "publish",
+                            "gateway",
+                            "gateway-javac",
                             "before",
                             "uniform",
                             "everyday"))
@@ -65,14 +67,14 @@ public final class Benchmarks {
             System.exit(asked ? 0 : 2);
         }
         if (groups.contains("live")) prepare("live.sh", "perf, Node.js and npm");
-        if (!Set.of("store", "native", "live", "python", "jvm", "jfr", "analyze")
+        if (!Set.of("store", "native", "live", "python", "jvm", "jfr", "analyze", "gateway")
                 .containsAll(groups)) {
             prepare("record.sh", "perf, Node.js, npm, micromamba and a C compiler");
         } else if (groups.contains("analyze")) {
             prepare("record.sh", "perf, Node.js, npm and micromamba", "typescript", "cpython", "stack-copies");
         }
         if (groups.contains("plain")) prepare("pprof.sh", "Go or micromamba");
-        if (groups.contains("publish")) prepare("before.sh", "git");
+        if (!Collections.disjoint(groups, Set.of("publish", "gateway", "gateway-javac"))) prepare("before.sh", "git");
         if (groups.contains("before")) prepare("before.sh", "git", "fleet");
         if (groups.contains("python")) prepare("python.sh", "micromamba");
         if (groups.contains("jvm")) prepare("jvm.sh", "perf and a C compiler");
@@ -103,6 +105,8 @@ public final class Benchmarks {
         if (groups.contains("history") || groups.contains("replay")) ReplayFigures.print();
         if (groups.contains("memory")) MemoryFigures.print();
         if (groups.contains("publish")) PublishFigures.print();
+        if (groups.contains("gateway")) GatewayFigures.print();
+        if (groups.contains("gateway-javac")) GatewayFigures.printRecorded();
     }
 
     private static void prepare(String script, String needs, String... moreArguments) throws InterruptedException {

@@ -27,8 +27,12 @@ final class HistoryApi implements AutoCloseable {
 
     /** It keeps all that it is given, in the database of those flags. */
     HistoryApi(Cluster cluster, String... databaseFlags) throws IOException {
+        this(Machine.launcher(), cluster, List.of(databaseFlags));
+    }
+
+    HistoryApi(String launcher, Cluster cluster, List<String> databaseFlags) throws IOException {
         List<String> command = List.of(
-                Machine.launcher(),
+                launcher,
                 "serve",
                 "--bootstrap",
                 cluster.bootstrap(),
@@ -43,7 +47,7 @@ final class HistoryApi implements AutoCloseable {
         server = new Server(
                 "-Xmx4g",
                 "http://[\\d.:]+/",
-                Stream.concat(command.stream(), Stream.of(databaseFlags)).toList());
+                Stream.concat(command.stream(), databaseFlags.stream()).toList());
     }
 
     JsonNode ask(String query) throws IOException, InterruptedException {
