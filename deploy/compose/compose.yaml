@@ -16,6 +16,8 @@ x-environment: &environment
   HOTLINE_BOOTSTRAP: kafka:19092
   HOTLINE_HTTP_HOST: 0.0.0.0
   HOTLINE_HTTP_TOKEN: ${HOTLINE_HTTP_TOKEN:?set it to a secret of 16 or more characters}
+  # If it is set, applications can post with this one.
+  HOTLINE_HTTP_POST_TOKEN:
 
 services:
   kafka:

@@ -2,6 +2,7 @@
 #   kubectl create namespace hotline
 #   kubectl -n hotline create secret generic hotline-http --from-literal token=$(openssl rand -hex 16)
 #   kubectl apply -k .
+# For applications that post profiles, give the secret a post-token too.
 # A client that may create topics and starts before the job makes them with the broker's default replication. Unless
 # ACLs prevent that, run `hotline topics create` first.
 apiVersion: kustomize.config.k8s.io/v1beta1

@@ -21,6 +21,7 @@ spec:
           env:
             - { name: HOTLINE_JAVA_OPTS, value: -Xmx4g }
             - { name: HOTLINE_HTTP_TOKEN, valueFrom: { secretKeyRef: { name: hotline-http, key: token } } }
+            - { name: HOTLINE_HTTP_POST_TOKEN, valueFrom: { secretKeyRef: { name: hotline-http, key: post-token, optional: true } } }
           ports: [{ name: http, containerPort: 8470 }]
           # An upgrade may rewrite the whole history before the port opens, and starts over if it is killed.
           startupProbe: { httpGet: { path: /healthz, port: http }, periodSeconds: 5, failureThreshold: 8640 }

@@ -4,6 +4,7 @@ import io.opentelemetry.proto.common.v1.AnyValue;
 import io.opentelemetry.proto.common.v1.KeyValue;
 import io.opentelemetry.proto.profiles.v1development.Function;
 import io.opentelemetry.proto.profiles.v1development.KeyValueAndUnit;
+import io.opentelemetry.proto.profiles.v1development.Line;
 import io.opentelemetry.proto.profiles.v1development.Location;
 import io.opentelemetry.proto.profiles.v1development.Mapping;
 import io.opentelemetry.proto.profiles.v1development.Profile;
@@ -14,7 +15,9 @@ import io.opentelemetry.proto.profiles.v1development.Sample;
 import io.opentelemetry.proto.profiles.v1development.Stack;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntSupplier;
@@ -51,6 +54,9 @@ public final class OtelRequest {
     /** Of the items of all the tables, no two of which have equal ones. */
     private final Map<Object, Integer> indexes = new HashMap<>();
 
+    /** A benchmark's sender shares the cores with what it measures, so it does not hash a frame for each use. */
+    private final IdentityHashMap<Frame, Integer> locationsByIdentity = new IdentityHashMap<>();
+
     private final long endNanos;
 
     public OtelRequest(Instant end) {
@@ -81,12 +87,13 @@ public final class OtelRequest {
     /** The innermost frame comes first. */
     public Sample.Builder sample(List<Frame> stack, long ageNanos, Map<String, ?> attributes) {
         Sample.Builder sample = Sample.newBuilder().addTimestampsUnixNano(endNanos - ageNanos);
-        Stack.Builder locations = Stack.newBuilder();
-        for (Frame frame : stack) locations.addLocationIndices(location(frame));
-        Stack built = locations.build();
+        List<Integer> locations = new ArrayList<>(stack.size());
+        for (Frame frame : stack) locations.add(locationsByIdentity.computeIfAbsent(frame, this::location));
         attributes.forEach((name, value) -> sample.addAttributeIndices(attribute(name, value)));
-        return sample.setStackIndex(
-                indexOf(built, () -> tables.addStackTable(built).getStackTableCount()));
+        return sample.setStackIndex(indexOf(
+                locations,
+                () -> tables.addStackTable(Stack.newBuilder().addAllLocationIndices(locations))
+                        .getStackTableCount()));
     }
 
     private int location(Frame frame) {
@@ -96,16 +103,16 @@ public final class OtelRequest {
                     .setMappingIndex(frame.binary == null ? 0 : mapping(frame.binary))
                     .addAttributeIndices(attribute("profile.frame.type", frame.type));
             if (!frame.function.isEmpty()) {
-                Function function = Function.newBuilder()
-                        .setNameStrindex(string(frame.function))
-                        .setFilenameStrindex(string(frame.file))
-                        .build();
-                location.addLinesBuilder()
-                        .setFunctionIndex(indexOf(
-                                function,
-                                () -> tables.addFunctionTable(function).getFunctionTableCount()))
+                int function = indexOf(
+                        List.of(frame.function, frame.file),
+                        () -> tables.addFunctionTable(Function.newBuilder()
+                                        .setNameStrindex(string(frame.function))
+                                        .setFilenameStrindex(string(frame.file)))
+                                .getFunctionTableCount());
+                location.addLines(Line.newBuilder()
+                        .setFunctionIndex(function)
                         .setLine(frame.line)
-                        .setColumn(frame.column);
+                        .setColumn(frame.column));
             }
             return tables.addLocationTable(location).getLocationTableCount();
         });

@@ -54,7 +54,8 @@ public record Naming(
     /** Past the limit on labels, the profile's last ones are left out. */
     public Map<String, String> labelsOf(ImportedProcess process) {
         Map<String, String> labels = new TreeMap<>(fallback.labels());
-        if (host != null && !process.labels.containsKey(Coverage.HOST)) labels.putIfAbsent(Coverage.HOST, host);
+        if (host != null && !process.labels.containsKey(Coverage.HOST) && labels.size() < Limits.MAX_LABELS)
+            labels.putIfAbsent(Coverage.HOST, host);
         if (sender != null && labels.isEmpty() && TELL_NOTHING.containsAll(process.labels.keySet()))
             labels.put("sender", sender);
         process.labels.forEach((name, value) -> {

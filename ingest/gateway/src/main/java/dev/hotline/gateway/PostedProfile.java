@@ -35,6 +35,7 @@ final class PostedProfile implements PostWriter.Post {
     private final PostId id;
     private final List<String> notices = new ArrayList<>();
     private boolean isRepeat;
+    private boolean isPartlyTooOld;
 
     /** {@code hasLines} tells of a build id whether its published symbols give lines. */
     PostedProfile(Route route, Route.Request request, Predicate<String> hasLines) throws IOException {
@@ -89,7 +90,8 @@ final class PostedProfile implements PostWriter.Post {
                             + (route == Route.FILE || route == Route.OTLP
                                     ? ". Post it with keep_time=false to date it now."
                                     : "."));
-        if (start.isBefore(keptFrom))
+        isPartlyTooOld = start.isBefore(keptFrom);
+        if (isPartlyTooOld)
             notices.add("The samples from before " + keptFrom + " are too old for the history to keep.");
     }
 
@@ -104,7 +106,10 @@ final class PostedProfile implements PostWriter.Post {
 
     @Override
     public void sendThrough(SharedEpochs epochs) {
-        epochs.send(shipment);
+        // The history would drop the note of where this post's code lies, and replays of later posts may need that
+        // code.
+        if (isPartlyTooOld) epochs.sendApart(shipment);
+        else epochs.send(shipment);
     }
 
     @Override

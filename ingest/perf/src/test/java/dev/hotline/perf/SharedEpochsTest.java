@@ -70,14 +70,16 @@ class SharedEpochsTest {
             HotlineProducer.builder().blocking().sharesLiveCode().writeTo(new MemorySink(this::receive));
     private int sentEntries;
     private long nowNanos;
+    private int refusedCount;
 
     private void receive(Topic topic, long offset, byte[] record) throws BadRecordException {
-        if (topic == Topic.SAMPLES) {
-            partition.countBatch(new BatchPlace(0, offset), 0, 0, record);
-            return;
+        if (topic == Topic.CODE) sentEntries += CodeRecords.parse(record).getEntriesCount();
+        try {
+            if (topic == Topic.CODE) partition.addCode(offset, 0, record);
+            else partition.countBatch(new BatchPlace(0, offset), 0, 0, record);
+        } catch (BadRecordException.PastQuota _) {
+            refusedCount++;
         }
-        sentEntries += CodeRecords.parse(record).getEntriesCount();
-        partition.addCode(offset, 0, record);
     }
 
     @AfterEach
@@ -205,6 +207,35 @@ class SharedEpochsTest {
         assertThat(rows).hasSize(3).allMatch(row -> row.counts().selfWeight() == 10);
         assertThat(rows.stream().map(row -> row.series().snapshot().sender()).distinct())
                 .hasSize(2);
+    }
+
+    @Test
+    void snapshotStaysOneWhereItsEpochIsRenewedAmidIt() {
+        ImportedProfile profile = new ImportedProfile(_ -> {});
+        ImportedProcess process = profile.addProcess("shop", null, Map.of());
+        for (int function = 0; function < 60_000; function++) add(process, HEAP, 0, 10, "f" + function, Map.of());
+
+        send(new SharedEpochs(producer, 1 << 30, () -> 0), profile);
+        flush();
+
+        assertThat(rows.stream().map(row -> row.series().snapshot()).distinct()).hasSize(1);
+        assertThat(rows.stream().mapToLong(row -> row.counts().selfWeight()).sum())
+                .isEqualTo(600_000);
+    }
+
+    @Test
+    void hostThatNamesTooManyServicesCostsNoOtherHostItsOwn() {
+        SharedEpochs epochs = new SharedEpochs(producer, 1 << 30, () -> 0);
+        ImportedProfile profile = new ImportedProfile(_ -> {});
+        for (int job = 0; job < 6000; job++)
+            add(profile.addProcess("job-" + job, null, Map.of("host", "busy")), CPU, 0, 10, "f", Map.of());
+        add(profile.addProcess("shop", null, Map.of("host", "calm")), CPU, 0, 10, "f", Map.of());
+
+        send(epochs, profile);
+        flush();
+
+        assertThat(refusedCount).isPositive();
+        assertThat(rows).hasSize(1001).anyMatch(row -> row.series().service().equals("shop"));
     }
 
     @Test

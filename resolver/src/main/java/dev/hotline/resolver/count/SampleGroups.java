@@ -152,13 +152,13 @@ final class SampleGroups {
     private Series series(long unixMillis, int process, int labelSet, int thread) {
         Epoch epoch = batch.header().getEpoch();
         EventType event = batch.event();
-        // The epoch is part of the number, so that a profile which is sent twice is two snapshots, and not a doubled
-        // one.
+        // A profile that is sent twice is two snapshots. A salted one stays one, even if its epoch ends amid it.
+        int salt = batch.snapshotSaltOf(process);
         SnapshotId snapshot = event.measure().isOfSnapshots()
                 ? SnapshotId.of(
                         Labels.senderOf(Labels.fromWire(batch.labelsOf(process))),
                         unixMillis,
-                        Long.hashCode(epoch.getIdHigh() ^ epoch.getIdLow()) ^ batch.snapshotSaltOf(process))
+                        salt != 0 ? salt : Long.hashCode(epoch.getIdHigh() ^ epoch.getIdLow()))
                 : null;
         return new Series(
                 unixMillis - unixMillis % Series.WINDOW_MILLIS,

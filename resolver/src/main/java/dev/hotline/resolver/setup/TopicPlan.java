@@ -44,7 +44,7 @@ public record TopicPlan(int partitions, int replicas, Duration samplesRetention,
             case SYMBOLS, SYMBOLS_CHUNKS, POSTS -> topic.retention();
         };
         if (retention != null) settings.put(TopicConfig.RETENTION_MS_CONFIG, Long.toString(retention.toMillis()));
-        // All gateways must look for a post's receipt in the same partition.
+        // The order of all its records matters in a topic of one partition.
         boolean isFixed = usual.numPartitions() == 1;
         return new NewTopic(name, isFixed ? usual.numPartitions() : partitions, (short) replicas).configs(settings);
     }

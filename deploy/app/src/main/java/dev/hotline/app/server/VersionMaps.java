@@ -26,6 +26,8 @@ final class VersionMaps implements ScriptMaps {
     private static final long BUDGET_BYTES = Runtime.getRuntime().maxMemory() / 16;
 
     private static final int MAX_VERSIONS = 10_000;
+    /** What it takes to remember that a script has no map, beside its name. */
+    private static final int BYTES_PER_NAME = 256;
 
     private record Version(String service, String name) {}
 
@@ -54,7 +56,8 @@ final class VersionMaps implements ScriptMaps {
     /** It reads nothing until a frame may be a script's. */
     private final class OfVersion implements UnaryOperator<Position> {
         private final Version version;
-        private final FetchedMaps maps = new FetchedMaps(this::read, warnings);
+        private FetchedMaps maps = new FetchedMaps(this::read, warnings);
+        private volatile boolean isForgotten;
         private final AtomicLong ownBytes = new AtomicLong();
         private @Nullable DeployedFiles files;
 
@@ -64,22 +67,39 @@ final class VersionMaps implements ScriptMaps {
 
         @Override
         public synchronized Position apply(Position stated) {
+            // Only names take the sum past the budget, as when scripts are named anew for each request.
+            if (readBytes.get() > BUDGET_BYTES) {
+                maps = new FetchedMaps(this::read, warnings);
+                giveBack();
+            }
             return maps.originalOf(stated);
         }
 
         private byte @Nullable [] read(String recordedPath) throws IOException {
+            charge(BYTES_PER_NAME + 3L * recordedPath.length());
             if (files == null) files = roots.filesOf(version.service, version.name);
             byte[] content = files.read(recordedPath);
             if (content == null) return null;
             if (readBytes.get() + content.length > BUDGET_BYTES)
                 throw new IOException(
                         "the scripts and maps in use take over " + (BUDGET_BYTES >> 20) + " MiB, a 16th of the heap");
-            ownBytes.addAndGet(content.length);
-            readBytes.addAndGet(content.length);
+            charge(content.length);
             return content;
         }
 
+        private void charge(long bytes) {
+            readBytes.addAndGet(bytes);
+            ownBytes.addAndGet(bytes);
+            // A post may still be using it, and nothing else would give these back.
+            if (isForgotten) giveBack();
+        }
+
         void forget() {
+            isForgotten = true;
+            giveBack();
+        }
+
+        private void giveBack() {
             readBytes.addAndGet(-ownBytes.getAndSet(0));
         }
     }

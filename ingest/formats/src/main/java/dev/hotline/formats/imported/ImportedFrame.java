@@ -96,7 +96,7 @@ public sealed interface ImportedFrame {
             throw new BadProfileException(
                     "it has " + (lines.size() - 1) + " inlined calls; the limit is " + Limits.MAX_INLINE_DEPTH);
         Position position = null;
-        for (Line line : lines.reversed()) position = line.within(position);
+        for (int at = lines.size() - 1; at >= 0; at--) position = lines.get(at).within(position);
         boolean hasAddress = mapping != null && address != 0;
         if (position == null || position.equals(Position.UNKNOWN))
             return mapping != null && hasAddress

@@ -2,13 +2,11 @@ package dev.hotline.formats.imported;
 
 import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.code.Position;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.function.IntToLongFunction;
 import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
-import java.util.stream.LongStream;
+import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Turns stacks of pprof's or OTLP's locations into a profile's addresses, less the frames that the profile drops. */
@@ -42,7 +40,7 @@ public final class Locations {
     private final DroppedFrames dropped;
     private final UnaryOperator<Position> original;
     private final ImportedProfile profile;
-    private final Map<Long, Frame> framesById = new HashMap<>();
+    private final Long2ObjectHashMap<Frame> framesById = new Long2ObjectHashMap<>();
 
     /** {@code original} gives each named position as it is to be shown, such as through a source map. */
     public Locations(
@@ -57,17 +55,22 @@ public final class Locations {
     }
 
     /** Both have the innermost first. As in pprof, a dropped frame takes along all that it called. */
-    public long[] addressesOf(LongStream ids) {
-        Frame[] frames = ids.mapToObj(id -> framesById.computeIfAbsent(id, this::frameOf))
-                .toArray(Frame[]::new);
+    public long[] addressesOf(int depth, IntToLongFunction idAt) {
+        Frame[] frames = new Frame[depth];
+        for (int at = 0; at < depth; at++) {
+            long id = idAt.applyAsLong(at);
+            Frame frame = framesById.get(id);
+            if (frame == null) framesById.put(id, frame = frameOf(id));
+            frames[at] = frame;
+        }
         int at = frames.length - 1;
         // Frames that match at the root stay, or the whole stack would go.
         while (at >= 0 && frames[at].dropped != Dropped.NOTHING) at--;
         while (at >= 0 && frames[at].dropped == Dropped.NOTHING) at--;
         int innermost = at >= 0 && frames[at].dropped == Dropped.INLINED_CALLS ? at : at + 1;
-        return profile.keep(Arrays.stream(frames, innermost, frames.length)
-                .mapToLong(Frame::address)
-                .toArray());
+        long[] addresses = new long[depth - innermost];
+        for (int kept = 0; kept < addresses.length; kept++) addresses[kept] = frames[innermost + kept].address;
+        return profile.keep(addresses);
     }
 
     private Frame frameOf(long id) {

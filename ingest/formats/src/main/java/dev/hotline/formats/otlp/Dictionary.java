@@ -28,12 +28,14 @@ final class Dictionary {
     private final @Nullable String[] strings;
     private final @Nullable Attribute[] attributes;
     private final ImportedFrame.@Nullable Mapping[] mappings;
+    private final @Nullable String[] frameTypes;
 
     Dictionary(Otlp.Dictionary tables) {
         this.tables = tables;
         strings = new @Nullable String[Math.max(1, tables.getStringsCount())];
         attributes = new @Nullable Attribute[Math.max(1, tables.getAttributesCount())];
         mappings = new ImportedFrame.@Nullable Mapping[Math.max(1, tables.getMappingsCount())];
+        frameTypes = new @Nullable String[Math.max(1, tables.getLocationsCount())];
     }
 
     private static <T> T at(int index, List<T> table, T none, String what) {
@@ -75,15 +77,20 @@ final class Dictionary {
 
     /** Empty if it is not stated. */
     String frameTypeOf(int location) {
-        return wholeText(stored(location).getAttributesList(), "profile.frame.type");
+        String type = location >= 0 && location < frameTypes.length ? frameTypes[location] : null;
+        if (type == null) {
+            type = wholeText(stored(location).getAttributesList(), "profile.frame.type");
+            frameTypes[location] = type;
+        }
+        return type;
     }
 
     /** Whether OpenTelemetry's eBPF profiler has named it from Go's own table, which it does with no inlined calls. */
     boolean isNamedFromGosTable(int location) {
+        if (!frameTypeOf(location).equals("go")) return false;
         Otlp.Location stored = stored(location);
         return stored.getLinesCount() == 1
                 && stored.getMapping() != 0
-                && frameTypeOf(location).equals("go")
                 && !wholeText(storedMapping(stored.getMapping()).getAttributesList(), OtelNames.FILE_ID)
                         .isEmpty();
     }

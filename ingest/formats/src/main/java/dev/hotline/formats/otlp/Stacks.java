@@ -8,7 +8,6 @@ import dev.hotline.protocol.wire.Otlp;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 
 /** The dictionary's stacks as a profile's addresses. Samples of the same stack share one array, in whichever process. */
 final class Stacks {
@@ -24,8 +23,7 @@ final class Stacks {
     long[] addressesOf(int index) {
         return addressesByStack.computeIfAbsent(index, _ -> {
             Otlp.Stack stack = dictionary.stack(index);
-            return locations.addressesOf(
-                    IntStream.range(0, stack.getLocationsCount()).mapToLong(at -> idAt(stack, at)));
+            return locations.addressesOf(stack.getLocationsCount(), at -> idAt(stack, at));
         });
     }
 

@@ -195,7 +195,7 @@ public final class PprofReader implements SampleTable {
                     (first, next) -> Labels.clip(first + "," + next));
         }
         return new Row(
-                stacks.addressesOf(sample.getLocationIdsList().stream().mapToLong(Long::longValue)),
+                stacks.addressesOf(sample.getLocationIdsCount(), sample::getLocationIds),
                 0,
                 labels,
                 null,

@@ -45,7 +45,7 @@ final class SampleCopier {
             SampledProcess.Builder sampled = SampledProcess.newBuilder()
                     .addAllLabels(Labels.toWire(shipment.naming().labelsOf(process)));
             if (entries.stream().anyMatch(entry -> entry.event().measure().isOfSnapshots()))
-                sampled.setSnapshotSalt(ThreadLocalRandom.current().nextInt());
+                sampled.setSnapshotSalt(ThreadLocalRandom.current().nextInt() | 1);
             SampledProcess built = sampled.build();
             for (ImportedProcess.Entry entry : entries) {
                 if (shipment.wanted().test(process, entry)) copy(entry, built, epoch);

@@ -4,6 +4,7 @@ import dev.hotline.formats.Naming;
 import dev.hotline.formats.imported.ImportedFrame;
 import dev.hotline.formats.imported.ImportedProcess;
 import dev.hotline.formats.imported.ImportedProfile;
+import dev.hotline.model.Coverage;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProcessLabels;
 import java.time.Duration;
@@ -63,6 +64,11 @@ public final class SharedEpochs {
         new SharedEpochs(producer, 0, () -> 0).send(shipment);
     }
 
+    /** In epochs that no other profile shares. */
+    public void sendApart(Shipment shipment) {
+        sendAlone(producer, shipment);
+    }
+
     public void send(Shipment shipment) {
         Map<Name, List<ImportedProcess>> processesByName = new LinkedHashMap<>();
         for (ImportedProcess process : shipment.profile.processes()) {
@@ -75,8 +81,7 @@ public final class SharedEpochs {
         long nowNanos = clockNanos.getAsLong();
         processesByName.forEach((name, processes) -> {
             ServiceEpoch epoch = epochs.remove(name);
-            if (epoch == null)
-                epoch = new ServiceEpoch(producer, new ProcessLabels(name.service, name.version, Map.of()), nowNanos);
+            if (epoch == null) epoch = open(name, shipment.naming.labelsOf(processes.getFirst()), nowNanos);
             else heapBytes -= epoch.heapBytes();
             copier.copy(processes, epoch);
             epoch.usedNanos = nowNanos;
@@ -88,6 +93,13 @@ public final class SharedEpochs {
             heapBytes += epoch.heapBytes();
             while (heapBytes > budgetBytes) close(epochs.pollFirstEntry().getValue());
         });
+    }
+
+    /** A resolver counts a service against the quota of the host that named it first, which it reads from the epoch. */
+    private ServiceEpoch open(Name name, Map<String, String> firstProcess, long nowNanos) {
+        String host = firstProcess.get(Coverage.HOST);
+        Map<String, String> labels = host == null ? Map.of() : Map.of(Coverage.HOST, host);
+        return new ServiceEpoch(producer, new ProcessLabels(name.service, name.version, labels), nowNanos);
     }
 
     /** Call every few seconds. */

@@ -85,7 +85,7 @@ final class Committer implements AutoCloseable {
             for (long sweptNanos = System.nanoTime(); !closed; ) {
                 Waiting first = queue.poll(IDLE_STEP.toNanos(), TimeUnit.NANOSECONDS);
                 long startNanos = System.nanoTime();
-                if (first != null && (commit(groupFrom(first)) > 1 || !queue.isEmpty()))
+                if (first != null && (commitFrom(first) > 1 || !queue.isEmpty()))
                     Thread.sleep(BUSY_PACE.minusNanos(System.nanoTime() - startNanos));
                 if (startNanos - sweptNanos < IDLE_STEP.toNanos()) continue;
                 sweptNanos = startNanos;
@@ -96,26 +96,26 @@ final class Committer implements AutoCloseable {
         }
     }
 
-    /** Of two posts that share a name, the later must see what became of the earlier, and so waits for the next group. */
-    private List<Waiting> groupFrom(Waiting first) {
+    /** Returns how many posts the group had. No failure ends the thread, since all later posts need it. */
+    private int commitFrom(Waiting first) throws InterruptedException {
         List<Waiting> group = new ArrayList<>(List.of(first));
-        Set<Long> names = new HashSet<>(first.post.id().names());
-        for (Waiting next : first.goesAlone ? List.<Waiting>of() : List.copyOf(queue)) {
-            if (next.goesAlone || !Collections.disjoint(names, next.post.id().names()) || !queue.remove(next)) continue;
-            names.addAll(next.post.id().names());
-            group.add(next);
-        }
-        return group;
-    }
-
-    /** Returns how many posts the group had. */
-    private int commit(List<Waiting> group) throws InterruptedException {
         try {
+            if (!first.goesAlone) gather(group);
             commit(new ArrayList<>(group), connector.connect());
         } catch (RuntimeException | Error e) {
             group.forEach(each -> each.decision.completeExceptionally(e));
         }
         return group.size();
+    }
+
+    /** Of two posts that share a name, the later must see what became of the earlier, and so waits for the next group. */
+    private void gather(List<Waiting> group) {
+        Set<Long> names = new HashSet<>(group.getFirst().post.id().names());
+        for (Waiting next : List.copyOf(queue)) {
+            if (next.goesAlone || !Collections.disjoint(names, next.post.id().names()) || !queue.remove(next)) continue;
+            group.add(next);
+            names.addAll(next.post.id().names());
+        }
     }
 
     private void commit(List<Waiting> group, Connection kafka) throws InterruptedException {
@@ -208,7 +208,7 @@ final class Committer implements AutoCloseable {
         if (kafka == null) return;
         try {
             kafka.closeOldEpochs();
-        } catch (RuntimeException _) {
+        } catch (RuntimeException | Error _) {
             kafka.forgetCode();
         }
     }

@@ -2,7 +2,6 @@ package dev.hotline.gateway.once;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hotline.producer.sink.KafkaSink;
 import dev.hotline.protocol.topics.Cluster;
 import dev.hotline.protocol.topics.Topic;
 import java.time.Duration;
@@ -37,11 +36,7 @@ final class Transaction implements AutoCloseable {
     void begin() {
         if (producer == null) {
             producer = cluster.newProducer(
-                    Map.of(
-                            ProducerConfig.BUFFER_MEMORY_CONFIG,
-                            BUFFER_BYTES,
-                            ProducerConfig.COMPRESSION_ZSTD_LEVEL_CONFIG,
-                            KafkaSink.ZSTD_LEVEL),
+                    Map.of(ProducerConfig.BUFFER_MEMORY_CONFIG, BUFFER_BYTES),
                     Map.of(
                             ProducerConfig.TRANSACTIONAL_ID_CONFIG,
                             id,
