@@ -66,7 +66,7 @@ launch_hotline() {
       flags+=(-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UseTransparentHugePages -Xms56m -Xmn16m -Xmx1g -XX:MinHeapFreeRatio=10
         -XX:MaxHeapFreeRatio=30 -XX:-ShrinkHeapInSteps -XX:TrimNativeHeapInterval=30000 -XX:-UsePerfData)
       ;;
-    analyze | diff | export | record | lookup | symbols)
+    analyze | diff | export | publish | record | lookup | symbols)
       flags+=("${short_run_flags[@]}" -Xlog:disable)
       # At Ctrl-\, which is meant for the command, the JVM would print its threads.
       if [[ $command == record ]]; then flags+=(-XX:+UnlockDiagnosticVMOptions -XX:-DisplayVMOutput); fi
