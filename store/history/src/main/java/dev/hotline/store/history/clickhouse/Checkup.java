@@ -33,8 +33,7 @@ public record Checkup(
             troubles.add("A disk of ClickHouse is over nine tenths full. Add room, or lower --minute-retention.");
         Facts facts = new Facts(session, layout);
         facts.checkShards();
-        if (facts.isHalfCopied())
-            troubles.add("A copy into it has begun and not ended. Let `hotline history copy` finish, or run it again.");
+        if (facts.isHalfCopied()) troubles.add(Facts.HALF_COPIED);
         if (facts.schemaVersion() == 0)
             return new Checkup(layout.version(), layout.shardCount(), layout.serverCount(), null, troubles);
         Commits.checkReplicas(session, layout);

@@ -65,9 +65,7 @@ public final class ClickHouse implements Database {
             known = null;
             throw e;
         }
-        if (facts.isHalfCopied())
-            throw HistoryException.passing("A copy into " + servers.address
-                    + " has begun and not ended. Let `hotline history copy` finish, or run it again.");
+        if (facts.isHalfCopied()) throw HistoryException.passing(Facts.HALF_COPIED);
         facts.markShards(session, layout);
         // It is noted, since a shard that joins later has a seed of its own.
         List<String> noted = facts.valuesOf(Facts.ID);

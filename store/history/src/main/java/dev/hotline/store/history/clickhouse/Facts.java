@@ -13,6 +13,8 @@ final class Facts {
     static final String ID = "id";
     static final String COPY_BEGUN = "copy begun";
     static final String COPY_DONE = "copy done";
+    static final String HALF_COPIED =
+            "A copy into the database has begun and not ended. Let `hotline history copy` finish, or run it again.";
 
     /** Empty for one server. */
     static final String CLUSTER = "cluster";
