@@ -30,6 +30,7 @@ import dev.hotline.resolver.PartitionResolver;
 import dev.hotline.resolver.Resolver;
 import dev.hotline.resolver.count.BatchPlace;
 import dev.hotline.resolver.epoch.CodeRecords;
+import dev.hotline.resolver.settings.Quotas;
 import dev.hotline.resolver.settings.ResolverSettings;
 import dev.hotline.store.code.TableStore;
 import dev.hotline.store.symbols.Symbols;
@@ -56,6 +57,8 @@ class SharedEpochsTest {
     private static final Event CPU = new Event("cpu", "nanoseconds", Measure.CPU_TIME);
     private static final Event HEAP = new Event("inuse_space", "bytes", Measure.LEVEL).uncounted();
 
+    private static final Quotas QUOTAS = new Quotas(Long.MAX_VALUE, 1000, 10, 40, Long.MAX_VALUE, Long.MAX_VALUE / 2);
+
     private final List<LineRow> rows = new ArrayList<>();
     private final Set<Map<String, String>> covered = new HashSet<>();
     private final Map<String, Long> usage = new HashMap<>();
@@ -64,7 +67,7 @@ class SharedEpochsTest {
     private final PartitionResolver partition = new Resolver(
                     store,
                     new Symbols(store, new TablesAtHand(List.of()), _ -> {}),
-                    new ResolverSettings(Set.of("zone", "route"), ResolverSettings.ALL_STACKS))
+                    new ResolverSettings(Set.of("zone", "route"), ResolverSettings.ALL_STACKS, QUOTAS))
             .newPartition();
     private final HotlineProducer producer =
             HotlineProducer.builder().blocking().sharesLiveCode().writeTo(new MemorySink(this::receive));
@@ -227,7 +230,7 @@ class SharedEpochsTest {
     void hostThatNamesTooManyServicesCostsNoOtherHostItsOwn() {
         SharedEpochs epochs = new SharedEpochs(producer, 1 << 30, () -> 0);
         ImportedProfile profile = new ImportedProfile(_ -> {});
-        for (int job = 0; job < 6000; job++)
+        for (int job = 0; job < 30; job++)
             add(profile.addProcess("job-" + job, null, Map.of("host", "busy")), CPU, 0, 10, "f", Map.of());
         add(profile.addProcess("shop", null, Map.of("host", "calm")), CPU, 0, 10, "f", Map.of());
 
@@ -235,7 +238,9 @@ class SharedEpochsTest {
         flush();
 
         assertThat(refusedCount).isPositive();
-        assertThat(rows).hasSize(1001).anyMatch(row -> row.series().service().equals("shop"));
+        assertThat(rows)
+                .hasSize(QUOTAS.hostServices() + 1)
+                .anyMatch(row -> row.series().service().equals("shop"));
     }
 
     @Test

@@ -63,7 +63,8 @@ public final class ServerOptions {
                     client.send(request.build(), HttpResponse.BodyHandlers.ofInputStream());
             try (InputStream body = response.body()) {
                 if (response.statusCode() == 401)
-                    throw new IOException(server + " wants its token. Set HOTLINE_HTTP_TOKEN to it.");
+                    throw new IOException(server
+                            + " wants its token. Set HOTLINE_HTTP_TOKEN to it; the token for posts cannot read.");
                 if (response.statusCode() != 200)
                     throw new IOException(server + " answers " + response.statusCode() + causeIn(response, body));
                 response.headers().allValues(WebServer.NOTICE_HEADER).forEach(console::warn);
