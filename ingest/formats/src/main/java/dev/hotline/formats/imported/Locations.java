@@ -60,7 +60,10 @@ public final class Locations {
         for (int at = 0; at < depth; at++) {
             long id = idAt.applyAsLong(at);
             Frame frame = framesById.get(id);
-            if (frame == null) framesById.put(id, frame = frameOf(id));
+            if (frame == null) {
+                frame = frameOf(id);
+                framesById.put(id, frame);
+            }
             frames[at] = frame;
         }
         int at = frames.length - 1;
