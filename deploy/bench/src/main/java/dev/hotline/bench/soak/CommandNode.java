@@ -18,7 +18,7 @@ final class CommandNode {
     enum Moment {
         ANY(".*", ".*"),
         /** A post's batches are on their way to Kafka, or its commit is. */
-        IN_POST("Jetty.*", ".*\\.once\\.(HeldBatches\\.sendIn|Transaction\\.commit)"),
+        IN_POST("hotline-posts", ".*\\.once\\.HeldBatches\\$Taken\\.commitIn"),
         IN_COMMIT("main", ".*\\.HistoryWriter\\.commit"),
 
         /** With ClickHouse: some of a batch's rows are on their way. */
