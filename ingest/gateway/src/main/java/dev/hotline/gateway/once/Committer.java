@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Committer implements AutoCloseable {
     /**
-     * While posts overlap, transactions start this far apart. One costs the broker more than a host's post costs the whole
-     * pipeline, and the samples of many hosts share their stacks. A lone sender never waits for it.
+     * While posts overlap, transactions start this far apart, so that many posts share the cost of one, and the samples
+     * of many hosts share their stacks. A lone sender never waits for it.
      */
     private static final Duration BUSY_PACE = Duration.ofMillis(100);
 
