@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.assertj.core.api.InstanceOfAssertFactories;
+import org.awaitility.core.ConditionTimeoutException;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -83,21 +84,28 @@ class AttachTest {
         return agent;
     }
 
-    private static void eventually(ThrowingRunnable check) {
-        await().atMost(Child.PATIENCE).pollInterval(Duration.ofMillis(500)).untilAsserted(check);
+    /** The agent's warnings usually name the cause of a failure. */
+    private void eventually(ThrowingRunnable check) throws IOException {
+        try {
+            await().atMost(Child.PATIENCE).pollInterval(Duration.ofMillis(500)).untilAsserted(check);
+        } catch (ConditionTimeoutException e) {
+            StringBuilder reports = new StringBuilder();
+            for (Child child : children) reports.append(child.report()).append('\n');
+            throw new AssertionError(reports + e.getMessage(), e);
+        }
     }
 
     private static Run top(String service, String format) {
         return Run.of("top", "--bootstrap", bootstrap, "--service", service, "--format", format);
     }
 
-    private static void awaitHottest(String service, Map<String, String> expected) {
+    private void awaitHottest(String service, Map<String, String> expected) throws IOException {
         eventually(() -> assertThat(top(service, "tsv").rows())
                 .first(InstanceOfAssertFactories.MAP)
                 .containsAllEntriesOf(expected));
     }
 
-    private static void awaitNothingLeftIn(Child process) {
+    private void awaitNothingLeftIn(Child process) throws IOException {
         eventually(() -> assertThat(shop.run("""
                         cat /proc/%1$d/task/*/comm 2>&1 | grep %2$s || true
                         ls -l /proc/%1$d/fd 2>&1 | grep -E 'socket:|/tmp/hotline-%1$d-' | grep -v /tmp/.java || true
@@ -188,20 +196,35 @@ class AttachTest {
         for (Child each : List.of(handling, unhandled, exposed, impostor)) each.awaitMessage("running");
         Child agent = agent("--attach-node", handling, unhandled, exposed, impostor);
 
-        Map.of(
-                        handling,
-                        "handles SIGUSR1 itself",
-                        unhandled,
-                        "would end it",
-                        exposed,
-                        "beyond loopback",
-                        impostor,
-                        "would end it")
-                .forEach((process, cause) -> eventually(() -> {
-                    assertThat(agent.report()).containsPattern("process " + process.pid() + ": .*" + cause);
-                    assertThat(process.isAlive()).isTrue();
-                    assertThat(process.report()).doesNotContain("Debugger");
-                }));
+        Map<Child, String> causes = Map.of(
+                handling,
+                "handles SIGUSR1 itself",
+                unhandled,
+                "would end it",
+                exposed,
+                "beyond loopback",
+                impostor,
+                "would end it");
+        for (Child process : causes.keySet())
+            eventually(() -> {
+                assertThat(agent.report()).containsPattern("process " + process.pid() + ": .*" + causes.get(process));
+                assertThat(process.isAlive()).isTrue();
+                assertThat(process.report()).doesNotContain("Debugger");
+            });
+    }
+
+    /** The loader waits at a pipe, before any of Node's own code has run. */
+    @Test
+    void nodeThatIsSlowToStartIsAttachedToOnceItHas() throws Exception {
+        shop.run("mkfifo slow");
+        Child node = shell("HOTLINE_SERVICE=slow exec nice env LD_PRELOAD=./slow node --inspect-port=0 unflagged.js");
+        Child agent = agent("--attach-node", node);
+        agent.awaitMessage("would end it");
+
+        shop.run("true > slow");
+
+        awaitHottest("slow", Map.of("function", "mix", "line", "5"));
+        assertThat(agent.report()).containsOnlyOnce("would end it");
     }
 
     /** The main thread waits in a call, so the inspector opens only when the test says. */

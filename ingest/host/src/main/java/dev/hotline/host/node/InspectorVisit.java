@@ -13,8 +13,10 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.net.http.HttpTimeoutException;
 import java.net.http.WebSocket;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -41,6 +43,9 @@ public final class InspectorVisit {
     /** An event loop that turns has taken the signal by then. */
     private static final Duration OPENING_PATIENCE = Duration.ofSeconds(2);
 
+    /** A socket that gives no answer may be the inspector of a process that gets little CPU time. */
+    private static final int MAX_UNANSWERED = 12;
+
     private static final ObjectMapper JSON = new ObjectMapper();
 
     /** @param earlierSockets the inodes of those that listened before the first visit, which may have been killed midway */
@@ -50,6 +55,7 @@ public final class InspectorVisit {
     private final NodeProcess node;
     private final int port;
     private final Set<Long> otherSockets;
+    private final Map<Long, Integer> unansweredBySocket = new HashMap<>();
     private final String profiling;
     private final String closing = evaluation(CLOSE);
     private final HttpClient http = HttpClient.newBuilder()
@@ -98,6 +104,8 @@ public final class InspectorVisit {
                 boolean isSafe = socket.address().isLoopbackAddress();
                 if (evaluateUntilClosed(socket, isSafe ? profiling : closing))
                     return isSafe ? null : "its inspector listened beyond loopback, and was closed at once";
+                // It is asked again in the next round, so that it does not hold up the closing of another.
+                mayOpen |= !otherSockets.contains(socket.inode());
             }
             long pauseMillis = Math.clamp(waitedMillis / 20, 2, 50);
             Thread.sleep(pauseMillis);
@@ -124,7 +132,7 @@ public final class InspectorVisit {
         }
     }
 
-    /** Returns false if the socket is the program's own, which has begun to listen just now. */
+    /** Returns false if the socket may be the program's own, which has begun to listen just now. */
     private boolean evaluateUntilClosed(ListeningSocket socket, String message) throws InterruptedException {
         boolean isInspector = socket.port() == port;
         do {
@@ -133,6 +141,10 @@ public final class InspectorVisit {
                 isInspector = true;
                 send(session, message);
             } catch (IOException | ExecutionException | IllegalArgumentException e) {
+                if (!isInspector
+                        && e instanceof HttpTimeoutException
+                        && unansweredBySocket.merge(socket.inode(), 1, Integer::sum) < MAX_UNANSWERED)
+                    otherSockets.remove(socket.inode());
                 if (!isInspector) return false;
             }
             Thread.sleep(20);

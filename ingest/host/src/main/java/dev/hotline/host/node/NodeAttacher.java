@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -35,6 +36,9 @@ public final class NodeAttacher implements AutoCloseable {
     private final Function<Proc, SourceMaps> sourceMaps;
     private final Consumer<Warning> warnings;
     private final Set<ProcessHandle> tried = ConcurrentHashMap.newKeySet();
+    /** Those that are looked at again, with the cause that was last given. */
+    private final Map<ProcessHandle, String> refused = new HashMap<>();
+
     private final Map<Integer, AttachedNode> attached = new ConcurrentHashMap<>();
     private final List<Thread> visits = new ArrayList<>();
 
@@ -50,6 +54,7 @@ public final class NodeAttacher implements AutoCloseable {
     /** One at a time, since all their inspectors have one port. */
     public void attachToNew(BooleanSupplier isStopped) throws InterruptedException {
         tried.removeIf(process -> !process.isAlive());
+        refused.keySet().removeIf(process -> !process.isAlive() || tried.contains(process));
         for (ProcessHandle process : target.others()) {
             visits.removeIf(visit -> !visit.isAlive());
             if (isStopped.getAsBoolean()) return;
@@ -59,8 +64,9 @@ public final class NodeAttacher implements AutoCloseable {
                 warn(process, "it is not attached to until an earlier Node.js has opened its inspector.");
                 continue;
             }
+            if (node.namesItsCode()) tried.add(process);
+            if (tried.contains(process) || refuses(process, node)) continue;
             tried.add(process);
-            if (node.namesItsCode()) continue;
             Thread visit = Thread.ofPlatform().daemon().name("hotline-node").start(() -> attach(process, node));
             visits.add(visit);
             if (!visit.join(VISIT_PATIENCE))
@@ -70,27 +76,38 @@ public final class NodeAttacher implements AutoCloseable {
         }
     }
 
+    /** A Node.js that is still starting has neither its handler nor its event loop, so only an old one is refused for good. */
+    private boolean refuses(ProcessHandle process, NodeProcess node) {
+        String cause = node.whyNotAttachable();
+        if (cause == null) return false;
+        if (!cause.equals(refused.put(process, cause))) warnOfRefusal(process, cause);
+        if (!node.mayStillBeStarting()) tried.add(process);
+        return true;
+    }
+
     private void attach(ProcessHandle process, NodeProcess candidate) {
-        String refusal = candidate.whyNotAttachable();
+        String refusal;
         AttachedNode node = null;
         try {
-            if (refusal == null) {
-                AttachedNode earlier = attached.get((int) process.pid());
-                // The addresses that are made up for a process's frames must not start anew.
-                node = new AttachedNode(
-                        process,
-                        earlier != null && earlier.process.equals(process)
-                                ? earlier.stacks
-                                : new ScriptStacks(sourceMaps.apply(candidate.proc())));
-                attached.put((int) process.pid(), node);
-                refusal = node.start(scripts, hertz);
-            }
+            AttachedNode earlier = attached.get((int) process.pid());
+            // The addresses that are made up for a process's frames must not start anew.
+            node = new AttachedNode(
+                    process,
+                    earlier != null && earlier.process.equals(process)
+                            ? earlier.stacks
+                            : new ScriptStacks(sourceMaps.apply(candidate.proc())));
+            attached.put((int) process.pid(), node);
+            refusal = node.start(scripts, hertz);
         } catch (IOException | InterruptedException e) {
             refusal = String.valueOf(e.getMessage());
         }
         if (refusal == null) return;
         if (node != null) node.close();
-        warn(process, "Node.js is not attached to: " + refusal + ".");
+        warnOfRefusal(process, refusal);
+    }
+
+    private void warnOfRefusal(ProcessHandle process, String cause) {
+        warn(process, "Node.js is not attached to: " + cause + ".");
     }
 
     private void warn(ProcessHandle process, String cause) {

@@ -24,6 +24,8 @@ public record NodeProcess(Proc proc) {
 
     /** By then it has its handlers, and brief ones have ended. */
     private static final Duration SETTLED_AGE = Duration.ofSeconds(2);
+    /** On a busy host, or from a slow disk, a start can take far longer than that. */
+    private static final Duration LONGEST_START = Duration.ofMinutes(5);
 
     private static final Pattern HINDERING_FLAG = Pattern.compile(
             "--(disable-sigusr1|(experimental-)?permission|inspect(-brk|-wait)?(=.*)?|inspect-publish-uid.*"
@@ -36,9 +38,16 @@ public record NodeProcess(Proc proc) {
     }
 
     boolean isSettled() {
+        return isOlderThan(SETTLED_AGE);
+    }
+
+    boolean mayStillBeStarting() {
+        return !isOlderThan(LONGEST_START);
+    }
+
+    private boolean isOlderThan(Duration age) {
         return proc.startedAt()
-                .filter(start ->
-                        start.plus(SETTLED_AGE).isBefore(InstantSource.system().instant()))
+                .filter(start -> start.plus(age).isBefore(InstantSource.system().instant()))
                 .isPresent();
     }
 
