@@ -13,11 +13,11 @@ import dev.hotline.formats.folded.FoldedReader;
 import dev.hotline.formats.imported.BadProfileException;
 import dev.hotline.formats.imported.ImportedProfile;
 import dev.hotline.formats.imported.ScriptMaps;
+import dev.hotline.formats.jfr.Contexts;
 import dev.hotline.formats.jfr.JfrImport;
 import dev.hotline.formats.jfr.chunk.Chunks;
 import dev.hotline.formats.otlp.OtlpReader;
 import dev.hotline.formats.pprof.PprofReader;
-import dev.hotline.protocol.wire.Pyroscope;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -116,11 +116,7 @@ public final class ProfileFormats {
             byte[] content, long writtenNanos, ScriptMaps maps, boolean infers, LongConsumer heap) throws IOException {
         if (Chunks.startsLike(content)) {
             ImportedProfile profile = new ImportedProfile(heap);
-            JfrImport.read(
-                    content,
-                    Pyroscope.JfrContexts.getDefaultInstance(),
-                    labels -> profile.addProcess(null, null, labels),
-                    profile);
+            JfrImport.read(content, Contexts.NONE, labels -> profile.addProcess(null, null, labels), profile);
             return profile;
         }
         refuseOtherForms(content);

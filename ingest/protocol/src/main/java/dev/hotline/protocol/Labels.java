@@ -30,10 +30,12 @@ public final class Labels {
 
     public static List<Label> toWire(Map<String, String> labels) {
         List<Label> wire = new ArrayList<>();
-        new TreeMap<>(labels)
-                .forEach((name, value) -> wire.add(
-                        Label.newBuilder().setName(name).setValue(value).build()));
+        new TreeMap<>(labels).forEach((name, value) -> wire.add(toWire(name, value)));
         return wire;
+    }
+
+    public static Label toWire(String name, String value) {
+        return Label.newBuilder().setName(name).setValue(value).build();
     }
 
     public static SortedMap<String, String> fromWire(List<Label> wire) {

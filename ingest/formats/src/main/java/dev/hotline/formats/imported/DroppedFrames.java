@@ -50,7 +50,7 @@ public final class DroppedFrames {
         }
     }
 
-    boolean isEmpty() {
+    public boolean isEmpty() {
         return drop == null;
     }
 

@@ -4,6 +4,7 @@ import dev.hotline.model.Limits;
 import dev.hotline.producer.Event;
 import dev.hotline.producer.Sample;
 import dev.hotline.protocol.Labels;
+import dev.hotline.protocol.wire.Label;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -51,6 +52,10 @@ public final class ImportedProcess {
             return new Entry(event, unixNanos, spanNanos, count, weight, otherAddresses, thread, labels, isCut);
         }
 
+        public List<Label> wireLabels() {
+            return labels instanceof SampleLabels ready ? ready.wire : Labels.toWire(labels);
+        }
+
         public Sample toSample() {
             Sample sample = Sample.of(event, unixNanos, weight, addresses)
                     .counted(count)
@@ -81,7 +86,7 @@ public final class ImportedProcess {
         this.profile = profile;
         this.service = service == null || service.isEmpty() ? null : Labels.clip(service);
         this.version = version == null ? null : Labels.clip(version);
-        this.labels = profile.labels.clipped(labels);
+        this.labels = profile.labels.ofProcess(labels);
     }
 
     public long addressOf(ImportedFrame frame) {

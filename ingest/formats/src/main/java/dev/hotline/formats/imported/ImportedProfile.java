@@ -32,7 +32,7 @@ public final class ImportedProfile {
 
     public final ImportedFrames frames = new ImportedFrames(this);
     public final Rejections rejections = new Rejections();
-    final ImportedLabels labels = new ImportedLabels(this);
+    public final ImportedLabels labels = new ImportedLabels(this);
     private final LongConsumer heap;
     private final List<ImportedProcess> processes = new ArrayList<>();
     private LongSummaryStatistics timesNanos = new LongSummaryStatistics();
@@ -150,6 +150,11 @@ public final class ImportedProfile {
     /** Unix times, one for each entry. */
     public LongSummaryStatistics timesNanos() {
         return timesNanos;
+    }
+
+    /** The sum of its entries' depths. */
+    long frameCount() {
+        return frameCount;
     }
 
     public long sampleCount() {

@@ -36,7 +36,8 @@ public final class InlinedCalls {
     /** Throws {@link BadProfileException} if they are too many. */
     public static void check(ImportedProfile profile) {
         // Most profiles pass even if no two stacks share a caller, and so need no tree.
-        if (!profile.frames.hasInlinedCalls() || countInEveryStack(profile) <= MAX_COUNT) return;
+        if (profile.frames.mostInlinedCalls() * profile.frameCount() <= MAX_COUNT
+                || countInEveryStack(profile) <= MAX_COUNT) return;
         InlinedCalls calls = new InlinedCalls(profile);
         for (ImportedProcess process : profile.processes()) {
             process.entries().stream()

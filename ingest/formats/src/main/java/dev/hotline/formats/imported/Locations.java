@@ -57,15 +57,7 @@ public final class Locations {
     /** Both have the innermost first. As in pprof, a dropped frame takes along all that it called. */
     public long[] addressesOf(int depth, IntToLongFunction idAt) {
         Frame[] frames = new Frame[depth];
-        for (int at = 0; at < depth; at++) {
-            long id = idAt.applyAsLong(at);
-            Frame frame = framesById.get(id);
-            if (frame == null) {
-                frame = frameOf(id);
-                framesById.put(id, frame);
-            }
-            frames[at] = frame;
-        }
+        for (int at = 0; at < depth; at++) frames[at] = knownFrameOf(idAt.applyAsLong(at));
         int at = frames.length - 1;
         // Frames that match at the root stay, or the whole stack would go.
         while (at >= 0 && frames[at].dropped != Dropped.NOTHING) at--;
@@ -74,6 +66,20 @@ public final class Locations {
         long[] addresses = new long[depth - innermost];
         for (int kept = 0; kept < addresses.length; kept++) addresses[kept] = frames[innermost + kept].address;
         return profile.keep(addresses);
+    }
+
+    /** For a profile that drops no frames. */
+    public long addressOf(long id) {
+        return knownFrameOf(id).address;
+    }
+
+    private Frame knownFrameOf(long id) {
+        Frame frame = framesById.get(id);
+        if (frame == null) {
+            frame = frameOf(id);
+            framesById.put(id, frame);
+        }
+        return frame;
     }
 
     private Frame frameOf(long id) {

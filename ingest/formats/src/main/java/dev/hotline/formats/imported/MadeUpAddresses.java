@@ -37,8 +37,8 @@ public final class MadeUpAddresses<F> {
     }
 
     /** The place of the address's frame in the order of adding, or -1 if it is no frame's. */
-    public int indexOf(long address) {
+    public static int indexOf(long address, int frameCount) {
         long index = address / ENTRY_BYTES - 1;
-        return index >= 0 && index < count() ? (int) index : -1;
+        return index >= 0 && index < frameCount ? (int) index : -1;
     }
 }

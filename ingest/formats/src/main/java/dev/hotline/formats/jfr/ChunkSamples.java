@@ -15,7 +15,6 @@ import dev.hotline.model.Usage;
 import dev.hotline.producer.Event;
 import dev.hotline.protocol.Labels;
 import dev.hotline.protocol.event.Measure;
-import dev.hotline.protocol.wire.Pyroscope;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -164,7 +163,7 @@ final class ChunkSamples {
         return stacks;
     }
 
-    ImportedProcess.Entry entryOf(Entry entry, Frames frames, Pyroscope.JfrContexts contexts) {
+    ImportedProcess.Entry entryOf(Entry entry, Frames frames, Contexts contexts) {
         long[] addresses = addressesOf(entry, frames);
         Map<String, String> labels = new HashMap<>();
         if (!entry.thread.name.isEmpty()) labels.put(Usage.THREAD_NAME, Labels.clip(entry.thread.name));

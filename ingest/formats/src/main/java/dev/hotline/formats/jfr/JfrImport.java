@@ -6,7 +6,6 @@ import dev.hotline.formats.imported.ImportedProcess;
 import dev.hotline.formats.imported.ImportedProfile;
 import dev.hotline.formats.imported.MadeUpAddresses;
 import dev.hotline.formats.jfr.chunk.Chunks;
-import dev.hotline.protocol.wire.Pyroscope;
 import dev.hotline.runtimes.classes.ClassFiles;
 import dev.hotline.runtimes.jitdump.JitChange;
 import java.io.IOException;
@@ -40,7 +39,7 @@ public final class JfrImport {
     /** {@code newProcess} adds one to the profile for each JVM, given the labels that the file has for it. */
     public static void read(
             byte[] content,
-            Pyroscope.JfrContexts contexts,
+            Contexts contexts,
             Function<Map<String, String>, ImportedProcess> newProcess,
             ImportedProfile profile)
             throws IOException {

@@ -8,7 +8,6 @@ import dev.hotline.formats.jfr.chunk.Chunks;
 import dev.hotline.formats.jfr.chunk.Struct;
 import dev.hotline.model.Warning;
 import dev.hotline.producer.Event;
-import dev.hotline.protocol.wire.Pyroscope;
 import dev.hotline.runtimes.classes.ClassFiles;
 import dev.hotline.runtimes.jitdump.JitChange;
 import java.io.IOException;
@@ -46,7 +45,7 @@ public final class JfrReader {
     private Omissions omissions = new Omissions();
     private RecordedJvm jvm = RecordedJvm.UNKNOWN;
     private Frames frames;
-    private Pyroscope.JfrContexts contexts = Pyroscope.JfrContexts.getDefaultInstance();
+    private Contexts contexts = Contexts.NONE;
     private int pidOfFrames;
     private boolean hasDamage;
     private boolean hasOnlySafepoints;
@@ -66,7 +65,7 @@ public final class JfrReader {
     }
 
     /** For a file of Pyroscope's, whose samples' labels come apart from it. */
-    void label(Pyroscope.JfrContexts stated) {
+    void label(Contexts stated) {
         contexts = stated;
     }
 

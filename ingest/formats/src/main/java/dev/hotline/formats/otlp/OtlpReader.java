@@ -1,10 +1,10 @@
 package dev.hotline.formats.otlp;
 
+import dev.hotline.formats.flat.Flat;
 import dev.hotline.formats.imported.BadProfileException;
 import dev.hotline.formats.imported.DroppedFrames;
 import dev.hotline.formats.imported.ImportedProcess;
 import dev.hotline.formats.imported.ImportedProfile;
-import dev.hotline.formats.imported.Messages;
 import dev.hotline.formats.imported.SampleTables;
 import dev.hotline.formats.imported.ScriptMaps;
 import dev.hotline.protocol.OtelNames;
@@ -24,7 +24,15 @@ public final class OtlpReader {
     /** The format is alpha, and its field numbers have changed between versions. */
     public static final String VERSION = "1.11";
 
+    /** For its table and its events. */
+    private static final int HEAP_BYTES_PER_PROFILE = 600;
+
+    private static final int SCOPES = Otlp.ResourceProfiles.SCOPES_FIELD_NUMBER;
+    private static final int PROFILES = Otlp.ScopeProfiles.PROFILES_FIELD_NUMBER;
+
     private final Dictionary dictionary;
+    private final Attributes attributes;
+    private final Frames frames;
     private final long writtenNanos;
     private final ScriptMaps maps;
     private final ImportedProfile imported;
@@ -32,19 +40,23 @@ public final class OtlpReader {
     private final Map<List<String>, DroppedFrames> droppedByExpressions = new HashMap<>();
     private final Map<List<Object>, Stacks> stacksByDroppedAndMaps = new HashMap<>();
 
-    private OtlpReader(Dictionary dictionary, long writtenNanos, ScriptMaps maps, LongConsumer heap) {
+    private OtlpReader(Flat tables, long writtenNanos, ScriptMaps maps, LongConsumer heap) {
         imported = new ImportedProfile(heap);
         imported.rejections.allow();
-        this.dictionary = dictionary;
+        dictionary = new Dictionary(tables, imported);
+        attributes = new Attributes(dictionary, imported.labels);
+        frames = new Frames(dictionary, attributes, imported.frames);
         this.writtenNanos = writtenNanos;
         this.maps = maps;
     }
 
     /** {@code writtenNanos} dates a profile that has no time. */
     public static ImportedProfile read(byte[] content, long writtenNanos, ScriptMaps maps, LongConsumer heap) {
-        Otlp.Request request = Messages.parse(content, Otlp.Request.getDefaultInstance(), "OTLP " + VERSION, heap);
-        OtlpReader reader = new OtlpReader(new Dictionary(request.getDictionary()), writtenNanos, maps, heap);
-        for (int at = 0; at < request.getResourcesCount(); at++) reader.add(request.getResources(at), at);
+        Flat request = Flat.parse(content, Otlp.Request.getDescriptor(), "OTLP " + VERSION, heap);
+        OtlpReader reader =
+                new OtlpReader(request.message(Otlp.Request.DICTIONARY_FIELD_NUMBER), writtenNanos, maps, heap);
+        List<Flat> resources = request.messages(Otlp.Request.RESOURCES_FIELD_NUMBER);
+        for (int at = 0; at < resources.size(); at++) reader.add(resources.get(at), at);
         try {
             reader.imported.finish();
         } catch (BadProfileException e) {
@@ -53,18 +65,19 @@ public final class OtlpReader {
         return reader.imported;
     }
 
-    private void add(Otlp.ResourceProfiles resource, int at) {
+    private void add(Flat resource, int at) {
         ImportedProcess process;
         try {
             process = Resources.add(
-                    dictionary.attributesOf(resource.getResource().getAttributesList()),
+                    attributes.allOf(resource.message(Otlp.ResourceProfiles.RESOURCE_FIELD_NUMBER)
+                            .messages(Otlp.ResourceProfiles.Resource.ATTRIBUTES_FIELD_NUMBER)),
                     () -> startsInKernel(resource),
                     imported);
         } catch (BadProfileException e) {
             imported.addProcess(null, null, Map.of()).reject(e.in("resource " + at));
             return;
         }
-        for (Otlp.ScopeProfiles scope : resource.getScopesList()) {
+        for (Flat scope : resource.messages(SCOPES)) {
             try {
                 add(scope, process, at);
             } catch (BadProfileException e) {
@@ -74,47 +87,50 @@ public final class OtlpReader {
     }
 
     /** Whether every stack does, as those of the kernel's own threads. */
-    private boolean startsInKernel(Otlp.ResourceProfiles resource) {
-        return resource.getScopesList().stream()
-                .flatMap(scope -> scope.getProfilesList().stream())
-                .flatMap(profile -> profile.getSamplesList().stream())
-                .map(sample -> dictionary.stack(sample.getStack()).getLocationsList())
-                .allMatch(stack -> !stack.isEmpty()
-                        && dictionary.frameTypeOf(stack.getLast()).equals("kernel"));
+    private boolean startsInKernel(Flat resource) {
+        int locations = Otlp.Stack.LOCATIONS_FIELD_NUMBER;
+        return resource.messages(SCOPES).stream()
+                .flatMap(scope -> scope.messages(PROFILES).stream())
+                .flatMap(profile -> profile.messages(Otlp.Profile.SAMPLES_FIELD_NUMBER).stream())
+                .map(sample -> dictionary.stack(sample.int32(Otlp.Sample.STACK_FIELD_NUMBER)))
+                .allMatch(stack -> stack.sizeOf(locations) > 0
+                        && frames.typeOf((int) stack.numberAt(locations, stack.sizeOf(locations) - 1))
+                                == Frames.Type.KERNEL);
     }
 
-    private void add(Otlp.ScopeProfiles scope, ImportedProcess process, int resourceAt) {
+    private void add(Flat scope, ImportedProcess process, int resourceAt) {
         UnaryOperator<Position> original = maps.of(process.service, process.version);
+        List<Flat> stated = scope.message(Otlp.ScopeProfiles.SCOPE_FIELD_NUMBER)
+                .messages(Otlp.ScopeProfiles.Scope.ATTRIBUTES_FIELD_NUMBER);
+        imported.countHeap((long) HEAP_BYTES_PER_PROFILE * scope.sizeOf(PROFILES));
         List<ProfileTable> tables = new ArrayList<>();
-        for (List<Otlp.Profile> profiles : ProfileTable.aligned(inPprofsOrder(scope))) {
+        for (List<Flat> profiles : ProfileTable.aligned(inPprofsOrder(scope.messages(PROFILES), stated))) {
             DroppedFrames dropped = droppedBy(profiles.getFirst());
             Stacks stacks = stacksByDroppedAndMaps.computeIfAbsent(
-                    List.of(dropped, original), _ -> new Stacks(dictionary, dropped, original, imported));
-            ProfileTable table = new ProfileTable(profiles, resourceAt, dictionary, stacks, writtenNanos);
-            if (profiles.getFirst().getStartUnixNanos() != 0 || table.header().isTimed()) imported.noteStatedTime();
+                    List.of(dropped, original), _ -> new Stacks(dictionary, frames, dropped, original, imported));
+            ProfileTable table = new ProfileTable(profiles, resourceAt, dictionary, attributes, stacks, writtenNanos);
+            if (profiles.getFirst().number(Otlp.Profile.START_UNIX_NANOS_FIELD_NUMBER) != 0
+                    || table.header().isTimed()) imported.noteStatedTime();
             tables.add(table);
         }
-        events.add(
-                tables,
-                dictionary.attributesOf(scope.getScope().getAttributesList()).getOrDefault(OtelNames.DEFAULT_TYPE, ""),
-                process);
+        events.add(tables, attributes.allOf(stated).getOrDefault(OtelNames.DEFAULT_TYPE, ""), process);
     }
 
     /** A converter moves the default type to the front, and with none stated the default is the one that was last. */
-    private List<Otlp.Profile> inPprofsOrder(Otlp.ScopeProfiles scope) {
-        if (scope.getProfilesCount() < 2) return scope.getProfilesList();
-        List<Long> order = dictionary.numbersOf(scope.getScope().getAttributesList(), OtelNames.TYPE_ORDER);
-        if (order.size() != scope.getProfilesCount()) return scope.getProfilesList();
+    private List<Flat> inPprofsOrder(List<Flat> profiles, List<Flat> scopeAttributes) {
+        if (profiles.size() < 2) return profiles;
+        List<Long> order = attributes.numbersOf(scopeAttributes, OtelNames.TYPE_ORDER);
+        if (order.size() != profiles.size()) return profiles;
         return IntStream.range(0, order.size())
                 .boxed()
                 .sorted(Comparator.comparing(order::get))
-                .map(scope::getProfiles)
+                .map(profiles::get)
                 .toList();
     }
 
-    private DroppedFrames droppedBy(Otlp.Profile profile) {
-        String drop = dictionary.wholeText(profile.getAttributesList(), OtelNames.DROP_FRAMES);
-        String keep = dictionary.wholeText(profile.getAttributesList(), OtelNames.KEEP_FRAMES);
+    private DroppedFrames droppedBy(Flat profile) {
+        String drop = attributes.textOf(profile, Otlp.Profile.ATTRIBUTES_FIELD_NUMBER, OtelNames.DROP_FRAMES);
+        String keep = attributes.textOf(profile, Otlp.Profile.ATTRIBUTES_FIELD_NUMBER, OtelNames.KEEP_FRAMES);
         return droppedByExpressions.computeIfAbsent(List.of(drop, keep), _ -> new DroppedFrames(drop, keep, imported));
     }
 }

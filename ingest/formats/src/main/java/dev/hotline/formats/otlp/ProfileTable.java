@@ -1,7 +1,22 @@
 package dev.hotline.formats.otlp;
 
+import static dev.hotline.protocol.wire.Otlp.Profile.DURATION_NANOS_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Otlp.Profile.PERIOD_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Otlp.Profile.PERIOD_TYPE_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Otlp.Profile.SAMPLES_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Otlp.Profile.SAMPLE_TYPE_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Otlp.Profile.START_UNIX_NANOS_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Otlp.Sample.LINK_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Otlp.Sample.STACK_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Otlp.Sample.UNIX_NANOS_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Otlp.Sample.VALUES_FIELD_NUMBER;
+
+import dev.hotline.formats.flat.Fingerprints;
+import dev.hotline.formats.flat.Flat;
 import dev.hotline.formats.imported.BadProfileException;
+import dev.hotline.formats.imported.ImportedLabels;
 import dev.hotline.formats.imported.Period;
+import dev.hotline.formats.imported.SampleLabels;
 import dev.hotline.formats.imported.SampleTable;
 import dev.hotline.formats.imported.ValueType;
 import dev.hotline.protocol.OtelNames;
@@ -19,61 +34,71 @@ import java.util.stream.LongStream;
  * counts and of time, which would be twice the work if each were read alone.
  */
 final class ProfileTable implements SampleTable {
-    private static final String THREAD = "thread.id";
-    private static final int MAX_THREAD_DIGITS = 9;
+    private static final int PROFILE_ATTRIBUTES = Otlp.Profile.ATTRIBUTES_FIELD_NUMBER;
+    private static final int SAMPLE_ATTRIBUTES = Otlp.Sample.ATTRIBUTES_FIELD_NUMBER;
 
-    private final List<Otlp.Profile> profiles;
+    private final List<Flat> profiles;
     private final int resourceAt;
-    private final Dictionary dictionary;
+    private final Attributes attributes;
     private final Stacks stacks;
     private final Header header;
     private final Set<String> comments;
+
     /** For each type, what a time with no value stands for, which is one sample. */
     private final long[] unstatedValues;
 
-    ProfileTable(List<Otlp.Profile> profiles, int resourceAt, Dictionary dictionary, Stacks stacks, long writtenNanos) {
+    ProfileTable(
+            List<Flat> profiles,
+            int resourceAt,
+            Dictionary dictionary,
+            Attributes attributes,
+            Stacks stacks,
+            long writtenNanos) {
         this.profiles = profiles;
         this.resourceAt = resourceAt;
-        this.dictionary = dictionary;
+        this.attributes = attributes;
         this.stacks = stacks;
-        Otlp.Profile first = profiles.getFirst();
+        Flat first = profiles.getFirst();
         int soundCount = 0;
         boolean isTimed = true;
         boolean hasValues = false;
-        for (Otlp.Sample sample : first.getSamplesList()) {
+        for (Flat sample : first.messages(SAMPLES_FIELD_NUMBER)) {
             if (rowCountOf(sample) == 0) continue;
             soundCount++;
-            isTimed &= sample.getUnixNanosCount() > 0;
-            hasValues |= sample.getValuesCount() > 0;
+            isTimed &= sample.sizeOf(UNIX_NANOS_FIELD_NUMBER) > 0;
+            hasValues |= sample.sizeOf(VALUES_FIELD_NUMBER) > 0;
         }
-        Period period = new Period(dictionary.type(first.getPeriodType()), first.getPeriod());
+        Period period =
+                new Period(dictionary.type(first.message(PERIOD_TYPE_FIELD_NUMBER)), first.number(PERIOD_FIELD_NUMBER));
         List<ValueType> types = new ArrayList<>();
         unstatedValues = new long[profiles.size()];
-        for (Otlp.Profile profile : profiles) {
-            ValueType type = dictionary.type(profile.getSampleType());
+        for (Flat profile : profiles) {
+            ValueType type = dictionary.type(profile.message(SAMPLE_TYPE_FIELD_NUMBER));
             // With neither values nor a period, all that is known is how many samples there are.
             if (soundCount > 0 && !hasValues && period.weightOf(type) == 0) type = new ValueType(type.name(), "count");
             unstatedValues[types.size()] =
                     type.isCount() ? 1 : Math.max(1, period.weightOf(type) / type.weightPerUnit());
             types.add(type);
         }
+        long startNanos = first.number(START_UNIX_NANOS_FIELD_NUMBER);
+        long durationNanos = first.number(DURATION_NANOS_FIELD_NUMBER);
         header = new Header(
                 types,
                 period,
-                first.getStartUnixNanos() == 0 ? writtenNanos : first.getStartUnixNanos() + first.getDurationNanos(),
-                first.getDurationNanos(),
+                startNanos == 0 ? writtenNanos : startNanos + durationNanos,
+                durationNanos,
                 soundCount > 0 && isTimed);
-        comments = dictionary.textsOf(first.getAttributesList(), OtelNames.COMMENTS);
+        comments = attributes.textsOf(first, PROFILE_ATTRIBUTES, OtelNames.COMMENTS);
     }
 
     /** Groups the profiles that differ only in their types and their values. */
-    static List<List<Otlp.Profile>> aligned(List<Otlp.Profile> profiles) {
+    static List<List<Flat>> aligned(List<Flat> profiles) {
         if (profiles.size() == 1) return List.of(profiles);
-        List<List<Otlp.Profile>> groups = new ArrayList<>();
-        Map<List<Object>, List<Otlp.Profile>> groupsByShape = new HashMap<>();
-        for (Otlp.Profile profile : profiles) {
-            List<Object> shape = shapeOf(profile);
-            List<Otlp.Profile> group = groupsByShape.get(shape);
+        List<List<Flat>> groups = new ArrayList<>();
+        Map<Long, List<Flat>> groupsByShape = new HashMap<>();
+        for (Flat profile : profiles) {
+            long shape = shapeOf(profile);
+            List<Flat> group = groupsByShape.get(shape);
             if (group == null || group.size() == MAX_TYPES) {
                 group = new ArrayList<>();
                 groups.add(group);
@@ -84,32 +109,40 @@ final class ProfileTable implements SampleTable {
         return groups;
     }
 
-    private static List<Object> shapeOf(Otlp.Profile profile) {
-        return List.of(
-                profile.getStartUnixNanos(),
-                profile.getDurationNanos(),
-                profile.getPeriodType(),
-                profile.getPeriod(),
-                profile.getAttributesList(),
-                profile.getSamplesList().stream()
-                        .map(sample -> List.of(
-                                sample.getStack(),
-                                sample.getLink(),
-                                sample.getAttributesList(),
-                                sample.getUnixNanosList(),
-                                sample.getValuesCount()))
-                        .toList());
+    /** A fingerprint of all but its type and its values. */
+    private static long shapeOf(Flat profile) {
+        Flat periodType = profile.message(PERIOD_TYPE_FIELD_NUMBER);
+        long shape = Fingerprints.withAll(
+                Fingerprints.START,
+                profile.number(START_UNIX_NANOS_FIELD_NUMBER),
+                profile.number(DURATION_NANOS_FIELD_NUMBER),
+                periodType.int32(Otlp.ValueType.NAME_STRING_FIELD_NUMBER),
+                periodType.int32(Otlp.ValueType.UNIT_STRING_FIELD_NUMBER),
+                profile.number(PERIOD_FIELD_NUMBER));
+        shape = Fingerprints.withAll(shape, profile.numbers(PROFILE_ATTRIBUTES));
+        for (Flat sample : profile.messages(SAMPLES_FIELD_NUMBER)) {
+            shape = Fingerprints.withAll(
+                    shape,
+                    sample.int32(STACK_FIELD_NUMBER),
+                    sample.int32(LINK_FIELD_NUMBER),
+                    sample.sizeOf(VALUES_FIELD_NUMBER));
+            shape = Fingerprints.withAll(shape, sample.numbers(SAMPLE_ATTRIBUTES));
+            shape = Fingerprints.withAll(shape, sample.numbers(UNIX_NANOS_FIELD_NUMBER));
+        }
+        return shape;
     }
 
     /** 0 for a sample that cannot be used. */
-    private static int rowCountOf(Otlp.Sample sample) {
-        int valueCount = sample.getValuesCount();
-        int timeCount = sample.getUnixNanosCount();
+    private static int rowCountOf(Flat sample) {
+        int valueCount = sample.sizeOf(VALUES_FIELD_NUMBER);
+        int timeCount = sample.sizeOf(UNIX_NANOS_FIELD_NUMBER);
         return valueCount == 0 || timeCount == 0 || valueCount == timeCount ? Math.max(valueCount, timeCount) : 0;
     }
 
-    private long valueOf(int typeAt, Otlp.Sample sample, int row) {
-        return sample.getValuesCount() > 0 ? sample.getValues(row) : unstatedValues[typeAt];
+    private long valueOf(int typeAt, Flat sample, int row) {
+        return sample.sizeOf(VALUES_FIELD_NUMBER) > 0
+                ? sample.numberAt(VALUES_FIELD_NUMBER, row)
+                : unstatedValues[typeAt];
     }
 
     @Override
@@ -124,55 +157,56 @@ final class ProfileTable implements SampleTable {
 
     @Override
     public LongStream values(int typeAt) {
-        return profiles.get(typeAt).getSamplesList().stream().mapMultiToLong((sample, values) -> {
+        return profiles.get(typeAt).messages(SAMPLES_FIELD_NUMBER).stream().mapMultiToLong((sample, values) -> {
             for (int row = 0; row < rowCountOf(sample); row++) values.accept(valueOf(typeAt, sample, row));
         });
     }
 
     @Override
     public void forEachRow(Consumer<Row> action, Consumer<BadProfileException> faults) {
-        Map<String, String> labels = new HashMap<>();
-        dictionary.addAttributes(profiles.getFirst().getAttributesList(), labels);
-        labels.remove(OtelNames.DROP_FRAMES);
-        labels.remove(OtelNames.KEEP_FRAMES);
-        for (int at = 0; at < profiles.getFirst().getSamplesCount(); at++) {
+        Flat profile = profiles.getFirst();
+        List<Attributes.Attribute> common = new ArrayList<>();
+        for (int at = 0; at < Attributes.countOf(profile, PROFILE_ATTRIBUTES); at++) {
+            Attributes.Attribute attribute = attributes.at(profile, PROFILE_ATTRIBUTES, at);
+            if (!attribute.name.equals(OtelNames.DROP_FRAMES) && !attribute.name.equals(OtelNames.KEEP_FRAMES))
+                common.add(attribute);
+        }
+        for (int at = 0; at < profile.sizeOf(SAMPLES_FIELD_NUMBER); at++) {
             try {
-                forEachRowOf(at, new HashMap<>(labels), action);
+                forEachRowOf(at, common, action);
             } catch (BadProfileException e) {
                 faults.accept(e.in("sample " + at).in("resource " + resourceAt));
             }
         }
     }
 
-    private void forEachRowOf(int sampleAt, Map<String, String> labels, Consumer<Row> action) {
-        Otlp.Sample sample = profiles.getFirst().getSamples(sampleAt);
+    private void forEachRowOf(int sampleAt, List<Attributes.Attribute> common, Consumer<Row> action) {
+        Flat sample = profiles.getFirst().messageAt(SAMPLES_FIELD_NUMBER, sampleAt);
         int rowCount = rowCountOf(sample);
+        int timeCount = sample.sizeOf(UNIX_NANOS_FIELD_NUMBER);
         // In versions before the stack table, a sample reads as one with neither.
         if (rowCount == 0)
             throw new BadProfileException(
-                    sample.getValuesCount() == 0
+                    timeCount == 0
                             ? "it has neither values nor times, as in an older version of OTLP"
-                            : "it has " + sample.getValuesCount() + " values and " + sample.getUnixNanosCount()
-                                    + " times");
-        dictionary.addAttributes(sample.getAttributesList(), labels);
-        if (sample.getLink() != 0) dictionary.addLink(sample.getLink(), labels);
-        int thread = takeThread(labels);
-        long[] addresses = stacks.addressesOf(sample.getStack());
+                            : "it has " + sample.sizeOf(VALUES_FIELD_NUMBER) + " values and " + timeCount + " times");
+        int attributeCount = common.size() + Attributes.countOf(sample, SAMPLE_ATTRIBUTES);
+        List<ImportedLabels.Shared> stated = new ArrayList<>(attributeCount);
+        int thread = 0;
+        for (int at = 0; at < attributeCount; at++) {
+            Attributes.Attribute attribute =
+                    at < common.size() ? common.get(at) : attributes.at(sample, SAMPLE_ATTRIBUTES, at - common.size());
+            if (attribute.thread >= 0) thread = attribute.thread;
+            else attribute.addTo(stated);
+        }
+        SampleLabels labels = attributes.labelsOf(stated, sample.int32(LINK_FIELD_NUMBER));
+        long[] addresses = stacks.addressesOf(sample.int32(STACK_FIELD_NUMBER));
         for (int row = 0; row < rowCount; row++) {
             long[] values = new long[profiles.size()];
             for (int at = 0; at < values.length; at++)
-                values[at] = valueOf(at, profiles.get(at).getSamples(sampleAt), row);
-            Long unixNanos = sample.getUnixNanosCount() == 0 ? null : sample.getUnixNanos(row);
+                values[at] = valueOf(at, profiles.get(at).messageAt(SAMPLES_FIELD_NUMBER, sampleAt), row);
+            Long unixNanos = timeCount == 0 ? null : sample.numberAt(UNIX_NANOS_FIELD_NUMBER, row);
             action.accept(new Row(addresses, thread, labels, unixNanos, values));
         }
-    }
-
-    /** An id that is no small number stays a label, and the thread is then 0. */
-    private static int takeThread(Map<String, String> labels) {
-        String id = labels.get(THREAD);
-        if (id == null || id.length() > MAX_THREAD_DIGITS) return 0;
-        for (int at = 0; at < id.length(); at++) if (id.charAt(at) < '0' || id.charAt(at) > '9') return 0;
-        labels.remove(THREAD);
-        return Integer.parseInt(id);
     }
 }

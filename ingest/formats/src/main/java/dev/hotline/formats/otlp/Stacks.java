@@ -1,38 +1,68 @@
 package dev.hotline.formats.otlp;
 
+import dev.hotline.formats.flat.Flat;
 import dev.hotline.formats.imported.DroppedFrames;
 import dev.hotline.formats.imported.ImportedProfile;
 import dev.hotline.formats.imported.Locations;
+import dev.hotline.formats.imported.MadeUpAddresses;
+import dev.hotline.formats.imported.ScriptMaps;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.wire.Otlp;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.function.UnaryOperator;
+import org.agrona.collections.Int2ObjectHashMap;
 
 /** The dictionary's stacks as a profile's addresses. Samples of the same stack share one array, in whichever process. */
 final class Stacks {
-    private final Dictionary dictionary;
-    private final Locations locations;
-    private final Map<Integer, long[]> addressesByStack = new HashMap<>();
+    private static final int LOCATIONS = Otlp.Stack.LOCATIONS_FIELD_NUMBER;
 
-    Stacks(Dictionary dictionary, DroppedFrames dropped, UnaryOperator<Position> original, ImportedProfile profile) {
+    private final Dictionary dictionary;
+    private final Frames frames;
+    private final ImportedProfile profile;
+    private final Locations locations;
+    private final boolean dropsFrames;
+    private final boolean mapsScripts;
+    private final Int2ObjectHashMap<long[]> addressesByStack = new Int2ObjectHashMap<>();
+
+    Stacks(
+            Dictionary dictionary,
+            Frames frames,
+            DroppedFrames dropped,
+            UnaryOperator<Position> original,
+            ImportedProfile profile) {
         this.dictionary = dictionary;
-        locations = new Locations(id -> dictionary.location((int) Math.abs(id), id < 0), dropped, original, profile);
+        this.frames = frames;
+        this.profile = profile;
+        locations = new Locations(id -> frames.location((int) Math.abs(id), id < 0), dropped, original, profile);
+        dropsFrames = !dropped.isEmpty();
+        mapsScripts = !original.equals(ScriptMaps.AS_STATED);
     }
 
     long[] addressesOf(int index) {
-        return addressesByStack.computeIfAbsent(index, _ -> {
-            Otlp.Stack stack = dictionary.stack(index);
-            return locations.addressesOf(stack.getLocationsCount(), at -> idAt(stack, at));
-        });
+        long[] addresses = addressesByStack.get(index);
+        if (addresses == null) {
+            addresses = addressesOf(dictionary.stack(index));
+            addressesByStack.put(index, addresses);
+        }
+        return addresses;
+    }
+
+    private long[] addressesOf(Flat stack) {
+        if (dropsFrames) return locations.addressesOf(stack.sizeOf(LOCATIONS), at -> idAt(stack, at));
+        // Each location gives way to its address.
+        long[] addresses = profile.keep(stack.numbers(LOCATIONS));
+        for (int at = 0; at < addresses.length; at++) {
+            long deferred = frames.deferredAddressOf((int) addresses[at], mapsScripts);
+            addresses[at] = deferred == MadeUpAddresses.NOWHERE ? locations.addressOf(idAt(stack, at)) : deferred;
+        }
+        return addresses;
     }
 
     /** It is negative for a frame whose line depends on its being a caller. One beneath the kernel was interrupted, and is none. */
-    private long idAt(Otlp.Stack stack, int at) {
-        int location = stack.getLocations(at);
-        boolean isDoubtful = dictionary.isNamedFromGosTable(location)
+    private long idAt(Flat stack, int at) {
+        int location = (int) stack.numberAt(LOCATIONS, at);
+        boolean isDoubtful = frames.isNamedFromGosTable(location)
                 && at > 0
-                && !dictionary.frameTypeOf(stack.getLocations(at - 1)).equals("kernel");
+                && frames.typeOf((int) stack.numberAt(LOCATIONS, at - 1)) != Frames.Type.KERNEL;
         return isDoubtful ? -location : location;
     }
 }

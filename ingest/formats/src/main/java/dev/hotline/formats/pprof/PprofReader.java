@@ -1,12 +1,47 @@
 package dev.hotline.formats.pprof;
 
+import static dev.hotline.protocol.wire.Pprof.Function.FILE_STRING_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Function.FIRST_LINE_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Function.SYMBOL_STRING_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Label.NUMBER_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Label.VALUE_STRING_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Line.COLUMN_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Line.FUNCTION_ID_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Line.LINE_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Location.ADDRESS_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Location.LINES_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Location.MAPPING_ID_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Mapping.BUILD_ID_STRING_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Mapping.FILE_OFFSET_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Mapping.LIMIT_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Mapping.PATH_STRING_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Mapping.START_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Profile.COMMENT_STRINGS_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Profile.DEFAULT_TYPE_STRING_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Profile.DROP_FRAMES_STRING_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Profile.DURATION_NANOS_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Profile.FUNCTIONS_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Profile.KEEP_FRAMES_STRING_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Profile.LOCATIONS_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Profile.MAPPINGS_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Profile.PERIOD_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Profile.PERIOD_TYPE_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Profile.SAMPLES_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Profile.START_UNIX_NANOS_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Profile.STRINGS_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Profile.VALUE_TYPES_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Sample.LABELS_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Sample.LOCATION_IDS_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.Sample.VALUES_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Pprof.ValueType.UNIT_STRING_FIELD_NUMBER;
+
+import dev.hotline.formats.flat.Flat;
 import dev.hotline.formats.imported.BadProfileException;
 import dev.hotline.formats.imported.DroppedFrames;
 import dev.hotline.formats.imported.ImportedFrame;
 import dev.hotline.formats.imported.ImportedProcess;
 import dev.hotline.formats.imported.ImportedProfile;
 import dev.hotline.formats.imported.Locations;
-import dev.hotline.formats.imported.Messages;
 import dev.hotline.formats.imported.Period;
 import dev.hotline.formats.imported.SampleTable;
 import dev.hotline.formats.imported.SampleTables;
@@ -22,10 +57,10 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
-import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Reads a pprof profile that is already unpacked. Its samples have no times, so they are dated at its end. */
@@ -34,11 +69,21 @@ public final class PprofReader implements SampleTable {
     private static final Pattern GOS_UNLOCK = Pattern.compile(
             "(internal/)?sync\\.\\(\\*(RW)?Mutex\\)\\.R?Unlock|runtime\\.(unlock|_LostContendedRuntimeLock)");
 
-    private final Pprof.Profile pprof;
+    /** The tables whose entries each get an object. */
+    private static final List<Integer> KEPT_TABLES = List.of(
+            STRINGS_FIELD_NUMBER,
+            MAPPINGS_FIELD_NUMBER,
+            LOCATIONS_FIELD_NUMBER,
+            FUNCTIONS_FIELD_NUMBER,
+            VALUE_TYPES_FIELD_NUMBER);
+
+    private static final int HEAP_BYTES_PER_ENTRY = 100;
+
+    private final Flat pprof;
     private final List<String> strings;
-    private final Map<Long, Pprof.Mapping> mappings;
-    private final Map<Long, Pprof.Location> locations;
-    private final Map<Long, Pprof.Function> functions;
+    private final Map<Long, Flat> mappings;
+    private final Map<Long, Flat> locations;
+    private final Map<Long, Flat> functions;
     private final Locations stacks;
     private final Header header;
     private final Set<String> comments;
@@ -58,26 +103,38 @@ public final class PprofReader implements SampleTable {
             long durationNanos,
             boolean hasOnlyTrueLevels) {}
 
-    private PprofReader(Pprof.Profile pprof, Origin origin, ImportedProfile profile) {
-        if (pprof.getStartUnixNanos() != 0) profile.noteStatedTime();
+    private PprofReader(Flat pprof, Origin origin, ImportedProfile profile) {
+        if (pprof.number(START_UNIX_NANOS_FIELD_NUMBER) != 0) profile.noteStatedTime();
         this.pprof = pprof;
-        strings = pprof.getStringsList().stream().map(Messages::textOf).toList();
+        for (int table : KEPT_TABLES) profile.countHeap((long) HEAP_BYTES_PER_ENTRY * pprof.sizeOf(table));
+        strings = IntStream.range(0, pprof.sizeOf(STRINGS_FIELD_NUMBER))
+                .mapToObj(at -> pprof.textAt(STRINGS_FIELD_NUMBER, at))
+                .toList();
         if (strings.isEmpty() || !strings.getFirst().isEmpty())
             throw new BadProfileException("pprof's string table is missing, or does not start with the empty string");
-        mappings = byId(pprof.getMappingsList(), Pprof.Mapping::getId, "mapping");
-        locations = byId(pprof.getLocationsList(), Pprof.Location::getId, "location");
-        functions = byId(pprof.getFunctionsList(), Pprof.Function::getId, "function");
-        DroppedFrames dropped =
-                new DroppedFrames(string(pprof.getDropFramesString()), string(pprof.getKeepFramesString()), profile);
+        mappings = byId(pprof.messages(MAPPINGS_FIELD_NUMBER), Pprof.Mapping.ID_FIELD_NUMBER, "mapping");
+        locations = byId(pprof.messages(LOCATIONS_FIELD_NUMBER), Pprof.Location.ID_FIELD_NUMBER, "location");
+        functions = byId(pprof.messages(FUNCTIONS_FIELD_NUMBER), Pprof.Function.ID_FIELD_NUMBER, "function");
+        DroppedFrames dropped = new DroppedFrames(
+                string(pprof.number(DROP_FRAMES_STRING_FIELD_NUMBER)),
+                string(pprof.number(KEEP_FRAMES_STRING_FIELD_NUMBER)),
+                profile);
         stacks = new Locations(this::locationOf, dropped, origin.original, profile);
         header = new Header(
                 valueTypes(),
-                new Period(typeOf(pprof.getPeriodType()), pprof.getPeriod()),
+                new Period(typeOf(pprof.message(PERIOD_TYPE_FIELD_NUMBER)), pprof.number(PERIOD_FIELD_NUMBER)),
                 origin.endNanos.applyAsLong(
-                        pprof.getStartUnixNanos() == 0 ? 0 : pprof.getStartUnixNanos() + pprof.getDurationNanos()),
-                pprof.getDurationNanos() == 0 ? origin.durationNanos : pprof.getDurationNanos(),
+                        pprof.number(START_UNIX_NANOS_FIELD_NUMBER) == 0
+                                ? 0
+                                : pprof.number(START_UNIX_NANOS_FIELD_NUMBER)
+                                        + pprof.number(DURATION_NANOS_FIELD_NUMBER)),
+                pprof.number(DURATION_NANOS_FIELD_NUMBER) == 0
+                        ? origin.durationNanos
+                        : pprof.number(DURATION_NANOS_FIELD_NUMBER),
                 /* isTimed= */ false);
-        comments = pprof.getCommentStringsList().stream().map(this::string).collect(Collectors.toSet());
+        comments = LongStream.of(pprof.numbers(COMMENT_STRINGS_FIELD_NUMBER))
+                .mapToObj(this::string)
+                .collect(Collectors.toSet());
         hasOnlyTrueLevels = origin.hasOnlyTrueLevels;
     }
 
@@ -93,26 +150,25 @@ public final class PprofReader implements SampleTable {
     }
 
     public static void readInto(ImportedProcess process, byte[] content, Origin origin) {
-        Pprof.Profile pprof =
-                Messages.parse(content, Pprof.Profile.getDefaultInstance(), "pprof", process.profile::countHeap);
-        if (pprof.getValueTypesCount() == 0 && pprof.getSamplesCount() > 0)
+        Flat pprof = Flat.parse(content, Pprof.Profile.getDescriptor(), "pprof", process.profile::countHeap);
+        if (pprof.sizeOf(VALUE_TYPES_FIELD_NUMBER) == 0 && pprof.sizeOf(SAMPLES_FIELD_NUMBER) > 0)
             throw new BadProfileException("it has samples, and no types for their values");
         PprofReader table = new PprofReader(pprof, origin, process.profile);
-        new SampleTables().add(List.of(table), table.string(pprof.getDefaultTypeString()), process);
+        new SampleTables().add(List.of(table), table.string(pprof.number(DEFAULT_TYPE_STRING_FIELD_NUMBER)), process);
     }
 
-    private static <T> Map<Long, T> byId(List<T> items, ToLongFunction<T> idOf, String what) {
-        Map<Long, T> found = new HashMap<>();
-        for (T item : items) {
-            long id = idOf.applyAsLong(item);
+    private static Map<Long, Flat> byId(List<Flat> items, int idField, String what) {
+        Map<Long, Flat> found = new HashMap<>();
+        for (Flat item : items) {
+            long id = item.number(idField);
             if (id == 0 || found.put(id, item) != null)
                 throw new BadProfileException("a " + what + " has the id " + id + ", which is 0 or another's too");
         }
         return found;
     }
 
-    private static <T> T withId(long id, Map<Long, T> all, String what) {
-        T found = all.get(id);
+    private static Flat withId(long id, Map<Long, Flat> all, String what) {
+        Flat found = all.get(id);
         if (found == null) throw new BadProfileException("the profile has no " + what + " with the id " + id);
         return found;
     }
@@ -124,10 +180,11 @@ public final class PprofReader implements SampleTable {
 
     /** Go's mutex profile has the types of its block profile, and differs in that its stacks end where a lock is let go. */
     private List<ValueType> valueTypes() {
-        List<ValueType> types =
-                pprof.getValueTypesList().stream().map(this::typeOf).toList();
+        List<ValueType> types = pprof.messages(VALUE_TYPES_FIELD_NUMBER).stream()
+                .map(this::typeOf)
+                .toList();
         boolean isOfMutexes = types.stream().map(ValueType::name).toList().equals(List.of("contentions", "delay"))
-                && pprof.getSamplesList().stream().anyMatch(this::endsInUnlock);
+                && pprof.messages(SAMPLES_FIELD_NUMBER).stream().anyMatch(this::endsInUnlock);
         return isOfMutexes
                 ? types.stream()
                         .map(type -> new ValueType("mutex_" + type.name(), type.unit()))
@@ -135,15 +192,21 @@ public final class PprofReader implements SampleTable {
                 : types;
     }
 
-    private boolean endsInUnlock(Pprof.Sample sample) {
-        Pprof.Location leaf = sample.getLocationIdsCount() == 0 ? null : locations.get(sample.getLocationIds(0));
+    private boolean endsInUnlock(Flat sample) {
+        Flat leaf = sample.sizeOf(LOCATION_IDS_FIELD_NUMBER) == 0
+                ? null
+                : locations.get(sample.numberAt(LOCATION_IDS_FIELD_NUMBER, 0));
         return leaf != null
-                && leaf.getLinesCount() > 0
-                && GOS_UNLOCK.matcher(lineOf(leaf.getLines(0)).function()).matches();
+                && leaf.sizeOf(LINES_FIELD_NUMBER) > 0
+                && GOS_UNLOCK
+                        .matcher(lineOf(leaf.messageAt(LINES_FIELD_NUMBER, 0)).function())
+                        .matches();
     }
 
-    private ValueType typeOf(Pprof.ValueType type) {
-        return new ValueType(string(type.getNameString()), string(type.getUnitString()));
+    private ValueType typeOf(Flat type) {
+        return new ValueType(
+                string(type.number(Pprof.ValueType.NAME_STRING_FIELD_NUMBER)),
+                string(type.number(UNIT_STRING_FIELD_NUMBER)));
     }
 
     @Override
@@ -163,76 +226,80 @@ public final class PprofReader implements SampleTable {
 
     @Override
     public LongStream values(int typeAt) {
-        return pprof.getSamplesList().stream().mapToLong(sample -> hasAllValues(sample) ? sample.getValues(typeAt) : 0);
+        return pprof.messages(SAMPLES_FIELD_NUMBER).stream()
+                .mapToLong(sample -> hasAllValues(sample) ? sample.numberAt(VALUES_FIELD_NUMBER, typeAt) : 0);
     }
 
-    private boolean hasAllValues(Pprof.Sample sample) {
-        return sample.getValuesCount() == pprof.getValueTypesCount();
+    private boolean hasAllValues(Flat sample) {
+        return sample.sizeOf(VALUES_FIELD_NUMBER) == pprof.sizeOf(VALUE_TYPES_FIELD_NUMBER);
     }
 
     @Override
     public void forEachRow(Consumer<Row> action, Consumer<BadProfileException> faults) {
-        for (int at = 0; at < pprof.getSamplesCount(); at++) {
+        for (int at = 0; at < pprof.sizeOf(SAMPLES_FIELD_NUMBER); at++) {
             try {
-                action.accept(rowOf(pprof.getSamples(at)));
+                action.accept(rowOf(pprof.messageAt(SAMPLES_FIELD_NUMBER, at)));
             } catch (BadProfileException e) {
                 faults.accept(e.in("sample " + at));
             }
         }
     }
 
-    private Row rowOf(Pprof.Sample sample) {
+    private Row rowOf(Flat sample) {
         if (!hasAllValues(sample))
-            throw new BadProfileException("it has " + sample.getValuesCount() + " values, and the profile "
-                    + pprof.getValueTypesCount() + " types");
+            throw new BadProfileException("it has " + sample.sizeOf(VALUES_FIELD_NUMBER) + " values, and the profile "
+                    + pprof.sizeOf(VALUE_TYPES_FIELD_NUMBER) + " types");
         Map<String, String> labels = new HashMap<>();
-        for (Pprof.Label label : sample.getLabelsList()) {
+        for (Flat label : sample.messages(LABELS_FIELD_NUMBER)) {
             labels.merge(
-                    Labels.clip(string(label.getNameString())),
-                    label.getValueString() != 0
-                            ? Labels.clip(string(label.getValueString()))
-                            : Long.toString(label.getNumber()),
+                    Labels.clip(string(label.number(Pprof.Label.NAME_STRING_FIELD_NUMBER))),
+                    label.number(VALUE_STRING_FIELD_NUMBER) != 0
+                            ? Labels.clip(string(label.number(VALUE_STRING_FIELD_NUMBER)))
+                            : Long.toString(label.number(NUMBER_FIELD_NUMBER)),
                     (first, next) -> Labels.clip(first + "," + next));
         }
         return new Row(
-                stacks.addressesOf(sample.getLocationIdsCount(), sample::getLocationIds),
+                stacks.addressesOf(
+                        sample.sizeOf(LOCATION_IDS_FIELD_NUMBER), at -> sample.numberAt(LOCATION_IDS_FIELD_NUMBER, at)),
                 0,
                 labels,
                 null,
-                sample.getValuesList().stream().mapToLong(Long::longValue).toArray());
+                sample.numbers(VALUES_FIELD_NUMBER));
     }
 
     private Locations.Location locationOf(long id) {
-        Pprof.Location location = withId(id, locations, "location");
+        Flat location = withId(id, locations, "location");
         return new Locations.Location(
-                location.getLinesList().stream().map(this::lineOf).toList(),
-                location.getMappingId() == 0 ? null : mappingOf(withId(location.getMappingId(), mappings, "mapping")),
-                location.getAddress(),
+                location.messages(LINES_FIELD_NUMBER).stream().map(this::lineOf).toList(),
+                location.number(MAPPING_ID_FIELD_NUMBER) == 0
+                        ? null
+                        : mappingOf(withId(location.number(MAPPING_ID_FIELD_NUMBER), mappings, "mapping")),
+                location.number(ADDRESS_FIELD_NUMBER),
                 Kind.UNKNOWN,
                 Locations.Lines.WHOLE);
     }
 
-    private ImportedFrame.Line lineOf(Pprof.Line line) {
-        Pprof.Function function = line.getFunctionId() == 0
-                ? Pprof.Function.getDefaultInstance()
-                : withId(line.getFunctionId(), functions, "function");
+    private ImportedFrame.Line lineOf(Flat line) {
+        Flat function = line.number(FUNCTION_ID_FIELD_NUMBER) == 0
+                ? Flat.EMPTY
+                : withId(line.number(FUNCTION_ID_FIELD_NUMBER), functions, "function");
         // Datadog's profiler of Node can pack the column into the upper half of the line.
-        boolean isPacked = line.getColumn() == 0 && line.getLine() >> Integer.SIZE > 0;
+        boolean isPacked = line.number(COLUMN_FIELD_NUMBER) == 0 && line.number(LINE_FIELD_NUMBER) >> Integer.SIZE > 0;
         return new ImportedFrame.Line(
-                string(function.getNameString()),
-                string(function.getSymbolString()),
-                string(function.getFileString()),
-                function.getFirstLine(),
-                isPacked ? (int) line.getLine() : line.getLine(),
-                isPacked ? line.getLine() >> Integer.SIZE : line.getColumn());
+                string(function.number(Pprof.Function.NAME_STRING_FIELD_NUMBER)),
+                string(function.number(SYMBOL_STRING_FIELD_NUMBER)),
+                string(function.number(FILE_STRING_FIELD_NUMBER)),
+                function.number(FIRST_LINE_FIELD_NUMBER),
+                isPacked ? (int) line.number(LINE_FIELD_NUMBER) : line.number(LINE_FIELD_NUMBER),
+                isPacked ? line.number(LINE_FIELD_NUMBER) >> Integer.SIZE : line.number(COLUMN_FIELD_NUMBER));
     }
 
-    private ImportedFrame.Mapping mappingOf(Pprof.Mapping mapping) {
+    private ImportedFrame.Mapping mappingOf(Flat mapping) {
         return new ImportedFrame.Mapping(
-                string(mapping.getPathString()),
-                string(mapping.getBuildIdString()),
-                mapping.getStart(),
-                mapping.getLimit(),
-                mapping.getFileOffset());
+                string(mapping.number(PATH_STRING_FIELD_NUMBER)),
+                string(mapping.number(BUILD_ID_STRING_FIELD_NUMBER)),
+                mapping.number(START_FIELD_NUMBER),
+                mapping.number(LIMIT_FIELD_NUMBER),
+                mapping.number(FILE_OFFSET_FIELD_NUMBER));
     }
 }

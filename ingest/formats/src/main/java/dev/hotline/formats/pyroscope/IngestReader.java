@@ -6,14 +6,13 @@ import dev.hotline.formats.folded.FoldedReader;
 import dev.hotline.formats.imported.BadProfileException;
 import dev.hotline.formats.imported.ImportedProcess;
 import dev.hotline.formats.imported.ImportedProfile;
-import dev.hotline.formats.imported.Messages;
 import dev.hotline.formats.imported.ScriptMaps;
+import dev.hotline.formats.jfr.Contexts;
 import dev.hotline.formats.jfr.JfrImport;
 import dev.hotline.formats.jfr.chunk.Chunks;
 import dev.hotline.formats.pprof.PprofReader;
 import dev.hotline.producer.Event;
 import dev.hotline.protocol.code.Position;
-import dev.hotline.protocol.wire.Pyroscope;
 import java.io.IOException;
 import java.util.Map;
 import java.util.function.LongConsumer;
@@ -48,11 +47,7 @@ public record IngestReader(Application application, String spy, long untilNanos,
     public ImportedProfile readJfr(byte[] content, byte[] labels, LongConsumer heap) throws IOException {
         ImportedProfile profile = newProfile(heap);
         if (!Chunks.startsLike(content)) throw new BadProfileException("it is no JFR file");
-        JfrImport.read(
-                content,
-                Messages.parse(labels, Pyroscope.JfrContexts.getDefaultInstance(), "list of labels", heap),
-                stated -> application.addTo(profile, stated),
-                profile);
+        JfrImport.read(content, Contexts.read(labels, heap), stated -> application.addTo(profile, stated), profile);
         profile.finish();
         return profile;
     }

@@ -9,7 +9,6 @@ import dev.hotline.protocol.wire.Label;
 import dev.hotline.protocol.wire.SampleFlag;
 import dev.hotline.protocol.wire.SampledProcess;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
@@ -26,8 +25,6 @@ final class SampleCopier {
     private final int[] turns;
     private int turn;
     private long[] stack = {};
-    /** A profile's samples share the very maps. */
-    private final IdentityHashMap<Map<String, String>, List<Label>> wireLabels = new IdentityHashMap<>();
 
     SampleCopier(SharedEpochs.Shipment shipment) {
         this.shipment = shipment;
@@ -59,7 +56,7 @@ final class SampleCopier {
         if (stack.length < depth) stack = new long[2 * depth];
         for (int at = 0; at < depth; at++) stack[at] = addressIn(epoch, entry.addresses()[at]);
         long timeNanos = entry.unixNanos() + shipment.shiftNanos();
-        List<Label> labels = wireLabels.computeIfAbsent(entry.labels(), Labels::toWire);
+        List<Label> labels = entry.wireLabels();
         epoch.process.sample(entry.event(), timeNanos, entry.count(), entry.weight(), batch -> {
             batch.add(
                     timeNanos,
@@ -76,7 +73,7 @@ final class SampleCopier {
     private long addressIn(ServiceEpoch epoch, long ofProfile) {
         int slot = frames.indexOf(ofProfile) + 1;
         if (turns[slot] != turn) {
-            addresses[slot] = epoch.addressOf(frames.frameAt(ofProfile), binaries);
+            addresses[slot] = epoch.addressOf(frames, ofProfile, binaries);
             turns[slot] = turn;
         }
         return addresses[slot];

@@ -1,6 +1,7 @@
 package dev.hotline.formats.send;
 
 import dev.hotline.formats.imported.ImportedFrame;
+import dev.hotline.formats.imported.ImportedFrames;
 import dev.hotline.formats.imported.MadeUpAddresses;
 import dev.hotline.producer.CodeChanges;
 import dev.hotline.producer.HotlineProducer;
@@ -17,12 +18,14 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.agrona.collections.Long2LongHashMap;
 
 /** The code of one version of a service, as one made-up process. Named frames lie end to end, and each mapping above those. */
 final class ServiceEpoch implements AutoCloseable {
     /** Here and in the producer, beside its table and the names that it is found by, which take as much again each. */
     private static final int HEAP_BYTES_PER_ENTRY = 450;
 
+    private static final int HEAP_BYTES_PER_FINGERPRINT = 50;
     private static final int OWN_HEAP_BYTES = 4096;
 
     /** Processes of one binary differ in where it lies, and agree in all this. */
@@ -32,6 +35,7 @@ final class ServiceEpoch implements AutoCloseable {
     final long openedNanos;
     long usedNanos;
     private final MadeUpAddresses<ImportedFrame> addresses = new MadeUpAddresses<>();
+    private final Long2LongHashMap addressesByFingerprint = new Long2LongHashMap(MadeUpAddresses.NOWHERE);
     private final List<Code> code = new ArrayList<>();
     private final Map<Range, Long> rangeAddresses = new LinkedHashMap<>();
     private long heapBytes = OWN_HEAP_BYTES;
@@ -41,7 +45,20 @@ final class ServiceEpoch implements AutoCloseable {
         openedNanos = nowNanos;
     }
 
-    long addressOf(ImportedFrame frame, Function<ImportedFrame.Mapping, KnownBinary> binaries) {
+    /** Of the frame that has that address in its profile. */
+    long addressOf(ImportedFrames frames, long ofProfile, Function<ImportedFrame.Mapping, KnownBinary> binaries) {
+        long fingerprint = frames.fingerprintAt(ofProfile);
+        long address = fingerprint == 0 ? MadeUpAddresses.NOWHERE : addressesByFingerprint.get(fingerprint);
+        if (address != MadeUpAddresses.NOWHERE) return address;
+        address = addressOf(frames.frameAt(ofProfile), binaries);
+        if (fingerprint != 0) {
+            addressesByFingerprint.put(fingerprint, address);
+            heapBytes += HEAP_BYTES_PER_FINGERPRINT;
+        }
+        return address;
+    }
+
+    private long addressOf(ImportedFrame frame, Function<ImportedFrame.Mapping, KnownBinary> binaries) {
         return switch (frame) {
             case ImportedFrame.Named named -> addressOf(named, named::toCode);
             case ImportedFrame.Compiled compiled -> addressOf(compiled, () -> Code.ofWire(compiled.code()));

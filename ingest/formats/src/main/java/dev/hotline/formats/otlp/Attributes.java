@@ -1,0 +1,170 @@
+package dev.hotline.formats.otlp;
+
+import dev.hotline.formats.flat.Flat;
+import dev.hotline.formats.imported.BadProfileException;
+import dev.hotline.formats.imported.ImportedLabels;
+import dev.hotline.formats.imported.SampleLabels;
+import dev.hotline.model.Limits;
+import dev.hotline.protocol.Labels;
+import dev.hotline.protocol.wire.Otlp;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Reads attributes, both those that a message states and those that it has by their indexes. The latter are decoded once. */
+final class Attributes {
+    private static final int MAX_COUNT = 4 * Limits.MAX_LABELS;
+    private static final String THREAD = "thread.id";
+    private static final int MAX_THREAD_DIGITS = 9;
+
+    /** Neither its name nor its text is clipped. */
+    final class Attribute {
+        final String name;
+        final String text;
+
+        /** -1 unless it is a thread's id. An id that is no small number stays a label. */
+        final int thread;
+
+        private ImportedLabels.@Nullable Shared label;
+
+        private Attribute(String name, String text) {
+            this.name = name;
+            this.text = text;
+            thread = name.equals(THREAD) ? smallNumberOf(text) : -1;
+        }
+
+        /** Adds nothing if it is empty. */
+        void addTo(List<ImportedLabels.Shared> others) {
+            if (name.isEmpty() || text.isEmpty()) return;
+            if (label == null) label = labels.share(name, text);
+            others.add(label);
+        }
+    }
+
+    private final Dictionary dictionary;
+    private final ImportedLabels labels;
+    private final @Nullable Attribute[] decoded;
+    private final Map<Integer, List<ImportedLabels.Shared>> labelsByLink = new HashMap<>();
+
+    Attributes(Dictionary dictionary, ImportedLabels labels) {
+        this.dictionary = dictionary;
+        this.labels = labels;
+        decoded = new @Nullable Attribute[dictionary.reserve(Otlp.Dictionary.ATTRIBUTES_FIELD_NUMBER)];
+        dictionary.reserve(Otlp.Dictionary.LINKS_FIELD_NUMBER);
+    }
+
+    private static int smallNumberOf(String text) {
+        if (text.isEmpty() || text.length() > MAX_THREAD_DIGITS) return -1;
+        for (int at = 0; at < text.length(); at++) if (text.charAt(at) < '0' || text.charAt(at) > '9') return -1;
+        return Integer.parseInt(text);
+    }
+
+    /** How many the owner has in that field of indexes. */
+    static int countOf(Flat owner, int field) {
+        int count = owner.sizeOf(field);
+        if (count > MAX_COUNT)
+            throw new BadProfileException("it has " + count + " attributes; the limit is " + MAX_COUNT);
+        return count;
+    }
+
+    Attribute at(Flat owner, int field, int place) {
+        int index = (int) owner.numberAt(field, place);
+        Attribute attribute = index >= 0 && index < decoded.length ? decoded[index] : null;
+        if (attribute != null) return attribute;
+        Flat stored = dictionary.attribute(index);
+        attribute = new Attribute(
+                dictionary.string(stored.int32(Otlp.Attribute.NAME_STRING_FIELD_NUMBER)),
+                textOf(stored.message(Otlp.Attribute.VALUE_FIELD_NUMBER)));
+        decoded[index] = attribute;
+        return attribute;
+    }
+
+    /** It is empty if there is no such attribute. */
+    String textOf(Flat owner, int field, String name) {
+        for (int place = 0; place < countOf(owner, field); place++) {
+            Attribute attribute = at(owner, field, place);
+            if (attribute.name.equals(name)) return attribute.text;
+        }
+        return "";
+    }
+
+    /** It is empty if there is no such list. */
+    Set<String> textsOf(Flat owner, int field, String name) {
+        for (int place = 0; place < countOf(owner, field); place++) {
+            if (!at(owner, field, place).name.equals(name)) continue;
+            Flat stored = dictionary.attribute((int) owner.numberAt(field, place));
+            return elementsOf(stored.message(Otlp.Attribute.VALUE_FIELD_NUMBER)).stream()
+                    .map(this::textOf)
+                    .collect(Collectors.toSet());
+        }
+        return Set.of();
+    }
+
+    /** It adds the link's to the list. */
+    SampleLabels labelsOf(List<ImportedLabels.Shared> stated, int link) {
+        if (link != 0) stated.addAll(labelsByLink.computeIfAbsent(link, this::labelsOfLink));
+        return labels.setOf(stated);
+    }
+
+    /** The ids of a trace and a span. An id of zeros stands for none. */
+    private List<ImportedLabels.Shared> labelsOfLink(int index) {
+        Flat link = dictionary.link(index);
+        List<ImportedLabels.Shared> ids = new ArrayList<>();
+        Map.of(Labels.TRACE_ID, Otlp.Link.TRACE_ID_FIELD_NUMBER, Labels.SPAN_ID, Otlp.Link.SPAN_ID_FIELD_NUMBER)
+                .forEach((name, field) -> {
+                    String hex = Labels.clip(HexFormat.of().formatHex(link.bytes(field)));
+                    if (hex.chars().anyMatch(digit -> digit != '0')) ids.add(labels.share(name, hex));
+                });
+        return ids;
+    }
+
+    /** Not clipped, since one may hold a list of others. */
+    Map<String, String> allOf(List<Flat> stated) {
+        Map<String, String> all = new LinkedHashMap<>();
+        for (Flat each : stated) {
+            String name = nameOf(each);
+            String text = textOf(each.message(Otlp.NamedValue.VALUE_FIELD_NUMBER));
+            if (!name.isEmpty() && !text.isEmpty()) all.put(name, text);
+        }
+        return all;
+    }
+
+    /** It is empty if there is no such list. */
+    List<Long> numbersOf(List<Flat> stated, String name) {
+        return stated.stream()
+                .filter(each -> nameOf(each).equals(name))
+                .flatMap(each -> elementsOf(each.message(Otlp.NamedValue.VALUE_FIELD_NUMBER)).stream())
+                .map(value -> value.choice() == Otlp.Value.WHOLE_FIELD_NUMBER ? value.number(value.choice()) : 0)
+                .toList();
+    }
+
+    private static List<Flat> elementsOf(Flat value) {
+        return value.choice() == Otlp.Value.ARRAY_FIELD_NUMBER
+                ? value.message(value.choice()).messages(Otlp.Value.Values.VALUES_FIELD_NUMBER)
+                : List.of();
+    }
+
+    private String nameOf(Flat stated) {
+        String name = stated.text(Otlp.NamedValue.NAME_FIELD_NUMBER);
+        return name.isEmpty() ? dictionary.string(stated.int32(Otlp.NamedValue.NAME_STRING_FIELD_NUMBER)) : name;
+    }
+
+    /** Lists, maps and bytes make no labels. */
+    private String textOf(Flat value) {
+        int field = value.choice();
+        return switch (field) {
+            case Otlp.Value.TEXT_FIELD_NUMBER -> value.text(field);
+            case Otlp.Value.TEXT_STRING_FIELD_NUMBER -> dictionary.string(value.int32(field));
+            case Otlp.Value.WHOLE_FIELD_NUMBER -> Long.toString(value.number(field));
+            case Otlp.Value.FRACTION_FIELD_NUMBER -> Double.toString(Double.longBitsToDouble(value.number(field)));
+            case Otlp.Value.TRUTH_FIELD_NUMBER -> Boolean.toString(value.number(field) != 0);
+            default -> "";
+        };
+    }
+}

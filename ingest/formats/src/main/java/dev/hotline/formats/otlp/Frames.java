@@ -1,0 +1,202 @@
+package dev.hotline.formats.otlp;
+
+import static dev.hotline.protocol.wire.Otlp.Function.FILE_STRING_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Otlp.Function.FIRST_LINE_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Otlp.Function.NAME_STRING_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Otlp.Function.SYMBOL_STRING_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Otlp.Line.COLUMN_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Otlp.Line.FUNCTION_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Otlp.Line.LINE_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Otlp.Location.ADDRESS_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Otlp.Location.LINES_FIELD_NUMBER;
+import static dev.hotline.protocol.wire.Otlp.Location.MAPPING_FIELD_NUMBER;
+
+import dev.hotline.formats.flat.Fingerprints;
+import dev.hotline.formats.flat.Flat;
+import dev.hotline.formats.imported.BadProfileException;
+import dev.hotline.formats.imported.ImportedFrame;
+import dev.hotline.formats.imported.ImportedFrames;
+import dev.hotline.formats.imported.Locations;
+import dev.hotline.formats.imported.MadeUpAddresses;
+import dev.hotline.model.Limits;
+import dev.hotline.protocol.OtelNames;
+import dev.hotline.protocol.code.Kind;
+import dev.hotline.protocol.wire.Otlp;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the dictionary's locations mean. */
+final class Frames implements ImportedFrames.Source {
+    private static final long NOT_DEFERRED = -1;
+
+    /** As far as {@code profile.frame.type} makes a difference. */
+    enum Type {
+        UNSTATED(Kind.UNKNOWN),
+        JAVASCRIPT(Kind.UNKNOWN),
+        KERNEL(Kind.KERNEL),
+        GO(Kind.NATIVE),
+        NATIVE(Kind.NATIVE),
+        OTHER(Kind.UNKNOWN);
+
+        final Kind kind;
+
+        Type(Kind kind) {
+            this.kind = kind;
+        }
+
+        static Type of(String stated) {
+            return switch (stated) {
+                case "" -> UNSTATED;
+                case "v8js" -> JAVASCRIPT;
+                case "kernel" -> KERNEL;
+                case "go" -> GO;
+                case "native", "rust" -> NATIVE;
+                default -> OTHER;
+            };
+        }
+    }
+
+    private final Dictionary dictionary;
+    private final Attributes attributes;
+    private final ImportedFrames frames;
+    private final ImportedFrame.@Nullable Mapping[] mappings;
+
+    // By location. Each is null or 0 until it is asked for.
+    private final @Nullable Type[] types;
+    private final long[] deferredAddresses;
+
+    Frames(Dictionary dictionary, Attributes attributes, ImportedFrames frames) {
+        this.dictionary = dictionary;
+        this.attributes = attributes;
+        this.frames = frames;
+        mappings = new ImportedFrame.@Nullable Mapping[dictionary.reserve(Otlp.Dictionary.MAPPINGS_FIELD_NUMBER)];
+        types = new @Nullable Type[dictionary.reserve(Otlp.Dictionary.LOCATIONS_FIELD_NUMBER)];
+        deferredAddresses = new long[types.length];
+    }
+
+    Type typeOf(int location) {
+        Type type = location >= 0 && location < types.length ? types[location] : null;
+        if (type == null) {
+            type = Type.of(attributes.textOf(
+                    dictionary.location(location), Otlp.Location.ATTRIBUTES_FIELD_NUMBER, "profile.frame.type"));
+            types[location] = type;
+        }
+        return type;
+    }
+
+    /** Whether OpenTelemetry's eBPF profiler has named it from Go's own table, which it does with no inlined calls. */
+    boolean isNamedFromGosTable(int location) {
+        if (typeOf(location) != Type.GO) return false;
+        Flat stored = dictionary.location(location);
+        int mapping = stored.int32(MAPPING_FIELD_NUMBER);
+        return stored.sizeOf(LINES_FIELD_NUMBER) == 1
+                && mapping != 0
+                && !idOf(dictionary.mapping(mapping), OtelNames.FILE_ID).isEmpty();
+    }
+
+    /** Returns {@link MadeUpAddresses#NOWHERE} unless the location's own lines say all that there is to say of its frame. */
+    long deferredAddressOf(int location, boolean mapsScripts) {
+        Type type = typeOf(location);
+        if (mapsScripts && (type == Type.JAVASCRIPT || type == Type.UNSTATED)) return MadeUpAddresses.NOWHERE;
+        try {
+            if (deferredAddresses[location] == 0) deferredAddresses[location] = defer(location, type);
+        } catch (BadProfileException e) {
+            throw e.in("location " + location);
+        }
+        return deferredAddresses[location] == NOT_DEFERRED ? MadeUpAddresses.NOWHERE : deferredAddresses[location];
+    }
+
+    /** The fingerprint has all that {@link #frameOf} depends on, and making it checks every index that is read there. */
+    private long defer(int index, Type type) {
+        Flat location = dictionary.location(index);
+        int lineCount = location.sizeOf(LINES_FIELD_NUMBER);
+        if (lineCount > Limits.MAX_INLINE_DEPTH + 1 || isNamedFromGosTable(index)) return NOT_DEFERRED;
+        ImportedFrame.Mapping mapping = mappingOf(location);
+        long fingerprint = Fingerprints.with(Fingerprints.START, type.ordinal());
+        if (mapping != null)
+            fingerprint = Fingerprints.with(
+                    fingerprint, mapping.isKernel() ? 1 : location.number(ADDRESS_FIELD_NUMBER) == 0 ? 2 : 3);
+        long textBytes = 0;
+        for (int at = 0; at < lineCount; at++) {
+            Flat line = location.messageAt(LINES_FIELD_NUMBER, at);
+            Flat function = dictionary.function(line.int32(FUNCTION_FIELD_NUMBER));
+            int name = function.int32(NAME_STRING_FIELD_NUMBER);
+            int symbol = function.int32(SYMBOL_STRING_FIELD_NUMBER);
+            int file = function.int32(FILE_STRING_FIELD_NUMBER);
+            fingerprint = dictionary.withString(dictionary.withString(fingerprint, name), symbol);
+            fingerprint = Fingerprints.with(
+                    dictionary.withString(fingerprint, file), function.number(FIRST_LINE_FIELD_NUMBER));
+            fingerprint = Fingerprints.with(
+                    Fingerprints.with(fingerprint, line.number(LINE_FIELD_NUMBER)), line.number(COLUMN_FIELD_NUMBER));
+            int sizeBytes = dictionary.sizeOfString(name);
+            // A symbol's length says nothing of that of its demangled name, which must be counted.
+            if (sizeBytes == 0 || (symbol != 0 && dictionary.string(name).startsWith("_"))) return NOT_DEFERRED;
+            textBytes += Math.min(sizeBytes, Limits.MAX_TEXT_CHARS)
+                    + Math.min(dictionary.sizeOfString(file), Limits.MAX_TEXT_CHARS);
+        }
+        return lineCount == 0 || fingerprint == 0
+                ? NOT_DEFERRED
+                : frames.defer(this, index, fingerprint, lineCount, textBytes);
+    }
+
+    @Override
+    public ImportedFrame frameOf(int index) {
+        Locations.Location location = location(index, false);
+        return ImportedFrame.of(location.lines(), location.mapping(), location.address(), location.kind());
+    }
+
+    Locations.Location location(int index, boolean isCaller) {
+        Flat location = dictionary.location(index);
+        Type type = typeOf(index);
+        // OpenTelemetry's eBPF profiler counts V8's columns from 0. In a minified script, one off is another line.
+        int firstColumn = type == Type.JAVASCRIPT ? 0 : 1;
+        List<ImportedFrame.Line> lines = new ArrayList<>();
+        for (Flat line : location.messages(LINES_FIELD_NUMBER)) lines.add(line(line, firstColumn));
+        return new Locations.Location(
+                lines,
+                mappingOf(location),
+                location.number(ADDRESS_FIELD_NUMBER),
+                type.kind,
+                !isNamedFromGosTable(index)
+                        ? Locations.Lines.WHOLE
+                        : isCaller ? Locations.Lines.AFTER_CALL : Locations.Lines.FLATTENED);
+    }
+
+    private ImportedFrame.Line line(Flat line, int firstColumn) {
+        Flat function = dictionary.function(line.int32(FUNCTION_FIELD_NUMBER));
+        return new ImportedFrame.Line(
+                dictionary.string(function.int32(NAME_STRING_FIELD_NUMBER)),
+                dictionary.string(function.int32(SYMBOL_STRING_FIELD_NUMBER)),
+                dictionary.string(function.int32(FILE_STRING_FIELD_NUMBER)),
+                function.number(FIRST_LINE_FIELD_NUMBER),
+                line.number(LINE_FIELD_NUMBER),
+                line.number(COLUMN_FIELD_NUMBER) + 1 - firstColumn);
+    }
+
+    private ImportedFrame.@Nullable Mapping mappingOf(Flat location) {
+        int index = location.int32(MAPPING_FIELD_NUMBER);
+        if (index == 0) return null;
+        Flat stored = dictionary.mapping(index);
+        ImportedFrame.Mapping mapping = mappings[index];
+        if (mapping != null) return mapping;
+        String path = dictionary.string(stored.int32(Otlp.Mapping.PATH_STRING_FIELD_NUMBER));
+        String buildId = idOf(stored, OtelNames.BUILD_ID);
+        String fileId = idOf(stored, OtelNames.FILE_ID);
+        // OpenTelemetry's eBPF profiler, known by its own kind of id, gives ELF addresses.
+        mapping = fileId.isEmpty()
+                ? new ImportedFrame.Mapping(
+                        path,
+                        buildId,
+                        stored.number(Otlp.Mapping.START_FIELD_NUMBER),
+                        stored.number(Otlp.Mapping.LIMIT_FIELD_NUMBER),
+                        stored.number(Otlp.Mapping.FILE_OFFSET_FIELD_NUMBER))
+                : new ImportedFrame.Mapping(path, buildId.isEmpty() ? fileId : buildId, 0, 0, 0);
+        mappings[index] = mapping;
+        return mapping;
+    }
+
+    private String idOf(Flat mapping, String name) {
+        return attributes.textOf(mapping, Otlp.Mapping.ATTRIBUTES_FIELD_NUMBER, name);
+    }
+}
