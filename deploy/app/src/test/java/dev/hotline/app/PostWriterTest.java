@@ -10,6 +10,7 @@ import dev.hotline.formats.imported.ImportedProcess;
 import dev.hotline.formats.imported.ImportedProfile;
 import dev.hotline.formats.send.KnownBinary;
 import dev.hotline.formats.send.SharedEpochs;
+import dev.hotline.formats.send.Shipment;
 import dev.hotline.gateway.once.PostId;
 import dev.hotline.gateway.once.PostWriter;
 import dev.hotline.gateway.once.PostWriter.Outcome;
@@ -79,7 +80,7 @@ class PostWriterTest {
                                 new long[0],
                                 0,
                                 Map.of()));
-            epochs.send(new SharedEpochs.Shipment(
+            epochs.send(new Shipment(
                     profile,
                     new Naming(new ProcessLabels("any", "", Map.of()), false, false),
                     0,

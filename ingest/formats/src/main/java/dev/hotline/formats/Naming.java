@@ -51,7 +51,7 @@ public record Naming(
         return versionIsChosen || stated == null ? fallback.version() : stated;
     }
 
-    /** Past the limit on labels, the profile's last ones are left out. */
+    /** In the order of their names. Past the limit on labels, the profile's last ones are left out. */
     public Map<String, String> labelsOf(ImportedProcess process) {
         Map<String, String> labels = new TreeMap<>(fallback.labels());
         if (host != null && !process.labels.containsKey(Coverage.HOST) && labels.size() < Limits.MAX_LABELS)

@@ -2,6 +2,7 @@ package dev.hotline.gateway;
 
 import dev.hotline.formats.send.KnownBinary;
 import dev.hotline.formats.send.SharedEpochs;
+import dev.hotline.formats.send.Shipment;
 import dev.hotline.gateway.once.PostId;
 import dev.hotline.gateway.once.PostWriter;
 import dev.hotline.model.Limits;
@@ -31,7 +32,7 @@ final class PostedProfile implements PostWriter.Post {
     private final Sender sender;
     private final Upload upload;
     private final long shiftNanos;
-    private final SharedEpochs.Shipment shipment;
+    private final Shipment shipment;
     private final PostId id;
     private final List<String> notices = new ArrayList<>();
     private boolean isRepeat;
@@ -46,7 +47,7 @@ final class PostedProfile implements PostWriter.Post {
         upload = received.upload();
         shiftNanos = upload.date(request.now(), received.keepsTime());
         if (!leftOut().isEmpty()) notices.add(leftOut());
-        shipment = new SharedEpochs.Shipment(
+        shipment = new Shipment(
                 upload.profile(),
                 received.naming(),
                 shiftNanos,

@@ -8,6 +8,7 @@ import dev.hotline.formats.imported.ImportedProcess;
 import dev.hotline.formats.imported.ImportedProfile;
 import dev.hotline.formats.send.KnownBinary;
 import dev.hotline.formats.send.SharedEpochs;
+import dev.hotline.formats.send.Shipment;
 import dev.hotline.model.Coverage;
 import dev.hotline.model.LineRow;
 import dev.hotline.model.MergedStacks;
@@ -92,7 +93,7 @@ class SharedEpochsTest {
     }
 
     private void send(SharedEpochs epochs, ImportedProfile profile) {
-        epochs.send(new SharedEpochs.Shipment(profile, NAMING, 0, KnownBinary::none, (_, _) -> true));
+        epochs.send(new Shipment(profile, NAMING, 0, KnownBinary::none, (_, _) -> true));
     }
 
     private void flush() {

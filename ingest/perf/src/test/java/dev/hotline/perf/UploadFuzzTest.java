@@ -12,6 +12,7 @@ import dev.hotline.formats.imported.BadProfileException;
 import dev.hotline.formats.imported.ScriptMaps;
 import dev.hotline.formats.send.KnownBinary;
 import dev.hotline.formats.send.SharedEpochs;
+import dev.hotline.formats.send.Shipment;
 import dev.hotline.perf.capture.Upload;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProcessLabels;
@@ -56,8 +57,7 @@ class UploadFuzzTest {
                 HotlineProducer producer =
                         HotlineProducer.builder().blocking().writeTo(new MemorySink(resolver::receive))) {
             SharedEpochs.sendAlone(
-                    producer,
-                    new SharedEpochs.Shipment(upload.profile(), NAMING, shiftNanos, KnownBinary::none, (_, _) -> true));
+                    producer, new Shipment(upload.profile(), NAMING, shiftNanos, KnownBinary::none, (_, _) -> true));
         }
         return profile;
     }

@@ -3,6 +3,7 @@ package dev.hotline.formats.flat;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
 import java.security.SecureRandom;
 
 /**
@@ -16,6 +17,7 @@ public final class Fingerprints {
     /** The fingerprint of nothing. */
     public static final long START = KEYS.nextLong();
 
+    private static final long TEXT_START = KEYS.nextLong();
     private static final long INNER_KEY = KEYS.nextLong();
 
     private Fingerprints() {}
@@ -35,8 +37,13 @@ public final class Fingerprints {
         return all;
     }
 
+    public static long of(String text) {
+        byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+        return of(bytes, 0, bytes.length);
+    }
+
     static long of(byte[] bytes, int start, int sizeBytes) {
-        long fingerprint = with(START, sizeBytes);
+        long fingerprint = with(TEXT_START, sizeBytes);
         int at = start;
         int end = start + sizeBytes;
         for (; at + Long.BYTES <= end; at += Long.BYTES) fingerprint = with(fingerprint, (long) WORDS.get(bytes, at));

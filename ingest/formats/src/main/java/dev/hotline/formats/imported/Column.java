@@ -4,11 +4,12 @@ import dev.hotline.model.Limits;
 import dev.hotline.producer.Event;
 import java.util.List;
 import java.util.Locale;
-import java.util.PrimitiveIterator;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** One event of a table, and how a row's values become its count and its weight. */
 record Column(
@@ -29,8 +30,9 @@ record Column(
     }
 
     private static boolean countsEveryWeight(SampleTable table, Pairing.Pair pair) {
-        PrimitiveIterator.OfLong counts = table.values(pair.countAt()).iterator();
-        return table.values(pair.valueAt()).allMatch(value -> counts.nextLong() != 0 || value == 0);
+        long[] counts = table.values(pair.countAt());
+        long[] values = table.values(pair.valueAt());
+        return IntStream.range(0, values.length).allMatch(row -> counts[row] != 0 || values[row] == 0);
     }
 
     /** Counts of periods weigh that many periods, unless another value already has that weight. */
@@ -49,7 +51,8 @@ record Column(
         boolean weighsPeriods = countsPeriods && period.weight() > 0 && !siblings.contains(period.type());
         boolean counted = weighsPeriods
                 || Meanings.countsSamples(type)
-                || (table.header().isTimed() && table.values(pair.valueAt()).allMatch(value -> value == 1));
+                || (table.header().isTimed()
+                        && LongStream.of(table.values(pair.valueAt())).allMatch(value -> value == 1));
         return new Column(
                 Meanings.eventOf(weighsPeriods ? period.type() : type, counted, table, siblings),
                 table,
@@ -68,7 +71,8 @@ record Column(
             return value == 0 || Math.abs(value - periods * periodUnits) < periods;
         };
         boolean counted = table.header().isTimed()
-                || (periodUnits > 0 && table.values(pair.valueAt()).allMatch(isWholePeriods));
+                || (periodUnits > 0
+                        && LongStream.of(table.values(pair.valueAt())).allMatch(isWholePeriods));
         return new Column(Meanings.eventOf(type, counted, table, siblings), table, pair, type.weightPerUnit(), row -> {
             long value = row.values()[pair.valueAt()];
             if (row.unixNanos() != null) return 1;
@@ -82,12 +86,15 @@ record Column(
     }
 
     boolean hasValue(LongPredicate wanted) {
-        return typeIndexes().stream().anyMatch(at -> table.values(at).anyMatch(wanted));
+        for (int at : typeIndexes()) for (long value : table.values(at)) if (wanted.test(value)) return true;
+        return false;
     }
 
     long firstNegativeRow() {
         return typeIndexes().stream()
-                .mapToLong(at -> table.values(at).takeWhile(value -> value >= 0).count())
+                .mapToLong(at -> LongStream.of(table.values(at))
+                        .takeWhile(value -> value >= 0)
+                        .count())
                 .min()
                 .orElseThrow();
     }
@@ -100,12 +107,15 @@ record Column(
     Column numbered(int number) {
         String suffix = " #" + number;
         String name = Limits.clip(event.name(), Limits.MAX_LABEL_CHARS - suffix.length()) + suffix;
-        Event renamed = new Event(name, event.unit(), event.measure(), event.counted(), event.secondary());
-        return new Column(renamed, table, pair, weightPerUnit, counts);
+        return as(new Event(name, event.unit(), event.measure(), event.counted(), event.secondary()));
     }
 
     Column asSecondary() {
-        return new Column(event.asSecondary(), table, pair, weightPerUnit, counts);
+        return as(event.asSecondary());
+    }
+
+    Column as(Event other) {
+        return new Column(other, table, pair, weightPerUnit, counts);
     }
 
     /** All of a snapshot has one time, even where each object has the time of its allocation. */

@@ -1,19 +1,16 @@
 package dev.hotline.formats.imported;
 
-import dev.hotline.model.Limits;
+import dev.hotline.formats.flat.Fingerprints;
+import dev.hotline.formats.imported.SampleLabels.Shared;
 import dev.hotline.model.Usage;
 import dev.hotline.protocol.Labels;
-import dev.hotline.protocol.wire.Label;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** A profile's labels, within their limits. */
 public final class ImportedLabels {
@@ -26,12 +23,6 @@ public final class ImportedLabels {
             "traceid", Labels.TRACE_ID,
             "spanid", Labels.SPAN_ID,
             "profileid", Labels.SPAN_ID);
-
-    private static final Comparator<Label> BY_NAME =
-            (one, other) -> one.getName().compareTo(other.getName());
-
-    /** A label that any number of samples may have. Other profilers spell some of ours as {@code thread.name} or {@code traceID}. */
-    public record Shared(Label stated, @Nullable Label underOurName) {}
 
     private final ImportedProfile profile;
     private final Map<Map<String, String>, SampleLabels> sets = new HashMap<>();
@@ -77,23 +68,14 @@ public final class ImportedLabels {
                 name,
                 _ -> OUR_NAMES.getOrDefault(
                         SEPARATOR.matcher(name.toLowerCase(Locale.ROOT)).replaceAll(""), ""));
-        return new Shared(Labels.toWire(name, value), ours.isEmpty() ? null : Labels.toWire(ours, value));
+        return new Shared(
+                Labels.toWire(name, value),
+                ours.isEmpty() ? null : Labels.toWire(ours, value),
+                Fingerprints.withAll(Fingerprints.START, Fingerprints.of(name), Fingerprints.of(value)));
     }
 
-    /** Of two with one name, the later holds. Our names are added where there is room, and the stated ones stay too. */
     public SampleLabels setOf(List<Shared> labels) {
-        List<Label> sorted = new ArrayList<>(labels.size() + 1);
-        for (int at = labels.size() - 1; at >= 0; at--) addIfAbsent(labels.get(at).stated, sorted);
-        for (int at = labels.size() - 1; at >= 0 && sorted.size() < Limits.MAX_LABELS; at--) {
-            Label ours = labels.get(at).underOurName;
-            if (ours != null) addIfAbsent(ours, sorted);
-        }
-        profile.countHeap(HEAP_BYTES_PER_LABEL + (long) Long.BYTES * sorted.size());
-        return new SampleLabels(sorted);
-    }
-
-    private static void addIfAbsent(Label label, List<Label> sorted) {
-        int place = Collections.binarySearch(sorted, label, BY_NAME);
-        if (place < 0) sorted.add(-place - 1, label);
+        profile.countHeap(2L * (HEAP_BYTES_PER_LABEL + (long) Long.BYTES * labels.size()));
+        return new SampleLabels(labels);
     }
 }

@@ -4,7 +4,6 @@ import dev.hotline.model.Limits;
 import dev.hotline.producer.Event;
 import dev.hotline.producer.Sample;
 import dev.hotline.protocol.Labels;
-import dev.hotline.protocol.wire.Label;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -16,6 +15,7 @@ public final class ImportedProcess {
     private static final int HEAP_BYTES_PER_ENTRY = 80;
     private static final long MAX_VALUE = (1L << Limits.MAX_WEIGHT_BITS) - 1;
     private static final int MAX_VALUE_BITS = 56;
+    private static final Comparator<Entry> BY_TIME = Comparator.comparingLong(Entry::unixNanos);
     static final String NEGATIVE = "a value is negative, as in the difference of two profiles";
 
     /**
@@ -52,10 +52,6 @@ public final class ImportedProcess {
             return new Entry(event, unixNanos, spanNanos, count, weight, otherAddresses, thread, labels, isCut);
         }
 
-        public List<Label> wireLabels() {
-            return labels instanceof SampleLabels ready ? ready.wire : Labels.toWire(labels);
-        }
-
         public Sample toSample() {
             Sample sample = Sample.of(event, unixNanos, weight, addresses)
                     .counted(count)
@@ -70,8 +66,7 @@ public final class ImportedProcess {
             if ((count | weight) >>> MAX_VALUE_BITS != 0)
                 throw new BadProfileException("a value comes to " + Math.max(count, weight) + " " + event.unit()
                         + "; the limit is 2^" + MAX_VALUE_BITS);
-            if (labels.size() > Limits.MAX_LABELS)
-                throw new BadProfileException("it has " + labels.size() + " labels; the limit is " + Limits.MAX_LABELS);
+            if (!(labels instanceof SampleLabels)) SampleLabels.checkCount(labels.size());
         }
     }
 
@@ -120,9 +115,9 @@ public final class ImportedProcess {
         }
     }
 
-    /** In order of time. */
+    /** In order of time. The labels of each are {@link SampleLabels}. */
     public List<Entry> entries() {
-        entries.sort(Comparator.comparingLong(Entry::unixNanos));
+        entries.sort(BY_TIME);
         return entries;
     }
 

@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Samples with one value for each of some types: a pprof profile, or OTLP's profiles of the same samples. */
@@ -38,7 +37,7 @@ public interface SampleTable {
     Header header();
 
     /** Each row's value of one type. */
-    LongStream values(int typeAt);
+    long[] values(int typeAt);
 
     /** A row that cannot be read, or for which the action throws, goes to {@code faults} with its place. */
     void forEachRow(Consumer<Row> action, Consumer<BadProfileException> faults);

@@ -1,13 +1,10 @@
 package dev.hotline.formats.imported;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toList;
-import static java.util.stream.Collectors.toSet;
-
 import dev.hotline.producer.Event;
 import dev.hotline.protocol.event.Measure;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,20 +15,22 @@ public final class SampleTables {
     /** A host's hundreds of processes have the same few types. */
     private final Map<List<Object>, List<Pairing.Pair>> pairsByTypes = new HashMap<>();
 
+    private final Map<Event, Event> events = new HashMap<>();
+
     /** {@code defaultType} is empty if the profile names none. */
     public void add(List<? extends SampleTable> tables, String defaultType, ImportedProcess process) {
-        Set<ValueType> siblings = tables.stream()
-                .flatMap(table -> table.header().types().stream())
-                .collect(toSet());
+        Set<ValueType> siblings = new HashSet<>();
+        for (SampleTable table : tables) siblings.addAll(table.header().types());
         List<Column> all = new ArrayList<>();
         for (SampleTable table : tables) all.addAll(columnsOf(table, siblings, process));
         if (all.isEmpty()) return;
         List<Column> columns = withoutFalling(all, process);
         String defaultEvent = defaultOf(columns, defaultType).name();
-        columns.stream()
-                .map(column -> column.event().name().equals(defaultEvent) ? column : column.asSecondary())
-                .collect(groupingBy(Column::table, LinkedHashMap::new, toList()))
-                .forEach((table, ofTable) -> addRows(table, ofTable, process));
+        Map<SampleTable, List<Column>> byTable = new LinkedHashMap<>();
+        for (Column column : columns)
+            byTable.computeIfAbsent(column.table(), _ -> new ArrayList<>())
+                    .add(column.event().name().equals(defaultEvent) ? column : column.asSecondary());
+        byTable.forEach((table, ofTable) -> addRows(table, ofTable, process));
     }
 
     /** Two values of the same samples under one name would count their work twice, so the later is numbered. */
@@ -44,7 +43,9 @@ public final class SampleTables {
                 pairsByTypes.computeIfAbsent(List.of(types, periodType), _ -> Pairing.of(types, periodType))) {
             Column column = Column.of(table, pair, siblings, process.profile.warnings()::add);
             int use = uses.merge(List.of(column.event().name(), column.event().unit()), 1, Integer::sum);
-            columns.add(use == 1 ? column : column.numbered(use));
+            // A batch is found sooner by the very same event.
+            Event event = events.computeIfAbsent(column.event(), first -> first);
+            columns.add(use == 1 ? column.as(event) : column.numbered(use));
         }
         return columns;
     }
@@ -65,6 +66,7 @@ public final class SampleTables {
 
     /** pprof takes the last type. Datadog's profiles end in a heap's, and CPU time is what their users look for. */
     private static Event defaultOf(List<Column> columns, String defaultType) {
+        if (columns.size() == 1) return columns.getFirst().event();
         return columns.stream()
                 .filter(column -> !defaultType.isEmpty() && column.hasTypeNamed(defaultType))
                 .findFirst()

@@ -31,7 +31,7 @@ final class Attributes {
         /** -1 unless it is a thread's id. An id that is no small number stays a label. */
         final int thread;
 
-        private ImportedLabels.@Nullable Shared label;
+        private SampleLabels.@Nullable Shared label;
 
         private Attribute(String name, String text) {
             this.name = name;
@@ -40,7 +40,7 @@ final class Attributes {
         }
 
         /** Adds nothing if it is empty. */
-        void addTo(List<ImportedLabels.Shared> others) {
+        void addTo(List<SampleLabels.Shared> others) {
             if (name.isEmpty() || text.isEmpty()) return;
             if (label == null) label = labels.share(name, text);
             others.add(label);
@@ -50,7 +50,7 @@ final class Attributes {
     private final Dictionary dictionary;
     private final ImportedLabels labels;
     private final @Nullable Attribute[] decoded;
-    private final Map<Integer, List<ImportedLabels.Shared>> labelsByLink = new HashMap<>();
+    private final Map<Integer, List<SampleLabels.Shared>> labelsByLink = new HashMap<>();
 
     Attributes(Dictionary dictionary, ImportedLabels labels) {
         this.dictionary = dictionary;
@@ -107,15 +107,15 @@ final class Attributes {
     }
 
     /** It adds the link's to the list. */
-    SampleLabels labelsOf(List<ImportedLabels.Shared> stated, int link) {
+    SampleLabels labelsOf(List<SampleLabels.Shared> stated, int link) {
         if (link != 0) stated.addAll(labelsByLink.computeIfAbsent(link, this::labelsOfLink));
         return labels.setOf(stated);
     }
 
     /** The ids of a trace and a span. An id of zeros stands for none. */
-    private List<ImportedLabels.Shared> labelsOfLink(int index) {
+    private List<SampleLabels.Shared> labelsOfLink(int index) {
         Flat link = dictionary.link(index);
-        List<ImportedLabels.Shared> ids = new ArrayList<>();
+        List<SampleLabels.Shared> ids = new ArrayList<>();
         Map.of(Labels.TRACE_ID, Otlp.Link.TRACE_ID_FIELD_NUMBER, Labels.SPAN_ID, Otlp.Link.SPAN_ID_FIELD_NUMBER)
                 .forEach((name, field) -> {
                     String hex = Labels.clip(HexFormat.of().formatHex(link.bytes(field)));

@@ -14,7 +14,6 @@ import static dev.hotline.protocol.wire.Otlp.Sample.VALUES_FIELD_NUMBER;
 import dev.hotline.formats.flat.Fingerprints;
 import dev.hotline.formats.flat.Flat;
 import dev.hotline.formats.imported.BadProfileException;
-import dev.hotline.formats.imported.ImportedLabels;
 import dev.hotline.formats.imported.Period;
 import dev.hotline.formats.imported.SampleLabels;
 import dev.hotline.formats.imported.SampleTable;
@@ -27,7 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.LongStream;
 
 /**
  * Profiles of the same samples, as one table. OTLP has one type to a profile, so a Go CPU profile arrives as two, of
@@ -41,6 +39,7 @@ final class ProfileTable implements SampleTable {
     private final int resourceAt;
     private final Attributes attributes;
     private final Stacks stacks;
+    private final int rowCount;
     private final Header header;
     private final Set<String> comments;
 
@@ -59,15 +58,16 @@ final class ProfileTable implements SampleTable {
         this.attributes = attributes;
         this.stacks = stacks;
         Flat first = profiles.getFirst();
-        int soundCount = 0;
+        int rows = 0;
         boolean isTimed = true;
         boolean hasValues = false;
         for (Flat sample : first.messages(SAMPLES_FIELD_NUMBER)) {
             if (rowCountOf(sample) == 0) continue;
-            soundCount++;
+            rows += rowCountOf(sample);
             isTimed &= sample.sizeOf(UNIX_NANOS_FIELD_NUMBER) > 0;
             hasValues |= sample.sizeOf(VALUES_FIELD_NUMBER) > 0;
         }
+        rowCount = rows;
         Period period =
                 new Period(dictionary.type(first.message(PERIOD_TYPE_FIELD_NUMBER)), first.number(PERIOD_FIELD_NUMBER));
         List<ValueType> types = new ArrayList<>();
@@ -75,7 +75,7 @@ final class ProfileTable implements SampleTable {
         for (Flat profile : profiles) {
             ValueType type = dictionary.type(profile.message(SAMPLE_TYPE_FIELD_NUMBER));
             // With neither values nor a period, all that is known is how many samples there are.
-            if (soundCount > 0 && !hasValues && period.weightOf(type) == 0) type = new ValueType(type.name(), "count");
+            if (rowCount > 0 && !hasValues && period.weightOf(type) == 0) type = new ValueType(type.name(), "count");
             unstatedValues[types.size()] =
                     type.isCount() ? 1 : Math.max(1, period.weightOf(type) / type.weightPerUnit());
             types.add(type);
@@ -87,7 +87,7 @@ final class ProfileTable implements SampleTable {
                 period,
                 startNanos == 0 ? writtenNanos : startNanos + durationNanos,
                 durationNanos,
-                soundCount > 0 && isTimed);
+                rowCount > 0 && isTimed);
         comments = attributes.textsOf(first, PROFILE_ATTRIBUTES, OtelNames.COMMENTS);
     }
 
@@ -156,10 +156,13 @@ final class ProfileTable implements SampleTable {
     }
 
     @Override
-    public LongStream values(int typeAt) {
-        return profiles.get(typeAt).messages(SAMPLES_FIELD_NUMBER).stream().mapMultiToLong((sample, values) -> {
-            for (int row = 0; row < rowCountOf(sample); row++) values.accept(valueOf(typeAt, sample, row));
-        });
+    public long[] values(int typeAt) {
+        long[] values = new long[rowCount];
+        int at = 0;
+        for (Flat sample : profiles.get(typeAt).messages(SAMPLES_FIELD_NUMBER)) {
+            for (int row = 0; row < rowCountOf(sample); row++) values[at++] = valueOf(typeAt, sample, row);
+        }
+        return values;
     }
 
     @Override
@@ -182,16 +185,16 @@ final class ProfileTable implements SampleTable {
 
     private void forEachRowOf(int sampleAt, List<Attributes.Attribute> common, Consumer<Row> action) {
         Flat sample = profiles.getFirst().messageAt(SAMPLES_FIELD_NUMBER, sampleAt);
-        int rowCount = rowCountOf(sample);
+        int ownRowCount = rowCountOf(sample);
         int timeCount = sample.sizeOf(UNIX_NANOS_FIELD_NUMBER);
         // In versions before the stack table, a sample reads as one with neither.
-        if (rowCount == 0)
+        if (ownRowCount == 0)
             throw new BadProfileException(
                     timeCount == 0
                             ? "it has neither values nor times, as in an older version of OTLP"
                             : "it has " + sample.sizeOf(VALUES_FIELD_NUMBER) + " values and " + timeCount + " times");
         int attributeCount = common.size() + Attributes.countOf(sample, SAMPLE_ATTRIBUTES);
-        List<ImportedLabels.Shared> stated = new ArrayList<>(attributeCount);
+        List<SampleLabels.Shared> stated = new ArrayList<>(attributeCount);
         int thread = 0;
         for (int at = 0; at < attributeCount; at++) {
             Attributes.Attribute attribute =
@@ -201,7 +204,7 @@ final class ProfileTable implements SampleTable {
         }
         SampleLabels labels = attributes.labelsOf(stated, sample.int32(LINK_FIELD_NUMBER));
         long[] addresses = stacks.addressesOf(sample.int32(STACK_FIELD_NUMBER));
-        for (int row = 0; row < rowCount; row++) {
+        for (int row = 0; row < ownRowCount; row++) {
             long[] values = new long[profiles.size()];
             for (int at = 0; at < values.length; at++)
                 values[at] = valueOf(at, profiles.get(at).messageAt(SAMPLES_FIELD_NUMBER, sampleAt), row);

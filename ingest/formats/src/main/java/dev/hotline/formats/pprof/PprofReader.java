@@ -225,9 +225,10 @@ public final class PprofReader implements SampleTable {
     }
 
     @Override
-    public LongStream values(int typeAt) {
+    public long[] values(int typeAt) {
         return pprof.messages(SAMPLES_FIELD_NUMBER).stream()
-                .mapToLong(sample -> hasAllValues(sample) ? sample.numberAt(VALUES_FIELD_NUMBER, typeAt) : 0);
+                .mapToLong(sample -> hasAllValues(sample) ? sample.numberAt(VALUES_FIELD_NUMBER, typeAt) : 0)
+                .toArray();
     }
 
     private boolean hasAllValues(Flat sample) {

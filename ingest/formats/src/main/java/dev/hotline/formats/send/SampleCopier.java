@@ -3,20 +3,17 @@ package dev.hotline.formats.send;
 import dev.hotline.formats.imported.ImportedFrame;
 import dev.hotline.formats.imported.ImportedFrames;
 import dev.hotline.formats.imported.ImportedProcess;
+import dev.hotline.formats.imported.SampleLabels;
 import dev.hotline.model.Limits;
-import dev.hotline.protocol.Labels;
-import dev.hotline.protocol.wire.Label;
 import dev.hotline.protocol.wire.SampleFlag;
-import dev.hotline.protocol.wire.SampledProcess;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 
 /** Adds one profile's samples to its services' epochs, with each frame at the address that it has there. */
 final class SampleCopier {
-    private final SharedEpochs.Shipment shipment;
+    private final Shipment shipment;
     private final ImportedFrames frames;
     private final Function<ImportedFrame.Mapping, KnownBinary> binaries;
     /** By the place of a frame, plus one. Each holds only where {@link #turns} has the present turn, so none is cleared. */
@@ -26,37 +23,31 @@ final class SampleCopier {
     private int turn;
     private long[] stack = {};
 
-    SampleCopier(SharedEpochs.Shipment shipment) {
+    SampleCopier(Shipment shipment) {
         this.shipment = shipment;
-        frames = shipment.profile().frames;
+        frames = shipment.profile.frames;
         addresses = new long[frames.count() + 1];
         turns = new int[addresses.length];
         Map<ImportedFrame.Mapping, KnownBinary> known = new HashMap<>();
-        binaries = mapping -> known.computeIfAbsent(mapping, shipment.binaries());
+        binaries = mapping -> known.computeIfAbsent(mapping, shipment.binaries);
     }
 
-    void copy(List<ImportedProcess> processes, ServiceEpoch epoch) {
+    void copy(List<Shipment.Part> parts, ServiceEpoch epoch) {
         turn++;
-        for (ImportedProcess process : processes) {
-            List<ImportedProcess.Entry> entries = process.entries();
-            SampledProcess.Builder sampled = SampledProcess.newBuilder()
-                    .addAllLabels(Labels.toWire(shipment.naming().labelsOf(process)));
-            if (entries.stream().anyMatch(entry -> entry.event().measure().isOfSnapshots()))
-                sampled.setSnapshotSalt(ThreadLocalRandom.current().nextInt() | 1);
-            SampledProcess built = sampled.build();
-            for (ImportedProcess.Entry entry : entries) {
-                if (shipment.wanted().test(process, entry)) copy(entry, built, epoch);
+        for (Shipment.Part part : parts) {
+            for (ImportedProcess.Entry entry : part.entries()) {
+                if (shipment.wanted.test(part.process(), entry)) copy(entry, part.wire(), epoch);
             }
         }
     }
 
-    private void copy(ImportedProcess.Entry entry, SampledProcess process, ServiceEpoch epoch) {
+    private void copy(ImportedProcess.Entry entry, byte[] process, ServiceEpoch epoch) {
         // One more than the limit, so that a deeper sample is marked as cut.
         int depth = Math.min(entry.addresses().length, Limits.MAX_STACK_DEPTH + 1);
         if (stack.length < depth) stack = new long[2 * depth];
         for (int at = 0; at < depth; at++) stack[at] = addressIn(epoch, entry.addresses()[at]);
-        long timeNanos = entry.unixNanos() + shipment.shiftNanos();
-        List<Label> labels = entry.wireLabels();
+        long timeNanos = entry.unixNanos() + shipment.shiftNanos;
+        SampleLabels labels = (SampleLabels) entry.labels();
         epoch.process.sample(entry.event(), timeNanos, entry.count(), entry.weight(), batch -> {
             batch.add(
                     timeNanos,
@@ -65,7 +56,8 @@ final class SampleCopier {
                     entry.isCut() ? SampleFlag.SAMPLE_FLAG_CUT_VALUE : 0,
                     stack,
                     depth);
-            batch.describeLast(entry.count(), entry.spanNanos(), labels);
+            batch.describeLast(entry.count(), entry.spanNanos(), List.of());
+            if (!labels.isEmpty()) batch.labelLast(labels.fingerprint, labels::toWire);
             batch.attributeLast(process);
         });
     }

@@ -1,21 +1,15 @@
 package dev.hotline.formats.send;
 
-import dev.hotline.formats.Naming;
-import dev.hotline.formats.imported.ImportedFrame;
-import dev.hotline.formats.imported.ImportedProcess;
-import dev.hotline.formats.imported.ImportedProfile;
+import dev.hotline.formats.send.Shipment.Name;
 import dev.hotline.model.Coverage;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.producer.ProcessLabels;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.function.BiPredicate;
-import java.util.function.Function;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps an epoch open for each version of a service, so that a frame's code is sent once for all its processes and profiles.
@@ -28,21 +22,6 @@ public final class SharedEpochs {
     private static final Duration MAX_IDLE = Duration.ofMinutes(5);
     /** Well under a resolver's limit on one service's code, past which it would lose the code of all that epoch's posts. */
     private static final long MAX_EPOCH_BYTES = 64 << 20;
-
-    private record Name(String service, String version) {}
-
-    /**
-     * A profile, and how it is to be sent.
-     *
-     * @param shiftNanos is added to its times
-     * @param wanted is asked once for each entry
-     */
-    public record Shipment(
-            ImportedProfile profile,
-            Naming naming,
-            long shiftNanos,
-            Function<ImportedFrame.Mapping, KnownBinary> binaries,
-            BiPredicate<ImportedProcess, ImportedProcess.Entry> wanted) {}
 
     private final HotlineProducer producer;
     private final long budgetBytes;
@@ -70,20 +49,13 @@ public final class SharedEpochs {
     }
 
     public void send(Shipment shipment) {
-        Map<Name, List<ImportedProcess>> processesByName = new LinkedHashMap<>();
-        for (ImportedProcess process : shipment.profile.processes()) {
-            if (process.entries().isEmpty()) continue;
-            Name name =
-                    new Name(shipment.naming.serviceOf(process.service), shipment.naming.versionOf(process.version));
-            processesByName.computeIfAbsent(name, _ -> new ArrayList<>()).add(process);
-        }
         SampleCopier copier = new SampleCopier(shipment);
         long nowNanos = clockNanos.getAsLong();
-        processesByName.forEach((name, processes) -> {
+        shipment.partsByName.forEach((name, parts) -> {
             ServiceEpoch epoch = epochs.remove(name);
-            if (epoch == null) epoch = open(name, shipment.naming.labelsOf(processes.getFirst()), nowNanos);
+            if (epoch == null) epoch = open(name, parts.getFirst().host(), nowNanos);
             else heapBytes -= epoch.heapBytes();
-            copier.copy(processes, epoch);
+            copier.copy(parts, epoch);
             epoch.usedNanos = nowNanos;
             if (epoch.heapBytes() > MAX_EPOCH_BYTES) {
                 epoch.close();
@@ -96,10 +68,9 @@ public final class SharedEpochs {
     }
 
     /** A resolver counts a service against the quota of the host that named it first, which it reads from the epoch. */
-    private ServiceEpoch open(Name name, Map<String, String> firstProcess, long nowNanos) {
-        String host = firstProcess.get(Coverage.HOST);
+    private ServiceEpoch open(Name name, @Nullable String host, long nowNanos) {
         Map<String, String> labels = host == null ? Map.of() : Map.of(Coverage.HOST, host);
-        return new ServiceEpoch(producer, new ProcessLabels(name.service, name.version, labels), nowNanos);
+        return new ServiceEpoch(producer, new ProcessLabels(name.service(), name.version(), labels), nowNanos);
     }
 
     /** Call every few seconds. */

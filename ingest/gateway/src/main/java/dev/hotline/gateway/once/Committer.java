@@ -26,10 +26,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class Committer implements AutoCloseable {
     /**
-     * While posts overlap, transactions start this far apart, so that many posts share the cost of one, and the samples
-     * of many hosts share their stacks. A lone sender never waits for it.
+     * While posts overlap, transactions start at least this far apart, so that many posts share the cost of one, and the
+     * samples of many hosts share their stacks. A lone sender never waits for it.
      */
-    private static final Duration BUSY_PACE = Duration.ofMillis(100);
+    private static final Duration LEAST_PACE = Duration.ofMillis(100);
+
+    /** While more keep coming, the wait goes on for up to this. Senders that all wait for their answers gain nothing by it. */
+    private static final Duration MOST_PACE = Duration.ofMillis(250);
+
+    private static final Duration PACE_STEP = Duration.ofMillis(50);
+
+    /** So many need not wait for more, and leave the gateway room for those that come meanwhile. */
+    private static final int FULL_GROUP = 32;
 
     private static final Duration IDLE_STEP = Duration.ofSeconds(10);
 
@@ -85,14 +93,21 @@ final class Committer implements AutoCloseable {
             for (long sweptNanos = System.nanoTime(); !closed; ) {
                 Waiting first = queue.poll(IDLE_STEP.toNanos(), TimeUnit.NANOSECONDS);
                 long startNanos = System.nanoTime();
-                if (first != null && (commitFrom(first) > 1 || !queue.isEmpty()))
-                    Thread.sleep(BUSY_PACE.minusNanos(System.nanoTime() - startNanos));
+                if (first != null && (commitFrom(first) > 1 || !queue.isEmpty())) awaitMore(startNanos);
                 if (startNanos - sweptNanos < IDLE_STEP.toNanos()) continue;
                 sweptNanos = startNanos;
                 closeOldEpochs();
             }
         } catch (InterruptedException _) {
             // It is closed.
+        }
+    }
+
+    private void awaitMore(long lastStartNanos) throws InterruptedException {
+        Thread.sleep(LEAST_PACE.minus(PACE_STEP).minusNanos(System.nanoTime() - lastStartNanos));
+        for (int seen = -1; queue.size() > seen && queue.size() < FULL_GROUP; Thread.sleep(PACE_STEP)) {
+            if (System.nanoTime() - lastStartNanos >= MOST_PACE.toNanos()) return;
+            seen = queue.size();
         }
     }
 

@@ -15,6 +15,7 @@ import dev.hotline.formats.imported.ImportedProcess;
 import dev.hotline.formats.imported.ImportedProfile;
 import dev.hotline.formats.send.KnownBinary;
 import dev.hotline.formats.send.SharedEpochs;
+import dev.hotline.formats.send.Shipment;
 import dev.hotline.model.Warning;
 import dev.hotline.producer.HotlineProducer;
 import dev.hotline.protocol.code.Position;
@@ -115,7 +116,7 @@ final class ProfileCapture {
                 .collect(Collectors.toSet());
         SharedEpochs.sendAlone(
                 producer,
-                new SharedEpochs.Shipment(
+                new Shipment(
                         profile,
                         naming,
                         shiftNanos,

@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** Gathers one event's samples as numbers, with no object for each, and encodes them as {@link Batch} reads them. */
 public final class BatchWriter {
@@ -40,7 +41,8 @@ public final class BatchWriter {
     private final List<List<Label>> labelSets = new ArrayList<>(List.of(List.of()));
 
     private final Map<List<Label>, Integer> labelSetNumbers = new HashMap<>();
-    private final List<SampledProcess> processes = new ArrayList<>();
+    private final Map<Long, Integer> labelSetsByFingerprint = new HashMap<>();
+    private final List<byte[]> processes = new ArrayList<>();
     private long labelBytes;
     private long[] rows;
     private int sampleCount;
@@ -77,12 +79,25 @@ public final class BatchWriter {
         if (!labels.isEmpty()) rows[row + LABEL_SET] = labelSetNumbers.computeIfAbsent(labels, this::addLabelSet);
     }
 
-    /** For an epoch that several processes share. One process's samples should come together, with the very same object. */
-    @SuppressWarnings("ReferenceEquality")
-    public void attributeLast(SampledProcess process) {
+    /** Gives the last sample labels that are asked for only if no other has had their fingerprint. They must not be none. */
+    public void labelLast(long fingerprint, Supplier<List<Label>> labels) {
+        Integer number = labelSetsByFingerprint.get(fingerprint);
+        if (number == null) {
+            number = labelSetNumbers.computeIfAbsent(labels.get(), this::addLabelSet);
+            labelSetsByFingerprint.put(fingerprint, number);
+        }
+        rows[(sampleCount - 1) * FIELDS + LABEL_SET] = number;
+    }
+
+    /**
+     * For an epoch that several processes share. One process's samples should come together, with the very same array.
+     *
+     * @param process an encoded {@link SampledProcess}
+     */
+    public void attributeLast(byte[] process) {
         if (processes.isEmpty() || processes.get(processes.size() - 1) != process) {
             processes.add(process);
-            labelBytes += (long) LABEL_OBJECT_BYTES * process.getLabelsCount() + process.getSerializedSize();
+            labelBytes += process.length;
         }
         rows[(sampleCount - 1) * FIELDS + PROCESS] = processes.size();
     }
@@ -148,7 +163,8 @@ public final class BatchWriter {
     }
 
     private BatchColumns encodeAsOne(PlacedStacks placed, EpochEntries entries) {
-        ColumnWriter batch = new ColumnWriter(16 * sampleCount + 4 * nodeCount());
+        ColumnWriter batch = new ColumnWriter(
+                16 * sampleCount + 4 * nodeCount() + (int) Math.min(labelBytes, Limits.MAX_RECORD_BYTES));
         int[] order = placed.writeTo(batch, entries);
         long[] fields = rows;
         long count = 0;
@@ -175,7 +191,7 @@ public final class BatchWriter {
         writeUnlessAll(0, FLAGS, SampleBatch.SAMPLE_FLAGS_FIELD_NUMBER, order, batch);
         writeUnlessAll(1, COUNT, SampleBatch.SAMPLE_COUNTS_FIELD_NUMBER, order, batch);
         writeUnlessAll(0, PROCESS, SampleBatch.SAMPLE_PROCESSES_FIELD_NUMBER, order, batch);
-        for (SampledProcess process : processes) batch.bytes(SampleBatch.PROCESSES_FIELD_NUMBER, process.toByteArray());
+        for (byte[] process : processes) batch.bytes(SampleBatch.PROCESSES_FIELD_NUMBER, process);
         BatchHeader.Builder header = BatchHeader.newBuilder()
                 .setPeriod(period)
                 .setSpanNanos(spanNanos)
