@@ -28,7 +28,9 @@ import java.util.zip.GZIPInputStream;
 
 /** What a steady stream of whole hosts' OTLP costs a gateway, a broker, a resolver and a history together, beside the last release. */
 final class GatewayFigures {
-    private static final Duration WARM_UP = Duration.ofSeconds(Long.getLong("hotline.warmUpSeconds", 70));
+    /** After two minutes, the JIT compiler still takes a quarter of the servers' time, and half of the broker's. */
+    private static final Duration WARM_UP = Duration.ofSeconds(Long.getLong("hotline.warmUpSeconds", 300));
+
     private static final Duration MEASURED = Duration.ofSeconds(40);
     private static final int SENDERS = 24;
 
@@ -123,6 +125,7 @@ final class GatewayFigures {
         Cost end = sums();
         checkHistory();
         double count = (double) (postedCount.get() - startCount);
+        Benchmarks.print("  at %.0f requests a second,", count / (double) MEASURED.toSeconds());
         return new Cost(
                 (end.serveMillis - start.serveMillis) / count,
                 (end.brokerMillis - start.brokerMillis) / count,

@@ -3,8 +3,11 @@ package dev.hotline.formats;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hotline.formats.imported.ImportedProfile;
+import dev.hotline.model.Limits;
 import dev.hotline.producer.ProcessLabels;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class NamingTest {
@@ -12,6 +15,18 @@ class NamingTest {
         return Naming.chosen(new ProcessLabels("shop", "", chosen))
                 .sentBy("10.0.0.7")
                 .labelsOf(new ImportedProfile(_ -> {}).addProcess(null, null, stated));
+    }
+
+    @Test
+    void hostIsNoLabelTooMany() {
+        Map<String, String> chosen = IntStream.range(0, Limits.MAX_LABELS)
+                .boxed()
+                .collect(Collectors.toMap(number -> "label" + number, String::valueOf));
+
+        assertThat(Naming.chosen(new ProcessLabels("shop", "", chosen))
+                        .sampledAt("10.0.0.7")
+                        .labelsOf(new ImportedProfile(_ -> {}).addProcess(null, null, Map.of("pid", "1"))))
+                .isEqualTo(chosen);
     }
 
     @Test

@@ -20,12 +20,7 @@ enum Transport {
                     .put("parameter", refusal.parameter));
         }
     },
-    OTLP("application/x-protobuf") {
-        @Override
-        byte[] error(Refusal refusal) {
-            return RpcCode.statusOf(refusal).toByteArray();
-        }
-    },
+    OTLP("application/x-protobuf"),
     /** It is only ever refused, and OTLP wants an error in the request's own encoding. */
     OTLP_JSON(ContentType.JSON) {
         @Override
@@ -57,11 +52,6 @@ enum Transport {
     },
     GRPC(Grpc.CONTENT_TYPE) {
         @Override
-        byte[] error(Refusal refusal) {
-            return new byte[0];
-        }
-
-        @Override
         void refuse(Context context, Refusal refusal) {
             Grpc.refuse(context, refusal);
         }
@@ -87,7 +77,9 @@ enum Transport {
         return value.toString().getBytes(UTF_8);
     }
 
-    abstract byte[] error(Refusal refusal);
+    byte[] error(Refusal refusal) {
+        return RpcCode.statusOf(refusal).toByteArray();
+    }
 
     void refuse(Context context, Refusal refusal) {
         if (refusal.isPassing()) context.header(Header.RETRY_AFTER, Long.toString(Refusal.RETRY_AFTER.toSeconds()));

@@ -15,7 +15,11 @@ public final class LabelText {
     private LabelText() {}
 
     public static String of(Map<String, String> labels) {
-        return JSON.valueToTree(new TreeMap<>(labels)).toString();
+        try {
+            return JSON.writeValueAsString(new TreeMap<>(labels));
+        } catch (JsonProcessingException e) {
+            throw new HistoryException(e);
+        }
     }
 
     /** What the text of any labels with this one contains. */
