@@ -227,6 +227,28 @@ class AttachTest {
         assertThat(agent.report()).containsOnlyOnce("would end it");
     }
 
+    @Test
+    void nodeThatWasRefusedForAFlagStaysSoWhenItsTitleHidesThat() throws Exception {
+        Child node = node(
+                "node",
+                "titled",
+                "--inspect-port=0.0.0.0:0 -e 'process.on(\"SIGHUP\", () => { process.title = \"x\"; console.error(\"titled\"); });"
+                        + " setInterval(Math.random, 50); console.error(\"running\")'");
+        node.awaitMessage("running");
+        Child later = shell("mkfifo later; exec env LD_PRELOAD=./later node --inspect-port=0 unflagged.js");
+        Child agent = agent("--attach-node", node, later);
+        agent.awaitMessage("beyond loopback");
+
+        shop.run("kill -HUP " + node.pid());
+        node.awaitMessage("titled");
+        shop.run("true > later");
+        // The agent has then looked at its processes again.
+        later.awaitMessage("Debugger attached");
+
+        agent.stop();
+        assertThat(node.report()).doesNotContain("Debugger");
+    }
+
     /** The main thread waits in a call, so the inspector opens only when the test says. */
     @ParameterizedTest
     @ValueSource(strings = {"agent", "helper"})

@@ -71,13 +71,15 @@ public final class BatchCounter {
             pending.add(counts, -1);
             counts.sampleCount += end - start;
             counts.counted = counts.counted.plus(amount);
+            boolean hasUsage = !series.type().measure().isOfSnapshots();
+            Set<String> ownNames = hasUsage ? counts.usage.addOwnLabels(run) : Set.of();
             for (SampleRun part : run.byProcess()) {
                 Amount own = batch.processCount() == 0 ? amount : part.amount();
                 if (series.type().measure() == Measure.CPU_TIME) {
                     Coverage coverage = part.coverage(own);
                     counts.coverage.merge(keyOf(coverage.process()), coverage, Coverage::and);
                 }
-                if (!series.type().measure().isOfSnapshots()) counts.usage.add(part, own);
+                if (hasUsage) counts.usage.addProcess(part, own, ownNames);
                 if (place != null)
                     counts.provenance.add(
                             batch.header().getEpoch(),

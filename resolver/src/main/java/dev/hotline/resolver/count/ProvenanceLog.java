@@ -85,12 +85,12 @@ final class ProvenanceLog {
             return new OfEpoch(place.partition(), openedMillis, processLabels);
         });
         log.agreeWith(processLabels);
-        log.sampleLabels.addAll(sampleLabels);
+        boolean isNewBatch = log.batchOffsets.isEmpty() || log.batchOffsets.getLast() != place.offset();
+        if (isNewBatch) log.sampleLabels.addAll(sampleLabels);
         if (log.sampleLabels.size() > MAX_SAMPLE_LABELS) {
             log.sampleLabels.clear();
             log.sampleLabels.add(Provenance.ANY_LABEL);
         }
-        boolean isNewBatch = log.batchOffsets.isEmpty() || log.batchOffsets.getLast() != place.offset();
         if (isNewBatch) log.batchOffsets.add(place.offset());
         log.codeOffsets.addAll(codeOffsets);
         log.samples += samples;

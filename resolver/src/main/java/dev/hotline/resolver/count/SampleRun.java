@@ -10,12 +10,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 
 /** Some of a batch's samples: those in {@code samples} from {@code start} up to {@code end}, of which there is at least one. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
 record SampleRun(Batch batch, int[] samples, int start, int end) {
     private static final long NANOS_PER_MILLI = TimeUnit.MILLISECONDS.toNanos(1);
     private static final long MAX_UNSTATED_SPAN_NANOS = TimeUnit.HOURS.toNanos(1);
+
+    /** A flush holds the labels of every process of a fleet, so they share their names. */
+    private static final Map<String, String> COVERAGE_NAMES =
+            Coverage.LABELS.stream().collect(Collectors.toUnmodifiableMap(name -> name, name -> name));
 
     /** Each process's part. */
     List<SampleRun> byProcess() {
@@ -68,8 +73,8 @@ record SampleRun(Batch batch, int[] samples, int start, int end) {
                 : Math.min(MAX_UNSTATED_SPAN_NANOS, firstNanos == lastNanos ? amount.weight() : periodNanos);
         Map<String, String> process = new TreeMap<>();
         for (Label label : processLabels()) {
-            if (Coverage.LABELS.contains(label.getName()) && !label.getValue().isEmpty())
-                process.put(label.getName(), label.getValue());
+            String name = COVERAGE_NAMES.get(label.getName());
+            if (name != null && !label.getValue().isEmpty()) process.put(name, label.getValue());
         }
         if (batch.header().getSpanNanos() <= 0 && firstNanos == lastNanos && amount.samples() > 1)
             process.put(Coverage.UNTIMED, "true");

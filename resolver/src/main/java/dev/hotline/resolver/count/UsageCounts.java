@@ -7,9 +7,12 @@ import dev.hotline.protocol.wire.Label;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import org.agrona.collections.Int2ObjectHashMap;
 
 /** One series' samples by each of {@link Usage#LABELS}. Past their cap, the values with the least are dropped. */
@@ -19,21 +22,35 @@ final class UsageCounts {
 
     private final Map<String, Map<String, Amount>> byLabel = new TreeMap<>();
 
-    /** Adds one process's samples, which have that {@code amount}. */
-    void add(SampleRun run, Amount amount) {
-        Map<String, Amount> ownByLabel = new HashMap<>();
-        if (run.batch().header().getLabelSetsCount() > 0) addOwnLabels(run, ownByLabel);
+    /** Adds the labels that the samples have themselves, and returns the names of those that are counted. */
+    Set<String> addOwnLabels(SampleRun run) {
+        Set<String> names = new HashSet<>();
+        forEachOwnLabel(run, (label, amount) -> {
+            if (add(label, amount)) names.add(label.getName());
+        });
+        return names;
+    }
+
+    /** Adds the labels of one process, whose samples have that {@code amount}. A sample's own label, of one of {@code ownNames}, wins. */
+    void addProcess(SampleRun run, Amount amount, Set<String> ownNames) {
+        Map<String, Amount> takenByLabel = new HashMap<>();
         for (Label label : run.processLabels()) {
-            if (!Usage.LABELS.contains(label.getName())) continue;
-            Amount own = ownByLabel.getOrDefault(label.getName(), Amount.ZERO);
-            add(label, new Amount(amount.samples() - own.samples(), amount.weight() - own.weight()));
+            String name = label.getName();
+            if (!Usage.LABELS.contains(name)) continue;
+            if (ownNames.contains(name) && !takenByLabel.containsKey(name))
+                forEachOwnLabel(run, (own, ofOwn) -> {
+                    if (own.getName().equals(name)) takenByLabel.merge(name, ofOwn, Amount::plus);
+                });
+            Amount taken = takenByLabel.getOrDefault(name, Amount.ZERO);
+            add(label, new Amount(amount.samples() - taken.samples(), amount.weight() - taken.weight()));
             // A name that is given twice counts once.
-            ownByLabel.put(label.getName(), amount);
+            takenByLabel.put(name, amount);
         }
     }
 
-    private void addOwnLabels(SampleRun run, Map<String, Amount> ownByLabel) {
+    private static void forEachOwnLabel(SampleRun run, BiConsumer<Label, Amount> action) {
         Batch batch = run.batch();
+        if (batch.header().getLabelSetsCount() == 0) return;
         int[] samples = run.samples();
         Int2ObjectHashMap<long[]> sumsBySet = new Int2ObjectHashMap<>();
         for (int at = run.start(); at < run.end(); at++) {
@@ -44,9 +61,7 @@ final class UsageCounts {
         sumsBySet.remove(0);
         sumsBySet.forEachInt((set, sums) -> {
             Amount amount = new Amount(sums[0], sums[1]);
-            for (Label label : batch.header().getLabelSets(set - 1).getLabelsList()) {
-                if (add(label, amount)) ownByLabel.merge(label.getName(), amount, Amount::plus);
-            }
+            for (Label label : batch.header().getLabelSets(set - 1).getLabelsList()) action.accept(label, amount);
         });
     }
 

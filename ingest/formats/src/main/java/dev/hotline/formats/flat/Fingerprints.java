@@ -7,8 +7,8 @@ import java.nio.charset.StandardCharsets;
 import java.security.SecureRandom;
 
 /**
- * 64 bits that stand for some content, within one run of the program. The keys are random, so that no sender can choose two
- * contents that collide. By chance, one new content in 10^13 meets one of a million others.
+ * 64 bits that stand for some content, within one run of the program. They are keyed at random and never leave it, so a
+ * sender cannot see which contents collide. By chance, about one new content in 10^12 meets one of a million others.
  */
 public final class Fingerprints {
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -17,17 +17,16 @@ public final class Fingerprints {
     /** The fingerprint of nothing. */
     public static final long START = KEYS.nextLong();
 
-    private static final long TEXT_START = KEYS.nextLong();
-    private static final long INNER_KEY = KEYS.nextLong();
+    private static final long FIRST_KEY = KEYS.nextLong();
+    private static final long NEXT_KEY = KEYS.nextLong();
 
     private Fingerprints() {}
 
-    /** It is SplitMix64's finalizer, with a key between its rounds. Each step can be undone, so no bits are lost on the way. */
+    /** The two halves of a product of 128 bits, folded. A change of either factor has an effect that depends on the keys. */
     public static long with(long fingerprint, long next) {
-        long bits = fingerprint ^ next;
-        bits = (bits ^ (bits >>> 30)) * 0xBF58476D1CE4E5B9L + INNER_KEY;
-        bits = (bits ^ (bits >>> 27)) * 0x94D049BB133111EBL;
-        return bits ^ (bits >>> 31);
+        long first = fingerprint ^ FIRST_KEY;
+        long second = next ^ NEXT_KEY;
+        return (first * second) ^ Math.unsignedMultiplyHigh(first, second);
     }
 
     /** Their count is part of it. */
@@ -43,7 +42,7 @@ public final class Fingerprints {
     }
 
     static long of(byte[] bytes, int start, int sizeBytes) {
-        long fingerprint = with(TEXT_START, sizeBytes);
+        long fingerprint = with(START, sizeBytes);
         int at = start;
         int end = start + sizeBytes;
         for (; at + Long.BYTES <= end; at += Long.BYTES) fingerprint = with(fingerprint, (long) WORDS.get(bytes, at));

@@ -7,8 +7,8 @@ import dev.hotline.protocol.wire.Label;
 import java.util.AbstractMap;
 import java.util.Comparator;
 import java.util.List;
+import java.util.NavigableSet;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -42,13 +42,26 @@ public final class SampleLabels extends AbstractMap<String, String> {
     /** In the order of their names. Our names are added where there is room, and the stated ones stay too. */
     public List<Label> toWire() {
         if (wire != null) return wire;
-        SortedSet<Label> sorted = new TreeSet<>(BY_NAME);
+        NavigableSet<Label> sorted = new TreeSet<>(BY_NAME);
         for (int at = labels.length - 1; at >= 0; at--) sorted.add(labels[at].stated);
-        for (int at = labels.length - 1; at >= 0 && sorted.size() < Limits.MAX_LABELS; at--) {
-            if (labels[at].underOurName instanceof Label ours) sorted.add(ours);
+        for (Shared label : labels) {
+            if (label.underOurName != null
+                    && sorted.size() < Limits.MAX_LABELS
+                    && label.stated.equals(sorted.floor(label.stated))) sorted.add(label.underOurName);
         }
         wire = List.copyOf(sorted);
         return wire;
+    }
+
+    @Override
+    public @Nullable String get(Object name) {
+        for (Label label : toWire()) if (label.getName().equals(name)) return label.getValue();
+        return null;
+    }
+
+    @Override
+    public boolean containsKey(Object name) {
+        return get(name) != null;
     }
 
     @Override

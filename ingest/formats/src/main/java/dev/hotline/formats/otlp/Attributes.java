@@ -28,20 +28,26 @@ final class Attributes {
         final String name;
         final String text;
 
-        /** -1 unless it is a thread's id. An id that is no small number stays a label. */
+        /** -1 unless it is a thread's id. An id that is no small number stays a label, and the thread is then 0. */
         final int thread;
 
+        private final boolean isLabel;
+        private @Nullable Set<String> texts;
         private SampleLabels.@Nullable Shared label;
 
         private Attribute(String name, String text) {
             this.name = name;
             this.text = text;
-            thread = name.equals(THREAD) ? smallNumberOf(text) : -1;
+            boolean isEmpty = name.isEmpty() || text.isEmpty();
+            boolean isId = !isEmpty && name.equals(THREAD);
+            int number = isId ? smallNumberOf(text) : -1;
+            thread = isId ? Math.max(0, number) : -1;
+            isLabel = !isEmpty && number < 0;
         }
 
-        /** Adds nothing if it is empty. */
+        /** Adds nothing if it is no label. */
         void addTo(List<SampleLabels.Shared> others) {
-            if (name.isEmpty() || text.isEmpty()) return;
+            if (!isLabel) return;
             if (label == null) label = labels.share(name, text);
             others.add(label);
         }
@@ -60,7 +66,7 @@ final class Attributes {
     }
 
     private static int smallNumberOf(String text) {
-        if (text.isEmpty() || text.length() > MAX_THREAD_DIGITS) return -1;
+        if (text.length() > MAX_THREAD_DIGITS) return -1;
         for (int at = 0; at < text.length(); at++) if (text.charAt(at) < '0' || text.charAt(at) > '9') return -1;
         return Integer.parseInt(text);
     }
@@ -97,11 +103,15 @@ final class Attributes {
     /** It is empty if there is no such list. */
     Set<String> textsOf(Flat owner, int field, String name) {
         for (int place = 0; place < countOf(owner, field); place++) {
-            if (!at(owner, field, place).name.equals(name)) continue;
-            Flat stored = dictionary.attribute((int) owner.numberAt(field, place));
-            return elementsOf(stored.message(Otlp.Attribute.VALUE_FIELD_NUMBER)).stream()
-                    .map(this::textOf)
-                    .collect(Collectors.toSet());
+            Attribute attribute = at(owner, field, place);
+            if (!attribute.name.equals(name)) continue;
+            if (attribute.texts == null) {
+                Flat stored = dictionary.attribute((int) owner.numberAt(field, place));
+                attribute.texts = elementsOf(stored.message(Otlp.Attribute.VALUE_FIELD_NUMBER)).stream()
+                        .map(this::textOf)
+                        .collect(Collectors.toSet());
+            }
+            return attribute.texts;
         }
         return Set.of();
     }

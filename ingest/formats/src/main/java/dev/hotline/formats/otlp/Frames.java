@@ -24,6 +24,7 @@ import dev.hotline.protocol.code.Kind;
 import dev.hotline.protocol.wire.Otlp;
 import java.util.ArrayList;
 import java.util.List;
+import org.agrona.collections.Long2LongHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** What the dictionary's locations mean. */
@@ -32,12 +33,13 @@ final class Frames implements ImportedFrames.Source {
 
     /** As far as {@code profile.frame.type} makes a difference. */
     enum Type {
+        /** It may be a script's. */
         UNSTATED(Kind.UNKNOWN),
         JAVASCRIPT(Kind.UNKNOWN),
         KERNEL(Kind.KERNEL),
         GO(Kind.NATIVE),
         NATIVE(Kind.NATIVE),
-        OTHER(Kind.UNKNOWN);
+        OTHER_RUNTIME(Kind.UNKNOWN);
 
         final Kind kind;
 
@@ -47,12 +49,12 @@ final class Frames implements ImportedFrames.Source {
 
         static Type of(String stated) {
             return switch (stated) {
-                case "" -> UNSTATED;
                 case "v8js" -> JAVASCRIPT;
                 case "kernel" -> KERNEL;
                 case "go" -> GO;
                 case "native", "rust" -> NATIVE;
-                default -> OTHER;
+                case "jvm", "cpython", "php", "ruby", "perl", "dotnet", "beam", "luajit" -> OTHER_RUNTIME;
+                default -> UNSTATED;
             };
         }
     }
@@ -66,6 +68,9 @@ final class Frames implements ImportedFrames.Source {
     private final @Nullable Type[] types;
     private final long[] deferredAddresses;
 
+    /** The locations of one line may be many, at as many addresses. */
+    private final Long2LongHashMap addressesByFingerprint;
+
     Frames(Dictionary dictionary, Attributes attributes, ImportedFrames frames) {
         this.dictionary = dictionary;
         this.attributes = attributes;
@@ -73,6 +78,7 @@ final class Frames implements ImportedFrames.Source {
         mappings = new ImportedFrame.@Nullable Mapping[dictionary.reserve(Otlp.Dictionary.MAPPINGS_FIELD_NUMBER)];
         types = new @Nullable Type[dictionary.reserve(Otlp.Dictionary.LOCATIONS_FIELD_NUMBER)];
         deferredAddresses = new long[types.length];
+        addressesByFingerprint = new Long2LongHashMap(types.length, 0.75f, MadeUpAddresses.NOWHERE);
     }
 
     Type typeOf(int location) {
@@ -108,6 +114,7 @@ final class Frames implements ImportedFrames.Source {
     }
 
     /** The fingerprint has all that {@link #frameOf} depends on, and making it checks every index that is read there. */
+    @SuppressWarnings("EnumOrdinal") // A fingerprint is never stored.
     private long defer(int index, Type type) {
         Flat location = dictionary.location(index);
         int lineCount = location.sizeOf(LINES_FIELD_NUMBER);
@@ -131,13 +138,19 @@ final class Frames implements ImportedFrames.Source {
                     Fingerprints.with(fingerprint, line.number(LINE_FIELD_NUMBER)), line.number(COLUMN_FIELD_NUMBER));
             int sizeBytes = dictionary.sizeOfString(name);
             // A symbol's length says nothing of that of its demangled name, which must be counted.
-            if (sizeBytes == 0 || (symbol != 0 && dictionary.string(name).startsWith("_"))) return NOT_DEFERRED;
+            if (sizeBytes == 0
+                    || (dictionary.sizeOfString(symbol) != 0
+                            && dictionary.string(name).startsWith("_"))) return NOT_DEFERRED;
             textBytes += Math.min(sizeBytes, Limits.MAX_TEXT_CHARS)
                     + Math.min(dictionary.sizeOfString(file), Limits.MAX_TEXT_CHARS);
         }
-        return lineCount == 0 || fingerprint == 0
-                ? NOT_DEFERRED
-                : frames.defer(this, index, fingerprint, lineCount, textBytes);
+        if (lineCount == 0 || fingerprint == 0) return NOT_DEFERRED;
+        long address = addressesByFingerprint.get(fingerprint);
+        if (address == MadeUpAddresses.NOWHERE) {
+            address = frames.defer(this, index, fingerprint, lineCount, textBytes);
+            addressesByFingerprint.put(fingerprint, address);
+        }
+        return address;
     }
 
     @Override

@@ -200,7 +200,7 @@ final class ProfileTable implements SampleTable {
             Attributes.Attribute attribute =
                     at < common.size() ? common.get(at) : attributes.at(sample, SAMPLE_ATTRIBUTES, at - common.size());
             if (attribute.thread >= 0) thread = attribute.thread;
-            else attribute.addTo(stated);
+            attribute.addTo(stated);
         }
         SampleLabels labels = attributes.labelsOf(stated, sample.int32(LINK_FIELD_NUMBER));
         long[] addresses = stacks.addressesOf(sample.int32(STACK_FIELD_NUMBER));

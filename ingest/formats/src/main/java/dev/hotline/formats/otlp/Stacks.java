@@ -1,6 +1,7 @@
 package dev.hotline.formats.otlp;
 
 import dev.hotline.formats.flat.Flat;
+import dev.hotline.formats.imported.BadProfileException;
 import dev.hotline.formats.imported.DroppedFrames;
 import dev.hotline.formats.imported.ImportedProfile;
 import dev.hotline.formats.imported.Locations;
@@ -8,12 +9,15 @@ import dev.hotline.formats.imported.MadeUpAddresses;
 import dev.hotline.formats.imported.ScriptMaps;
 import dev.hotline.protocol.code.Position;
 import dev.hotline.protocol.wire.Otlp;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.agrona.collections.Int2ObjectHashMap;
 
 /** The dictionary's stacks as a profile's addresses. Samples of the same stack share one array, in whichever process. */
 final class Stacks {
     private static final int LOCATIONS = Otlp.Stack.LOCATIONS_FIELD_NUMBER;
+    private static final int HEAP_BYTES_PER_FAULT = 300;
 
     private final Dictionary dictionary;
     private final Frames frames;
@@ -22,6 +26,9 @@ final class Stacks {
     private final boolean dropsFrames;
     private final boolean mapsScripts;
     private final Int2ObjectHashMap<long[]> addressesByStack = new Int2ObjectHashMap<>();
+
+    /** A deep stack with a fault at its end would otherwise be read again for each of its samples. */
+    private final Map<Integer, BadProfileException> faultsByStack = new HashMap<>();
 
     Stacks(
             Dictionary dictionary,
@@ -39,22 +46,30 @@ final class Stacks {
 
     long[] addressesOf(int index) {
         long[] addresses = addressesByStack.get(index);
-        if (addresses == null) {
-            addresses = addressesOf(dictionary.stack(index));
-            addressesByStack.put(index, addresses);
+        if (addresses != null) return addresses;
+        BadProfileException fault = faultsByStack.get(index);
+        if (fault != null) throw fault;
+        Flat stack = dictionary.stack(index);
+        try {
+            addresses = addressesOf(stack);
+        } catch (BadProfileException e) {
+            profile.countHeap(HEAP_BYTES_PER_FAULT);
+            faultsByStack.put(index, e);
+            throw e;
         }
+        addressesByStack.put(index, addresses);
         return addresses;
     }
 
     private long[] addressesOf(Flat stack) {
         if (dropsFrames) return locations.addressesOf(stack.sizeOf(LOCATIONS), at -> idAt(stack, at));
         // Each location gives way to its address.
-        long[] addresses = profile.keep(stack.numbers(LOCATIONS));
+        long[] addresses = stack.numbers(LOCATIONS);
         for (int at = 0; at < addresses.length; at++) {
             long deferred = frames.deferredAddressOf((int) addresses[at], mapsScripts);
             addresses[at] = deferred == MadeUpAddresses.NOWHERE ? locations.addressOf(idAt(stack, at)) : deferred;
         }
-        return addresses;
+        return profile.keep(addresses);
     }
 
     /** It is negative for a frame whose line depends on its being a caller. One beneath the kernel was interrupted, and is none. */

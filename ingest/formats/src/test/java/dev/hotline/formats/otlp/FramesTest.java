@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
 /** A gateway takes a frame with a known fingerprint for the one that it has, so two frames with one would be a wrong line. */
@@ -80,5 +81,56 @@ class FramesTest {
             }
         }
         assertThat(repeatCount).isGreaterThan(5000);
+    }
+
+    @Test
+    void locationsOfOneLineAreOneFrame() {
+        Otlp.Request.Builder request = requestWithOneSample();
+        Otlp.Stack.Builder stack = request.getDictionaryBuilder().addStacksBuilder();
+        for (int at = 0; at < 100; at++) {
+            request.getDictionaryBuilder()
+                    .addLocationsBuilder()
+                    .setAddress(at + 1)
+                    .addLinesBuilder();
+            stack.addLocations(at);
+        }
+
+        assertThat(OtlpReader.read(request.build().toByteArray(), 0, ScriptMaps.NONE, _ -> {})
+                        .frames
+                        .count())
+                .isOne();
+    }
+
+    @Test
+    void badStackCostsItsSamplesAndNoHeapForEach() {
+        Otlp.Request.Builder request = requestWithOneSample();
+        Otlp.Dictionary.Builder tables = request.getDictionaryBuilder();
+        tables.addLocationsBuilder().addLinesBuilder();
+        tables.addStacksBuilder().addLocations(0);
+        tables.addStacksBuilder().addAllLocations(Collections.nCopies(4000, 0)).addLocations(9);
+        Otlp.Profile.Builder profile =
+                request.getResourcesBuilder(0).getScopesBuilder(0).getProfilesBuilder(0);
+        for (int count = 0; count < 7000; count++)
+            profile.addSamplesBuilder().setStack(1).addValues(1);
+        AtomicLong heapBytes = new AtomicLong();
+
+        ImportedProfile read = OtlpReader.read(request.build().toByteArray(), 0, ScriptMaps.NONE, heapBytes::addAndGet);
+
+        assertThat(read.sampleCount()).isOne();
+        assertThat(read.rejections.describe()).contains("7000 parts", "no location 9");
+        assertThat(heapBytes.get()).isLessThan(5 << 20);
+    }
+
+    /** Its stack is the first, and it has one function. */
+    private static Otlp.Request.Builder requestWithOneSample() {
+        Otlp.Request.Builder request = Otlp.Request.newBuilder();
+        for (String text : List.of("", "f")) request.getDictionaryBuilder().addStrings(ByteString.copyFromUtf8(text));
+        request.getDictionaryBuilder().addFunctionsBuilder().setNameString(1);
+        request.addResourcesBuilder()
+                .addScopesBuilder()
+                .addProfilesBuilder()
+                .addSamplesBuilder()
+                .addValues(1);
+        return request;
     }
 }

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Committer implements AutoCloseable {
     /**
-     * While posts overlap, transactions start at least this far apart, so that many posts share the cost of one, and the
+     * While posts overlap, transactions start this far apart or more, so that many posts share the cost of one, and the
      * samples of many hosts share their stacks. A lone sender never waits for it.
      */
     private static final Duration LEAST_PACE = Duration.ofMillis(100);
@@ -36,7 +36,7 @@ final class Committer implements AutoCloseable {
 
     private static final Duration PACE_STEP = Duration.ofMillis(50);
 
-    /** So many need not wait for more, and leave the gateway room for those that come meanwhile. */
+    /** So many go at once, which leaves the gateway room for those that come meanwhile. */
     private static final int FULL_GROUP = 32;
 
     private static final Duration IDLE_STEP = Duration.ofSeconds(10);

@@ -104,7 +104,7 @@ public final class InspectorVisit {
                 boolean isSafe = socket.address().isLoopbackAddress();
                 if (evaluateUntilClosed(socket, isSafe ? profiling : closing))
                     return isSafe ? null : "its inspector listened beyond loopback, and was closed at once";
-                // It is asked again in the next round, so that it does not hold up the closing of another.
+                // One that gave no answer is asked again in the next round, after the others have had their turn.
                 mayOpen |= !otherSockets.contains(socket.inode());
             }
             long pauseMillis = Math.clamp(waitedMillis / 20, 2, 50);

@@ -76,12 +76,12 @@ public final class NodeAttacher implements AutoCloseable {
         }
     }
 
-    /** A Node.js that is still starting has neither its handler nor its event loop, so only an old one is refused for good. */
+    /** A Node.js that is still starting has neither its handler nor its event loop, so it is looked at again. */
     private boolean refuses(ProcessHandle process, NodeProcess node) {
         String cause = node.whyNotAttachable();
         if (cause == null) return false;
         if (!cause.equals(refused.put(process, cause))) warnOfRefusal(process, cause);
-        if (!node.mayStillBeStarting()) tried.add(process);
+        if (!node.mayBeDueToStarting(cause)) tried.add(process);
         return true;
     }
 

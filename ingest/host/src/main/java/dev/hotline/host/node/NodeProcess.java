@@ -27,6 +27,9 @@ public record NodeProcess(Proc proc) {
     /** On a busy host, or from a slow disk, a start can take far longer than that. */
     private static final Duration LONGEST_START = Duration.ofMinutes(5);
 
+    private static final String NO_HANDLER = "SIGUSR1 would end it";
+    private static final String NO_LOOP = "it has no event loop, as Node.js would";
+
     private static final Pattern HINDERING_FLAG = Pattern.compile(
             "--(disable-sigusr1|(experimental-)?permission|inspect(-brk|-wait)?(=.*)?|inspect-publish-uid.*"
                     + "|experimental-(default-)?config-file.*)");
@@ -41,8 +44,9 @@ public record NodeProcess(Proc proc) {
         return isOlderThan(SETTLED_AGE);
     }
 
-    boolean mayStillBeStarting() {
-        return !isOlderThan(LONGEST_START);
+    /** No other cause passes. A flag only seems to, once a title hides it. */
+    boolean mayBeDueToStarting(String refusal) {
+        return (refusal.equals(NO_HANDLER) || refusal.equals(NO_LOOP)) && !isOlderThan(LONGEST_START);
     }
 
     private boolean isOlderThan(Duration age) {
@@ -97,10 +101,10 @@ public record NodeProcess(Proc proc) {
             return "its inspector would listen beyond loopback";
         if (!Files.isWritable(proc.resolve(Path.of("/tmp")))) return "its /tmp cannot be written to";
         if (!isSettled()) return null;
-        if (!proc.catches(SIGUSR1)) return "SIGUSR1 would end it";
+        if (!proc.catches(SIGUSR1)) return NO_HANDLER;
         try (ProcessMemory memory = new ProcessMemory(proc)) {
             Set<Integer> signals = EventLoop.handledSignals(proc, memory);
-            if (signals == null) return "it has no event loop, as Node.js would";
+            if (signals == null) return NO_LOOP;
             return signals.contains(SIGUSR1) ? "the program handles SIGUSR1 itself" : null;
         } catch (IOException refused) {
             return "only root or CAP_SYS_PTRACE may read its memory, which shows whether the program handles SIGUSR1 itself";

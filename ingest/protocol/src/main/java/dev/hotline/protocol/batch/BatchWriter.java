@@ -94,6 +94,7 @@ public final class BatchWriter {
      *
      * @param process an encoded {@link SampledProcess}
      */
+    @SuppressWarnings("ReferenceEquality")
     public void attributeLast(byte[] process) {
         if (processes.isEmpty() || processes.get(processes.size() - 1) != process) {
             processes.add(process);
