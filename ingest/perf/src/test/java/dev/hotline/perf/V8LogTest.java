@@ -204,6 +204,18 @@ class V8LogTest {
     }
 
     @Test
+    void loadThatWaitedForTheDiskStillHasWhatTheLogSays() throws IOException {
+        twoScripts();
+        optimize(0x2000, "early /a.js:2:1", "1,4,13,C0O4,,", true);
+        optimize(0x3000, "other /a.js:2:1", "1,4,13,C0O4,,", true);
+        optimize(0x1000, "late /a.js:1:1", "1,0,13,C0O0C8O5I1,F0O4F0O2I0,S0x6000", false);
+        micros += 2_000_000;
+        dump.load(START + 1000 * micros, 0x1000, 64, "JS:*late /a.js:1:1");
+        sample(0x1008);
+        assertThat(analyze().stacks()).containsOnlyKeys("inner /café.js:2:2 < inner /café.js:1:3 < late /a.js:2:1");
+    }
+
+    @Test
     void logThatALaterWorkerHasOverwrittenSpeaksOnlyForThatOne() throws IOException {
         dump.load(START - SECOND, 0x1000, 64, "JS:*f /earlier.js:1:1");
         perf.sample(START - SECOND + 1, 7, 0x1000);

@@ -22,6 +22,9 @@ final class IsolateLog {
     private static final long CLOSE_NANOS = 200_000;
 
     private static final long MAX_APART_NANOS = 250_000_000;
+    /** A write can wait for the disk, as it does while the agent gives back the file's space. */
+    private static final long MAX_STALL_NANOS = 10_000_000_000L;
+
     /** Once this many pairs lie at one distance, that distance is taken to be right. */
     private static final int ENOUGH_PAIRS = 200;
 
@@ -101,7 +104,11 @@ final class IsolateLog {
     Stream<LoggedCode> near(V8Logs.Load load) {
         // Only Wasm is compiled and logged on other threads.
         if (load.threadId() != threadId && load.name().function().line() != null) return Stream.empty();
-        return like(load).filter(code -> Math.abs(timeOf(code) - load.timeNanos()) < MAX_APART_NANOS);
+        long mostLateNanos = load.threadId() == threadId ? MAX_STALL_NANOS : MAX_APART_NANOS;
+        return like(load).filter(code -> {
+            long lateNanos = load.timeNanos() - timeOf(code);
+            return lateNanos > -MAX_APART_NANOS && lateNanos < mostLateNanos;
+        });
     }
 
     void matched(LoggedCode code) {
